@@ -1,0 +1,3 @@
+"""Feature selection for tables with missing values."""
+
+__version__ = "0.1.0"

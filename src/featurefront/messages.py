@@ -1,0 +1,57 @@
+"""How the package speaks to its user: one error type for bad input, one warning type for notices."""
+
+import warnings
+from collections.abc import Iterable
+from difflib import get_close_matches
+from numbers import Integral
+
+
+class InputError(ValueError):
+    """A table, file or option that cannot be used. The message names the cause."""
+
+
+class Notice(UserWarning):
+    """Something that was done to the input, or that the user should know about it."""
+
+
+def notify(message: str) -> None:
+    warnings.warn(message, Notice, stacklevel=3)
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """
+    >>> counted(1, "row"), counted(1200, "class", "classes")
+    ('1 row', '1,200 classes')
+    """
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[object], most: int = 8) -> str:
+    """Quote the first few items, which also escapes any control characters in them.
+
+    >>> listed("abc", most=2)
+    "'a', 'b' and 1 more"
+    """
+    texts = [str(item) for item in items]
+    shown = ", ".join(repr(text if len(text) <= 60 else text[:57] + "...") for text in texts[:most])
+    return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
+
+
+def suggestion(typed: object, known: Iterable[str]) -> str:
+    """A closing sentence with the nearest known name, or nothing."""
+    by_folded = {name.casefold(): name for name in known}
+    close = get_close_matches(str(typed).casefold(), by_folded, n=1)
+    return f" Did you mean {by_folded[close[0]]!r}?" if close else ""
+
+
+def check_choice(name: str, value: object, choices: Iterable[str]) -> None:
+    known = list(choices)
+    if not isinstance(value, str) or value not in known:
+        raise InputError(
+            f"{name} must be one of {listed(known, most=len(known))}; got {value!r}.{suggestion(value, known)}"
+        )
+
+
+def check_count(name: str, value: object, least: int = 1) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}; got {value!r}.")

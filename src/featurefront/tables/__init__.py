@@ -1,0 +1,1 @@
+"""Files to a DataFrame; a DataFrame to prepared arrays."""
