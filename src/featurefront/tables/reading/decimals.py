@@ -1,0 +1,49 @@
+"""Which decimal mark each column uses."""
+
+from collections import Counter
+
+from featurefront.messages import InputError, listed, notify
+from featurefront.tables.reading.layout import Body
+from featurefront.tables.reading.numerals import is_ambiguous, is_number, parse_number, proven_marks
+from featurefront.tables.reading.options import option
+
+
+def decimal_marks(body: Body, delimiter: str) -> dict[str, str]:
+    """A column's own cells decide; failing that, the other columns; failing that, the user must."""
+    proofs = {name: _proofs(body.column(name)) for name in body.positions}
+    votes = Counter(mark for marks in proofs.values() for mark in marks)
+    usual = max(".,", key=votes.__getitem__)
+    for name, own in proofs.items():
+        if len(own or votes) != 1:
+            # Where decimal commas are the custom, spreadsheets delimit with semicolons or tabs.
+            trust_points = "," not in (own or votes) and delimiter not in ";\t"
+            _refuse_ambiguous(body, name, trust_points)
+    if len(votes) == 2:
+        rare = min(",.", key=votes.__getitem__)
+        names = [name for name, own in proofs.items() if rare in own]
+        notify(
+            f"The table has both decimal points and decimal commas, such as {proofs[names[0]][rare]!r} "
+            f"(in {listed(names)}). Both were read as decimal marks."
+        )
+    return {name: next(iter(own), usual) for name, own in proofs.items()}
+
+
+def _proofs(cells: list[str]) -> dict[str, str]:
+    marks = proven_marks(cells)
+    return marks if "," not in marks or _has_mostly_numbers(cells) else {}
+
+
+def _has_mostly_numbers(cells: list[str]) -> bool:
+    distinct = list(dict.fromkeys(cells[:200]))
+    return len(distinct) <= 3 or sum(map(is_number, distinct)) * 2 >= len(distinct)
+
+
+def _refuse_ambiguous(body: Body, name: str, trust_points: bool) -> None:
+    cells = body.column(name)
+    doubtful = (cell for cell in cells if ("," in cell or not trust_points) and is_ambiguous(cell))
+    if (cell := next(doubtful, None)) and _has_mostly_numbers(cells):
+        raise InputError(
+            f"Line {body.line(cells.index(cell))}, column {name!r}: {cell!r} may be "
+            f"{parse_number(cell, '.'):g} or {parse_number(cell, ','):g}. Name the decimal mark: "
+            f"{option('decimal', '.')} or {option('decimal', ',')}."
+        )

@@ -1,0 +1,149 @@
+"""Delimited text to a grid of cells."""
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from featurefront.messages import InputError
+from featurefront.tables.reading import grid
+from featurefront.tables.reading.grid import UNCLOSED_QUOTE, Grid, Record
+from featurefront.tables.reading.numerals import is_number
+from featurefront.tables.reading.options import ReadOptions, option
+from featurefront.tables.reading.source import Source, not_text, read_source
+
+DELIMITERS = "\t;|, "  # the less likely a character is inside a cell, the earlier
+SAMPLE_LINES = 200
+SAMPLE_CHARACTERS = 500_000
+MOST_LINES_IN_ROW = 1_000
+
+_DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*$', re.IGNORECASE)
+_OTHER_FORMAT = re.compile(r'\s*(?:@relation\s|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*")', re.IGNORECASE)
+_RUN_OF_NUMBERS = re.compile(r"[\d.+-]+(?:\s+[\d.+?-]+)+")
+
+
+def read_delimited(path: Path, options: ReadOptions) -> tuple[Grid, str, str]:
+    """The grid, the delimiter and the encoding."""
+    source = read_source(path, options.encoding)
+    try:
+        count = _count_lines(source, path)
+    except (LookupError, UnicodeError) as error:
+        raise InputError(
+            f"{path} cannot be read as {source.encoding!r} ({error}). Name its encoding, such as "
+            f"{option('encoding', 'cp1252')}."
+        ) from None
+    sample = _sample(source)
+    if any(_OTHER_FORMAT.match(line) for line in sample if not line.startswith("%")):
+        raise InputError(f"{path} holds ARFF, JSON or markup, not delimited text. Save the table as CSV.")
+    declared = _DECLARATION.match(sample[0]) if sample else None
+    delimiter = options.delimiter_character or (declared[1] if declared else _guess_delimiter(sample))
+    width = max((len(row) for _, _, row in _records(sample, delimiter)), default=1)
+    if count > grid.MAX_ROWS + grid.SPARE_LINES:  # rows may be fewer than lines
+        count = sum(1 for _ in islice(_records(source.open(), delimiter), 2 * grid.MAX_ROWS))
+    grid.check_shape(count, width, grid.SPARE_LINES)
+    grid.check_memory(2 * len(source.content) + count * width * grid.BYTES_PER_CELL)
+    return grid.build_grid(_records(source.open(), delimiter), count, width), delimiter, source.encoding
+
+
+def _count_lines(source: Source, path: Path) -> int:
+    count, text = 1, source.open()
+    while block := text.read(1 << 20):
+        if "\0" in block:
+            raise not_text(path)
+        count += block.count("\n")
+    return count
+
+
+def _sample(source: Source) -> list[str]:
+    sample, size = [], 0
+    for line in islice(filter(str.strip, source.open()), SAMPLE_LINES):
+        sample.append(line.lstrip("\ufeff"))
+        size += len(line)
+        if size > SAMPLE_CHARACTERS and len(sample) >= 10:
+            break
+    return sample
+
+
+def _guess_delimiter(sample: list[str]) -> str:
+    scores = {mark: _fit(sample, mark) for mark in DELIMITERS if any(mark in line for line in sample)}
+    return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
+
+
+def _fit(sample: list[str], delimiter: str) -> float:
+    """High where rows are equally long and cells are numbers, low where cells seem to need splitting."""
+    rows = [row for _, _, row in _records(sample, delimiter)]
+    split = Counter(len(row) for row in rows if len(row) > 1)
+    if split.total() * 4 <= len(rows):
+        return 0
+    width, count = split.most_common(1)[0]
+    cells = [cell for row in [row for row in rows if len(row) == width][-20:] for cell in row[:30]]
+    stronger = set(DELIMITERS[: DELIMITERS.index(delimiter)])
+    others = [cell for cell in cells if not is_number(cell)]
+    unsplit = sum(bool(stronger.intersection(cell) or _RUN_OF_NUMBERS.fullmatch(cell)) for cell in others)
+    share_split = 1 - unsplit / len(cells)
+    numbers_in_row = (len(cells) - len(others)) / min(count, 20)
+    return count * (0.1 + share_split) * (2 + numbers_in_row) * (0.5 if delimiter == " " else 1)
+
+
+def _records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
+    """Split each row that holds anything. A line whose quote never closes spoils no other line."""
+    numbered = enumerate(_tidy_lines(lines, delimiter), start=1)
+    ahead: deque[tuple[int, str]] = deque()
+    while entry := ahead.popleft() if ahead else next(numbered, None):
+        number, line = entry
+        if number == 1 and _DECLARATION.match(line):
+            continue
+        if '"' not in line:
+            fields = line.split(None if delimiter == " " else delimiter)
+        elif (quoted := _split_quoted(line, ahead, numbered, delimiter)) is not None:
+            fields = quoted
+        else:
+            yield number, UNCLOSED_QUOTE, [line.strip()]
+            continue
+        if any(row := list(map(str.strip, fields))):
+            yield number, len(row), row
+
+
+def _tidy_lines(lines: Iterable[str], delimiter: str) -> Iterator[str]:
+    for line in lines:
+        bare = line.strip("\ufeff\x1a\n")  # joined files hold byte-order marks; DOS ends with Ctrl-Z
+        yield (bare.strip().replace("\t", " ") if delimiter == " " else bare) + "\n"
+
+
+def _split_quoted(
+    line: str, ahead: deque[tuple[int, str]], rest: Iterator[tuple[int, str]], delimiter: str
+) -> list[str] | None:
+    """Split the row that starts on this line, or leave the following lines in `ahead` and give None."""
+    taken = [line]
+
+    def lines() -> Iterator[str]:
+        yield line
+        for index in range(MOST_LINES_IN_ROW):
+            if index == len(ahead):
+                ahead.extend(islice(rest, 1))
+            if index == len(ahead):
+                break
+            taken.append(ahead[index][1])
+            yield taken[-1]
+        raise csv.Error
+
+    try:
+        fields = next(csv.reader(lines(), delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        return None
+    if len(taken) > 1 and _swallows_rows(taken, fields, delimiter):
+        return None
+    for _ in taken[1:]:
+        ahead.popleft()
+    return fields
+
+
+def _swallows_rows(lines: list[str], fields: list[str], delimiter: str) -> bool:
+    """Whether a quote was closed by one that belongs to another row."""
+    unpaired = sum(line.count('"') for line in lines) % 2
+    each_is_a_row = delimiter != " " and all(
+        line.count(delimiter) >= max(len(fields) - 1, 1) for line in lines if line.strip()
+    )
+    return bool(unpaired) or each_is_a_row

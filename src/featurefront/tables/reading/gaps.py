@@ -1,0 +1,38 @@
+"""Which cells mean that nothing was recorded."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from featurefront.tables.reading.numerals import parse_number
+
+EXCEL_ERRORS = "#n/a #name? #div/0! #value! #ref! #num! #null! #spill! #calc! #nv #wert!"
+DEFAULT_GAPS = frozenset(["", *f"? na n/a nan -nan null <na> \\n {EXCEL_ERRORS}".split()])
+
+# Among numbers these stand for a gap; among words they may be a level.
+PLACEHOLDERS = frozenset(
+    ["none", "missing", "unknown", "nil", "n.a.", "n.a", "nd", "n.d.", ".", "..", "...", "-", "--", "---"]
+) | {"\N{EN DASH}", "\N{EM DASH}"}
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """One column's gap spellings, in lower case, and the numbers among them."""
+
+    words: frozenset[str]
+    numbers: tuple[float, ...]
+    kept: frozenset[str]
+
+    @classmethod
+    def declared(cls, missing: Iterable[str], not_missing: Iterable[str]) -> "Gaps":
+        kept = frozenset(word.casefold() for word in not_missing)
+        words = DEFAULT_GAPS.union(word.casefold() for word in missing) - kept
+        numbers = {_value(word) for word in words - DEFAULT_GAPS} - {_value(word) for word in kept}
+        return cls(words, tuple(number for number in numbers if not math.isnan(number)), kept)
+
+    def __contains__(self, cell: str) -> bool:
+        return cell.casefold() in self.words
+
+
+def _value(word: str) -> float:
+    return float(word) if word.lstrip("+-") in ("inf", "infinity") else parse_number(word)
