@@ -38,7 +38,7 @@ def test_counts_match_the_manifest(data_folder, name):
 
 def test_titanic_equals_pandas(data_folder):
     path = data_folder / "more/titanic-train.csv"
-    expected = pd.read_csv(path, float_precision="round_trip")
+    expected = pd.read_csv(path)
     expected["Name"] = expected["Name"].str.strip()
     pd.testing.assert_frame_equal(read_table(path), expected, check_exact=True)
 

@@ -1,6 +1,7 @@
 """One column's cells to numbers or levels, with gaps."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -127,11 +128,17 @@ def _levels(column: Column, gaps: Iterable[str]) -> NDArray[np.object_]:
     case_matters = all(map(_GENOTYPE.fullmatch, spellings))  # AA, Aa, aa
     groups = defaultdict(list)
     for cell in spellings:
-        groups[cell if case_matters else " ".join(cell.casefold().split())].append(cell)
-    level.update({cell: group[0] for group in groups.values() for cell in group})
+        groups[cell if case_matters else _folded(cell)].append(cell)
+    level.update(
+        {cell: group[0].replace("\N{NO-BREAK SPACE}", " ") for group in groups.values() for cell in group}
+    )
     if merged := [" = ".join(group) for group in groups.values() if len(group) > 1]:
         notify(
             f"In column {column.name!r}, spellings that differ only in letter case or spacing were read "
             f"as one level: {listed(merged, most=4)}."
         )
     return np.array([level[cell] for cell in column.cells], dtype=object)
+
+
+def _folded(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", cell).casefold().split())

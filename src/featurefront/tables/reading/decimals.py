@@ -14,10 +14,11 @@ def decimal_marks(body: Body, delimiter: str) -> dict[str, str]:
     votes = Counter(mark for marks in proofs.values() for mark in marks)
     usual = max(".,", key=votes.__getitem__)
     for name, own in proofs.items():
-        if len(own or votes) != 1:
-            # Where decimal commas are the custom, spreadsheets delimit with semicolons or tabs.
-            trust_points = "," not in (own or votes) and delimiter not in ";\t"
-            _refuse_ambiguous(body, name, trust_points)
+        marks = set(own or votes)
+        # Where decimal commas are the custom, spreadsheets delimit with semicolons or tabs.
+        favours_points = delimiter not in ";\t"
+        if len(marks) != 1 or (favours_points and not own and marks == {","}):
+            _refuse_ambiguous(body, name, trust_points=favours_points and "," not in marks)
     if len(votes) == 2:
         rare = min(",.", key=votes.__getitem__)
         names = [name for name, own in proofs.items() if rare in own]

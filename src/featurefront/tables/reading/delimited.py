@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 
 from featurefront.messages import InputError
@@ -20,7 +20,8 @@ SAMPLE_CHARACTERS = 500_000
 MOST_LINES_IN_ROW = 1_000
 
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*$', re.IGNORECASE)
-_OTHER_FORMAT = re.compile(r'\s*(?:@relation\s|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*")', re.IGNORECASE)
+_OTHER_FORMAT = re.compile(r'\A\s*(?:<\?xml|<!doctype|<html|<table|\[?\s*\{\s*")|^@attribute\s', re.I | re.M)
+_QUOTED = re.compile(r'"([^"]*)"')
 _RUN_OF_NUMBERS = re.compile(r"[\d.+-]+(?:\s+[\d.+?-]+)+")
 
 
@@ -35,14 +36,16 @@ def read_delimited(path: Path, options: ReadOptions) -> tuple[Grid, str, str]:
             f"{option('encoding', 'cp1252')}."
         ) from None
     sample = _sample(source)
-    if any(_OTHER_FORMAT.match(line) for line in sample if not line.startswith("%")):
+    if _OTHER_FORMAT.search(source.open().read(SAMPLE_CHARACTERS)):
         raise InputError(f"{path} holds ARFF, JSON or markup, not delimited text. Save the table as CSV.")
     declared = _DECLARATION.match(sample[0]) if sample else None
     delimiter = options.delimiter_character or (declared[1] if declared else _guess_delimiter(sample))
-    width = max((len(row) for _, _, row in _records(sample, delimiter)), default=1)
-    if count > grid.MAX_ROWS + grid.SPARE_LINES:  # rows may be fewer than lines
-        count = sum(1 for _ in islice(_records(source.open(), delimiter), 2 * grid.MAX_ROWS))
-    grid.check_shape(count, width, grid.SPARE_LINES)
+    # One spare column, for a header that is longer than the rows.
+    width = 1 + max((len(row) for _, _, row in _records(sample, delimiter)), default=1)
+    most_rows = grid.MAX_ROWS + grid.SPARE_LINES
+    if count > most_rows:  # rows may be fewer than lines
+        count = sum(1 for _ in islice(_records(source.open(), delimiter), most_rows + 1))
+    grid.check_shape(count, width - 1, grid.SPARE_LINES)
     grid.check_memory(2 * len(source.content) + count * width * grid.BYTES_PER_CELL)
     return grid.build_grid(_records(source.open(), delimiter), count, width), delimiter, source.encoding
 
@@ -57,9 +60,20 @@ def _count_lines(source: Source, path: Path) -> int:
 
 
 def _sample(source: Source) -> list[str]:
+    """The first lines, from below the opening comments where there are other lines."""
+    return _first_lines(dropwhile(lambda line: line[0] == "#", _lines(source))) or _first_lines(
+        _lines(source)
+    )
+
+
+def _lines(source: Source) -> Iterator[str]:
+    return (line.lstrip("\ufeff") for line in source.open() if line.strip("\ufeff \t\n"))
+
+
+def _first_lines(lines: Iterable[str]) -> list[str]:
     sample, size = [], 0
-    for line in islice(filter(str.strip, source.open()), SAMPLE_LINES):
-        sample.append(line.lstrip("\ufeff"))
+    for line in islice(lines, SAMPLE_LINES):
+        sample.append(line)
         size += len(line)
         if size > SAMPLE_CHARACTERS and len(sample) >= 10:
             break
@@ -67,6 +81,7 @@ def _sample(source: Source) -> list[str]:
 
 
 def _guess_delimiter(sample: list[str]) -> str:
+    sample = [_QUOTED.sub(lambda cell: cell[0] if is_number(cell[1]) else '"text"', line) for line in sample]
     scores = {mark: _fit(sample, mark) for mark in DELIMITERS if any(mark in line for line in sample)}
     return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
 

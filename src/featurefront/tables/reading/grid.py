@@ -1,6 +1,7 @@
 """A file's cells as text, before anything is known about their meaning."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,15 +10,18 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from featurefront.messages import InputError
+from featurefront.messages import InputError, counted, listed, notify
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 100_000
+SAMPLE_ROWS = 100
+SAMPLE_CELLS = 200_000
 SPARE_LINES = 1_000  # for titles, the header and footers
 BYTES_PER_CELL = 40  # its place in the grid, its value, and the frame's copy of that
 
 UNCLOSED_QUOTE = -1
 
+Rows = NDArray[np.intp]
 Record = tuple[int, int, list[str]]  # line number, count of fields or UNCLOSED_QUOTE, cells
 
 
@@ -32,6 +36,29 @@ class Grid:
 
     def row(self, index: int) -> list[str]:
         return self.cells[index].tolist()
+
+    def column(self, position: int, rows: Rows) -> list[str]:
+        if rows[-1] - rows[0] + 1 == len(rows):
+            return self.cells[rows[0] : rows[-1] + 1, position].tolist()
+        return self.cells[:, position].astype(object)[rows].tolist()
+
+    def sample(self, start: int) -> list[list[str]]:
+        count = min(SAMPLE_ROWS, max(SAMPLE_CELLS // self.cells.shape[1], 10))
+        return self.cells[start : start + count].tolist()
+
+    def usual_width(self, rows: Rows) -> int:
+        counts = Counter(width for width in self.widths[rows].tolist() if width != UNCLOSED_QUOTE)
+        return max(counts, key=counts.__getitem__, default=1)
+
+    def name_lines(self, rows: Iterable[int]) -> str:
+        numbers = self.lines[list(rows)].tolist()
+        more = f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else ""
+        return f"{'line' if len(numbers) == 1 else 'lines'} {', '.join(map(str, numbers[:5]))}{more}"
+
+    def report_left_out(self, rows: Iterable[int], why: str) -> None:
+        if dropped := list(rows):
+            first = listed([" ".join(filter(None, self.row(dropped[0])))])
+            notify(f"Left out {counted(len(dropped), 'line')} {why} ({self.name_lines(dropped)}): {first}.")
 
 
 def build_grid(records: Iterable[Record], most_rows: int, width: int) -> Grid:

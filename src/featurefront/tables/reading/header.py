@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from featurefront.tables.reading.gaps import DEFAULT_GAPS, PLACEHOLDERS
+from featurefront.tables.reading.grid import Grid
 from featurefront.tables.reading.numerals import is_number, parse_number
 
 MOST_COLUMNS = 40  # from each end of a wide table
@@ -31,9 +32,9 @@ class Evidence:
         return not self.numbers and self.names * 2 + self.novel > 2 * self.typical + (not self.names)
 
 
-def weigh_header(row: Sequence[str], below: Sequence[Sequence[str]]) -> Evidence:
-    folded = [cell.casefold() for cell in _ends(row)]
-    others = [cells for other in below if (cells := [cell.casefold() for cell in _ends(other)]) != folded]
+def weigh_header(grid: Grid, index: int) -> Evidence:
+    folded, *below = [[cell.casefold() for cell in _ends(row)] for row in grid.sample(index)]
+    others = [row for row in below if row != folded]
     names = novel = typical = 0
     numbered: list[tuple[str, list[str]]] = []
     for position, cell in enumerate(folded):

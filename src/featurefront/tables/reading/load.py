@@ -86,7 +86,7 @@ def load_table(path: str | PathLike[str], options: ReadOptions | None = None) ->
     grid, delimiter, encoding = read_delimited(Path(path).expanduser(), options)
     if not len(grid.cells):
         raise InputError(f"{path} is empty.")
-    body = find_body(grid, options)
+    body = find_body(grid, options, delimiter)
     marks = (
         dict.fromkeys(body.positions, options.decimal) if options.decimal else decimal_marks(body, delimiter)
     )

@@ -34,17 +34,18 @@ def unique_names(header: Sequence[str]) -> list[str]:
     """Name an unnamed column by its position, and number the repeats of a name."""
     written = [" ".join(cell.split()) for cell in header]
     taken = set(written)
+    seen = {""}
     copies: dict[str, int] = {}
     names, renamed = [], []
     for position, cell in enumerate(written, start=1):
         name = stem = cell or str(position)
-        if not cell or cell in copies:
+        if cell in seen:
             while name in taken:
                 copies[stem] = copies.get(stem, 1) + 1
                 name = f"{stem}_{copies[stem]}"
             taken.add(name)
             renamed.append(name)
-        copies.setdefault(cell, 1)
+        seen.add(cell)
         names.append(name)
     if renamed and any(written):
         notify(f"Columns with an empty or repeated name were named {listed(renamed)}.")

@@ -22,7 +22,8 @@ def _grammar(mark: str) -> str:
     digits = rf"(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][{_MINUS}+]?\d+)?"
     sign, pad = f"[{_MINUS}+]", f"[{_SPACE}]*"
     amount = f"(?:{_CURRENCY}{pad}{sign}?|{sign}(?:{_CURRENCY}{pad})?)?{digits}(?:{pad}(?:%|{_CURRENCY}))?"
-    return rf"(?:{amount}|(?:{_CURRENCY}{pad})?\({amount}\))"
+    trailing_minus = rf"(?:{whole})[{mark}]\d+-"  # only after decimals: "2-" may be a grade
+    return rf"(?:{amount}|{trailing_minus}|(?:{_CURRENCY}{pad})?\({amount}\))"
 
 
 _GRAMMAR = {mark: _grammar(mark) for mark in OTHER_MARK}
@@ -34,7 +35,8 @@ _PROOF = {
 }
 _TWO_GROUPS = {mark: re.compile(rf"[{other}]\d{{2,3}}[{other}]") for mark, other in OTHER_MARK.items()}
 _DECORATION = {mark: re.compile(rf"{_CURRENCY}|[^\deE+{mark}-]") for mark in OTHER_MARK}
-_PLAIN_MINUS = str.maketrans(dict.fromkeys(_MINUS, "-"))
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~"))}
+_TO_ASCII = _FULL_WIDTH | dict.fromkeys(map(ord, _MINUS), ord("-"))
 
 
 def is_number(cell: str) -> bool:
@@ -47,13 +49,15 @@ def parse_number(cell: str, mark: str = ".") -> float:
     >>> [parse_number(cell) for cell in ("1,234.5", "12.5%", "($3)", "1,5", "1.99.")]
     [1234.5, 0.125, -3.0, 1.5, nan]
     """
+    cell = cell.translate(_TO_ASCII)
     for candidate in (mark, OTHER_MARK[mark]):
         if _NUMBER[candidate].fullmatch(cell):
-            plain = _DECORATION[candidate].sub("", cell.translate(_PLAIN_MINUS)).replace(",", ".")
+            plain = _DECORATION[candidate].sub("", cell).replace(",", ".")
+            plain = plain.removesuffix("-")
             if "%" in cell:  # shift the exponent: dividing would round twice
                 digits, _, exponent = plain.lower().partition("e")
                 plain = f"{digits}e{int(exponent or 0) - 2}"
-            return -abs(float(plain)) if cell.endswith(")") else float(plain)
+            return -abs(float(plain)) if cell.endswith((")", "-")) else float(plain)
     return math.nan
 
 
