@@ -47,9 +47,8 @@ def suggestion(typed: object, known: Iterable[str]) -> str:
 def check_choice(name: str, value: object, choices: Iterable[str]) -> None:
     known = list(choices)
     if not isinstance(value, str) or value not in known:
-        raise InputError(
-            f"{name} must be one of {listed(known, most=len(known))}; got {value!r}.{suggestion(value, known)}"
-        )
+        allowed = listed(known, most=len(known))
+        raise InputError(f"{name} must be one of {allowed}; got {value!r}.{suggestion(value, known)}")
 
 
 def check_count(name: str, value: object, least: int = 1) -> None:
