@@ -1,0 +1,1 @@
+"""Folds, objectives, constraints, remembered scores and the front."""

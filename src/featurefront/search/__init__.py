@@ -1,0 +1,1 @@
+"""One loop, and a module an algorithm. An algorithm knows no table and no classifier."""

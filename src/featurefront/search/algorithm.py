@@ -1,0 +1,70 @@
+"""What every search algorithm is."""
+
+import json
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from featurefront.messages import InputError, check_count
+from featurefront.problem.space import Masks, Objectives, Space
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """The settings of an algorithm that a user may change."""
+
+    population_size: int = 100
+    threshold: float = 0.6
+
+    def __post_init__(self) -> None:
+        check_count("population_size", self.population_size, least=4)
+        if not isinstance(self.threshold, Real) or not 0 < self.threshold < 1:
+            raise InputError(f"threshold must be a number between 0 and 1; got {self.threshold!r}.")
+
+
+class Algorithm(ABC):
+    """Proposes masks with `ask`, and learns their objectives from `tell`.
+
+    All that changes during a search is held in `rng` and in attributes that are arrays or numbers, each
+    of which exists from the constructor on. So `state` can save any algorithm between two steps.
+    """
+
+    default_budget: ClassVar[int | None] = 100_000
+
+    def __init__(self, space: Space, n_objectives: int, rng: np.random.Generator, tuning: Tuning) -> None:
+        self.space = space
+        self.n_objectives = n_objectives
+        self.rng = rng
+        self.tuning = tuning
+
+    @abstractmethod
+    def ask(self) -> Masks:
+        """The next admissible masks to score; none once the search is over."""
+
+    @abstractmethod
+    def tell(self, objectives: Objectives) -> None:
+        """Learn the objectives, all minimised, of the masks last asked for.
+
+        When the budget ends, only the first few of those masks have been scored.
+        """
+
+    def population(self) -> Masks | None:
+        """The present members, for an algorithm that has them."""
+        return None
+
+    def state(self) -> dict[str, NDArray[Any]]:
+        kinds = np.ndarray | np.generic | int | float
+        state = {name: np.array(value) for name, value in vars(self).items() if isinstance(value, kinds)}
+        return state | {"rng": np.array(json.dumps(self.rng.bit_generator.state))}
+
+    def restore(self, state: dict[str, NDArray[Any]]) -> None:
+        """Continue from the `state` of an algorithm that was built with the same arguments."""
+        for name, value in state.items():
+            if name == "rng":
+                self.rng.bit_generator.state = json.loads(value.item())
+            else:
+                setattr(self, name, value.copy() if value.ndim else value.item())
