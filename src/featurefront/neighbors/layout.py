@@ -15,10 +15,10 @@ _LARGEST_ROUNDED = 1e15
 class Side(NamedTuple):
     """The references or the queries, padded to whole tiles. Rows of one fold do not see each other."""
 
-    count: int
+    count: int  # type: ignore[assignment]  # hides tuple.count
     exact: NDArray[np.float64]
     rounded: NDArray[np.float32]
-    rounding: NDArray[np.float64]  # for each column, the most that float32 moved a value
+    rounding: NDArray[np.float64]  # for each column, the most that rounding moved a value
     codes: NDArray[np.int32]
     folds: NDArray[np.int32]
 
@@ -72,8 +72,9 @@ def _side(
     exact = np.ascontiguousarray(padded.numbers, dtype=np.float64)
     centred = exact - centre
     rounded = np.clip(centred, -_LARGEST_ROUNDED, _LARGEST_ROUNDED).astype(np.float32)
+    rounding = np.spacing(np.abs(centred).max(axis=1))  # centring rounds too, which matters beside an outlier
     centred -= rounded
-    rounding = np.abs(centred, out=centred).max(axis=1)
+    rounding += np.abs(centred, out=centred).max(axis=1)
     padded_folds = np.full(len(padded), n_folds, np.int32)
     padded_folds[: len(order)] = folds
     return Side(len(order), exact, rounded, rounding, np.ascontiguousarray(padded.codes), padded_folds)

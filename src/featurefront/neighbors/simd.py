@@ -16,7 +16,8 @@ from numba.extending import models, overload, register_model
 
 from featurefront.compiling import intrinsic
 
-_TARGET_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_CHOSEN_FEATURES = config.CPU_FEATURES  # type: ignore[attr-defined]  # Numba sets it on import
+_TARGET_FEATURES = get_host_cpu_features() if _CHOSEN_FEATURES is None else _CHOSEN_FEATURES
 LANES = 16 if "+avx512f" in _TARGET_FEATURES else 8
 
 

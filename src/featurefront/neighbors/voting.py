@@ -32,6 +32,9 @@ class Voter:
         self.layout = layout
         self.n_threads = n_threads
         self._scratch: list[Scratch] = []
+        features = np.concatenate([layout.numeric_features, layout.categorical_features])
+        self._n_columns = len(features)
+        self._most_columns_of_a_feature = int(np.bincount(features).max(initial=0))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Voter, (self.layout, self.n_threads)  # scratch must stay writable and aligned
@@ -50,7 +53,7 @@ class Voter:
         masks = np.require(masks, bool, ["C", "W"])  # one array type, so one compilation
         winners = np.empty((len(masks), len(self.layout.queries.folds)), np.int32)
         sizes = masks.sum(axis=1)
-        self._make_room(int(sizes.max(initial=1)))
+        self._make_room(min(int(sizes.max(initial=0)) * self._most_columns_of_a_feature, self._n_columns))
         bounds = self._divide(sizes)
         calls = [
             (

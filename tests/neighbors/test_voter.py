@@ -1,0 +1,101 @@
+"""Threads, memory, and what a voter leaves alone."""
+
+import pickle
+import threading
+import tracemalloc
+
+import numpy as np
+import pytest
+from neighbors.cases import draw_masks, draw_table, vote_in_folds
+
+from featurefront.messages import InputError
+from featurefront.neighbors import Voter, lay_out_folds, lay_out_split, voting
+from featurefront.tables.points import Points
+
+KINDS = ["smooth", "grid", "band edges", "categorical"] * 2
+
+
+def draw(n_rows):
+    random = np.random.default_rng(0)
+    return draw_table(random, KINDS, n_rows, 4), np.arange(n_rows) % 10, draw_masks(random, len(KINDS), 9)
+
+
+def make_voter(table, folds, n_threads=1):
+    return Voter(lay_out_folds(table.points(), table.labels, folds, table.n_classes, 5)[0], n_threads)
+
+
+@pytest.mark.parametrize("n_threads", [2, 3, 7])
+@pytest.mark.parametrize("chosen", [slice(1, 2), slice(None)], ids=["one mask", "many"])
+def test_any_number_of_threads(monkeypatch, n_threads, chosen):
+    table, folds, masks = draw(900)
+    alone = vote_in_folds(table, folds, masks[chosen], 5)
+    threads, vote = set(), voting.vote
+    monkeypatch.setattr(voting, "vote", lambda *call: (threads.add(threading.get_ident()), vote(*call)))
+    np.testing.assert_equal(vote_in_folds(table, folds, masks[chosen], 5, n_threads), alone)
+    assert len(threads) > 1
+
+
+@pytest.mark.parametrize("n_threads", [1, 3])
+def test_work_cut_into_more_pieces_than_there_are_tiles(monkeypatch, n_threads):
+    table, folds, masks = draw(40)
+    whole = vote_in_folds(table, folds, masks, 5)
+    monkeypatch.setattr(voting, "_LEAST_WORK_OF_A_THREAD", 1)
+    monkeypatch.setattr(voting, "_MOST_WORK_OF_A_CALL", 3000)
+    np.testing.assert_equal(vote_in_folds(table, folds, masks, 5, n_threads), whole)
+
+
+def test_votes_do_not_depend_on_earlier_masks():
+    table, folds, masks = draw(70)
+    voter = make_voter(table, folds)
+    one_by_one = [voter.shares(mask[None])[0] for mask in masks]
+    np.testing.assert_array_equal(one_by_one[::-1], make_voter(table, folds).shares(masks[::-1]))
+
+
+def test_no_masks():
+    table, folds, masks = draw(30)
+    voter = make_voter(table, folds, n_threads=2)
+    assert voter.predict(masks[:0]).shape == (0, 30)
+    assert voter.shares(masks[:0]).shape == (0, 30, 4)
+
+
+def test_a_used_voter_can_be_pickled():
+    table, folds, masks = draw(70)
+    voter = make_voter(table, folds, n_threads=2)
+    shares = voter.shares(masks)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(voter)).shares(masks), shares)
+
+
+def test_inputs_are_unchanged():
+    table, folds, masks = draw(64)
+    points = table.points()
+    inputs = pickle.dumps((points, table.labels, folds, masks))
+    in_folds, _ = lay_out_folds(points, table.labels, folds, 4, 5)
+    for layout in in_folds, lay_out_split(points, table.labels, points, 4, 5):
+        laid_out = pickle.dumps(layout)
+        Voter(layout).shares(masks)
+        assert pickle.dumps(layout) == laid_out
+    assert pickle.dumps((points, table.labels, folds, masks)) == inputs
+
+
+def test_memory_is_linear_in_the_rows():
+    def peak(n_rows):
+        table, folds, masks = draw(n_rows)
+        tracemalloc.start()
+        try:
+            make_voter(table, folds).predict(masks[1:2])
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    table, folds, masks = draw(30)
+    make_voter(table, folds).predict(masks)  # compiling takes memory too
+    small, large = peak(1000), peak(8000)
+    assert 4 * small < large < 9 * small
+    assert large < 8000 * 500
+
+
+def test_votes_that_would_overflow_are_refused():
+    points = Points.from_matrix(np.zeros((50_000, 1)))
+    layout = lay_out_split(points, np.zeros(50_000, np.intp), points, 1, 50_000)
+    with pytest.raises(InputError, match="n_neighbors=50000 is too many for 50,000 rows"):
+        Voter(layout)
