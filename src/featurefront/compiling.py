@@ -1,5 +1,9 @@
 """The one way in which this package compiles a function."""
 
+import hashlib
+import inspect
+import re
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -8,15 +12,33 @@ from numba import extending, njit
 # Callers leave out the first argument of an intrinsic, which a type checker cannot know.
 intrinsic: Any = extending.intrinsic
 
+_OWN_IMPORT = re.compile(r"^from (featurefront[\w.]*) import", re.MULTILINE)
+
 
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile on first use, release the GIL, and keep the machine code on disk where that is possible."""
     try:
-        return njit(function, nogil=True, error_model="numpy", cache=True)
-    except RuntimeError:  # Numba found no writable folder, so each process compiles for itself
+        # Numba checks only the function's own file for changes, and its cache outlives an upgrade. It names
+        # the cache after the function, so a name that depends on the imported modules rules out stale code.
+        function.__qualname__ += "_" + _digest_sources(function.__module__)
+        return njit(function, nogil=True, cache=True, error_model="numpy")
+    except (OSError, RuntimeError):  # no source or no writable folder, so each process compiles for itself
         return njit(function, nogil=True, error_model="numpy")
 
 
 def inlined(function: Callable[..., Any]) -> Any:
     """A step of a compiled function, never called from Python. It is cached as a part of its caller."""
-    return njit(function, error_model="numpy", forceinline=True, no_cpython_wrapper=True)
+    options: dict[str, Any] = {"no_cpython_wrapper": True}  # missing from Numba's type hints
+    return njit(function, forceinline=True, error_model="numpy", **options)
+
+
+def _digest_sources(module: str) -> str:
+    """A digest of a module and of the package's modules from which it imports names, at any remove."""
+    sources: dict[str, str] = {}
+    waiting = [module]
+    while waiting:
+        name = waiting.pop()
+        if name not in sources:
+            sources[name] = inspect.getsource(sys.modules[name])
+            waiting += _OWN_IMPORT.findall(sources[name])
+    return hashlib.sha256("".join(sources.values()).encode()).hexdigest()[:12]
