@@ -64,8 +64,9 @@ class NSGA3(RealCoded):
         ever seen; without such a plane, the first front's maxima. An objective that this leaves without a
         range takes that of all `objectives`, and a constant one is left unscaled.
         """
-        highest = objectives.max(axis=0)
-        self.ideal = np.minimum(self.ideal, objectives.min(axis=0))
+        columns = objectives.T.copy()  # NumPy reduces long rows several times faster than long columns
+        highest = columns.max(axis=1)
+        self.ideal = np.minimum(self.ideal, columns.min(axis=1))
         self.worst = np.maximum(self.worst, highest)
         candidates = np.concatenate([self.extremes, first_front])
         self.extremes = candidates[extreme_points(candidates - self.ideal)]
@@ -80,7 +81,7 @@ class NSGA3(RealCoded):
 
 @compiled
 def extreme_points(translated: Objectives) -> Indices:
-    """For each axis, the first point to minimise its largest coordinate, the others weighted a millionfold."""
+    """For each axis, the first point whose largest coordinate is least, with the others weighted 1e6."""
     n_points, n_objectives = translated.shape
     extremes = np.empty(n_objectives, np.intp)
     for axis in range(n_objectives):

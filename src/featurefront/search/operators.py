@@ -13,6 +13,7 @@ Indices = NDArray[np.intp]
 # Of both crossover and mutation. The larger it is, the nearer children stay to their parents.
 DISTRIBUTION_INDEX = 20
 _POWER = DISTRIBUTION_INDEX + 1.0
+_GENES_A_DRAW = 17  # a uniform draw has 53 bits, and a gene takes three coins
 
 
 def tournament(keys: NDArray[np.float64], count: int, rng: np.random.Generator) -> Indices:
@@ -35,46 +36,57 @@ def cross(genes: Genes, pool: Indices, rng: np.random.Generator) -> Genes:
     (2u)^(1/21) for a uniform u <= 1/2, else (2 - 2u)^(-1/21).
     """
     children = genes[pool[: len(pool) // 2 * 2]]
-    coins = rng.integers(8, size=children.size // 2, dtype=np.uint8)
-    # The logarithm of |beta| is an exponential draw of either sign, which is much cheaper than a power.
-    sites = np.flatnonzero(coins >= 4)
-    _blend(children.reshape(2, -1), sites, coins, rng.standard_exponential(len(sites)))
+    _blend(children, rng)
     return children
 
 
 @compiled
-def _blend(pairs: Genes, sites: Indices, coins: NDArray[np.uint8], exponentials: NDArray[np.float64]) -> None:
-    for draw, site in enumerate(sites):
-        p, q = pairs[0, site], pairs[1, site]
-        # Arithmetic on the two low coins, as a branch on either would be mispredicted half the time.
-        side, sign = (coins[site] & 2) - 1.0, (coins[site] & 1) * 2 - 1.0
-        beta = sign * math.exp(side * exponentials[draw] * (1 / _POWER))
-        middle, reach = (p + q) / 2, beta * (p - q) / 2
-        pairs[0, site] = min(max(middle + reach, 0.0), 1.0)
-        pairs[1, site] = min(max(middle - reach, 0.0), 1.0)
+def _blend(rows: Genes, rng: np.random.Generator) -> None:
+    half, n_genes = len(rows) // 2, rows.shape[1]
+    sites, flips, logs = np.empty(n_genes, np.intp), np.empty(n_genes, np.intp), np.empty(n_genes)
+    for pair in range(half):
+        first, second = rows[pair], rows[half + pair]
+        # Coins enter by arithmetic, as a branch on one would be mispredicted half the time.
+        count = 0
+        for start in range(0, n_genes, _GENES_A_DRAW):
+            coins = int(rng.random() * 2.0**53)
+            for gene in range(start, min(start + _GENES_A_DRAW, n_genes)):
+                sites[count], flips[count] = gene, coins
+                count += coins & (first[gene] != second[gene])
+                coins >>= 3
+        # The logarithm of |beta| is an exponential draw of either sign, which is cheaper than a power.
+        for site in range(count):
+            logs[site] = rng.standard_exponential() * ((flips[site] & 2) - 1) * (1 / _POWER)
+        for site in range(count):
+            gene = sites[site]
+            beta = math.exp(logs[site]) * ((flips[site] >> 1 & 2) - 1)
+            middle, reach = (first[gene] + second[gene]) / 2, beta * (first[gene] - second[gene]) / 2
+            first[gene] = min(max(middle + reach, 0.0), 1.0)
+            second[gene] = min(max(middle - reach, 0.0), 1.0)
 
 
-def mutate(genes: Genes, rng: np.random.Generator) -> Genes:
-    """A copy in which each of a row's n genes has had a polynomial mutation with probability 1/n.
+@compiled
+def mutate(genes: Genes, rng: np.random.Generator) -> None:
+    """Give each of a row's n genes a polynomial mutation with probability 1/n, in place."""
+    n_genes = genes.shape[1]
+    mean_gap = -1 / math.log1p(-1 / n_genes) if n_genes > 1 else 0.0
+    site = -1
+    while True:
+        site += 1 + int(rng.standard_exponential() * mean_gap)  # a geometric skip
+        if site >= genes.size:
+            return
+        row, gene = site // n_genes, site % n_genes
+        genes[row, gene] = polynomial_step(genes[row, gene], rng.random())
 
-    This is the bounded form of Deb and Goyal (1996).
+
+@compiled
+def polynomial_step(value: float, uniform: float) -> float:
+    """Where a mutation takes a value, in the bounded form of Deb and Goyal (1996).
+
+    A draw of 0 takes it to 0, 1/2 leaves it, and 1 takes it to 1.
     """
-    mutants = genes.copy()
-    count = rng.binomial(genes.size, 1 / genes.shape[1])
-    sites = rng.choice(genes.size, count, replace=False, shuffle=False)
-    flat = mutants.reshape(-1)
-    flat[sites] = polynomial_step(flat[sites], rng.random(count))
-    return mutants
-
-
-def polynomial_step(values: Genes, uniforms: NDArray[np.float64]) -> Genes:
-    """Where a mutation takes each value: a draw of 0 takes it to 0, 1/2 leaves it, and 1 takes it to 1.
-
-    >>> polynomial_step(np.array([0.5]), np.array([0.25])).round(5)
-    array([0.46753])
-    """
-    down = uniforms <= 0.5
-    tail = 2 * np.minimum(uniforms, 1 - uniforms)
-    behind = np.where(down, 1 - values, values)
-    step = 1 - (tail + (1 - tail) * behind**_POWER) ** (1 / _POWER)
-    return (values + np.where(down, -step, step)).clip(0, 1)
+    if uniform <= 0.5:
+        step = (2 * uniform + (1 - 2 * uniform) * (1 - value) ** _POWER) ** (1 / _POWER) - 1
+    else:
+        step = 1 - (2 - 2 * uniform + (2 * uniform - 1) * value**_POWER) ** (1 / _POWER)
+    return min(max(value + step, 0.0), 1.0)

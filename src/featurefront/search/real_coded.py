@@ -41,7 +41,8 @@ class RealCoded(Algorithm):
     def propose(self) -> Genes:
         """The next genes to score. Called in place of `ask`, it makes this a continuous optimiser."""
         if len(self.genes):
-            self.proposed = mutate(cross(self.genes, self.mate(), self.rng), self.rng)
+            self.proposed = cross(self.genes, self.mate(), self.rng)
+            mutate(self.proposed, self.rng)
         else:
             self.proposed = self.rng.random((self.size, self.space.n_bits))
         return self.proposed
