@@ -80,30 +80,40 @@ class Space:
             return masks
         repaired = masks.copy()
         for row, total in zip(rows, self.totals(masks[rows]), strict=True):
-            own = rng.random(self.n_bits) if priorities is None else np.broadcast_to(priorities, masks.shape)[row]
-            if total > 2 * self.most:
-                target = rng.choice(self._reachable)
-            else:
-                target = self._reachable[0 if total < self.least else -1]
+            own = (
+                rng.random(self.n_bits)
+                if priorities is None
+                else np.broadcast_to(priorities, masks.shape)[row]
+            )
+            cap = int(rng.choice(self._reachable) if total > 2 * self.most else self.most)
+            order = np.lexsort((-own, ~masks[row]))
             repaired[row] = False
-            repaired[row, self._first_to_reach(np.lexsort((-own, ~masks[row])), int(target))] = True
+            repaired[row, self._first_to_fit(order, int(np.count_nonzero(masks[row])), cap)] = True
         return repaired
 
     @cached_property
     def _reachable(self) -> NDArray[np.intp]:
         return np.arange(self.least, self.most + 1) if self.is_plain else np.array(list(self.counts_by_total))
 
-    def _first_to_reach(self, order: NDArray[np.intp], target: int) -> list[int] | NDArray[np.intp]:
-        """The earliest bits of `order` that together bring exactly `target` features."""
+    def _first_to_fit(self, order: NDArray[np.intp], n_wanted: int, cap: int) -> list[int] | NDArray[np.intp]:
+        """The earliest bits of `order` that together bring from `least` to `cap` features.
+
+        Bits after the first `n_wanted` are taken only to reach `least`.
+        """
         if self.is_plain:
-            return order[:target]
+            return order[: min(max(n_wanted, self.least), cap)]
         sizes = self.sizes[order].tolist()
         later_sums = [1]  # as bit sets: the totals that the bits after each place can make
         for size in reversed(sizes[1:]):
-            later_sums.append((later_sums[-1] | later_sums[-1] << size) & ((2 << target) - 1))
+            later_sums.append((later_sums[-1] | later_sums[-1] << size) & ((2 << cap) - 1))
+        allowed = (2 << cap) - (1 << int(self.least))  # likewise: what the bits yet to be taken may add up to
         taken = []
-        for bit, size, sums in zip(order.tolist(), sizes, reversed(later_sums), strict=True):
-            if size <= target and sums >> (target - size) & 1:
+        for place, (bit, size, sums) in enumerate(
+            zip(order.tolist(), sizes, reversed(later_sums), strict=True)
+        ):
+            if place >= n_wanted and allowed & 1:
+                break
+            if sums & (allowed >> size):
                 taken.append(bit)
-                target -= size
+                allowed >>= size
         return taken
