@@ -1,8 +1,11 @@
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+
+from featurefront.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -15,3 +18,21 @@ def data_folder():
     if not folder:
         pytest.skip("FEATUREFRONT_TEST_DATA does not name the folder of real tables")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def clinic_file():
+    return Path(__file__).parents[1] / "examples/clinic.csv"
+
+
+@pytest.fixture
+def run(capsys):
+    """Runs the command line in this process."""
+
+    def run_command(*arguments):
+        with pytest.raises(SystemExit) as ending:
+            main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=ending.value.code, out=out, err=err)
+
+    return run_command

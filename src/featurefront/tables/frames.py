@@ -1,0 +1,125 @@
+"""Any table in memory to a DataFrame with text names, and its columns to numbers or levels."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pandas.api import types
+from scipy import sparse
+from sklearn.utils import check_array
+
+from featurefront.messages import InputError, listed
+
+_NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+
+
+def has_names(X: Any) -> bool:
+    return hasattr(X, "columns")
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    """The columns of an array are named x0, x1 and so on, as scikit-learn names them."""
+    if sparse.issparse(X):
+        raise InputError("X is sparse, and a gap cannot be told from a zero in it. Pass X.toarray().")
+    if isinstance(X, pd.DataFrame):
+        frame = X.reset_index(drop=True)
+    elif has_names(X):
+        frame = pd.DataFrame({name: _from_polars(X[name]) for name in X.columns})
+    else:
+        frame = pd.DataFrame(_as_array(X)).add_prefix("x")
+    frame.columns = pd.Index([str(name) for name in frame.columns], dtype=object)
+    if repeated := [name for name, count in Counter(frame.columns).items() if count > 1]:
+        raise InputError(f"Each column needs a name of its own, but {listed(repeated)} names several.")
+    for place, dtype in enumerate(frame.dtypes):
+        if types.is_complex_dtype(dtype):
+            raise InputError(f"Complex data not supported: column {frame.columns[place]!r}.")
+        if types.is_object_dtype(dtype):
+            frame.isetitem(place, _with_own_type(frame.iloc[:, place]))
+    return frame
+
+
+def _from_polars(column: Any) -> Any:
+    values = column.to_numpy()
+    return pd.Categorical(values) if str(column.dtype).startswith(("Categorical", "Enum")) else values
+
+
+def _as_array(X: Any) -> NDArray[Any]:
+    if isinstance(X, list | tuple):
+        X = np.array(X, dtype=object)  # NumPy would turn the numbers beside a word into text
+    return check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
+
+
+def _with_own_type(column: pd.Series) -> pd.Series:
+    kind = types.infer_dtype(column.dropna())
+    if kind in _NUMBER_KINDS:
+        return column.where(column.notna(), np.nan).astype(np.float64)
+    return pd.to_datetime(column, utc=True) if kind in ("date", "datetime") else column
+
+
+def is_numeric(dtype: Any) -> bool:
+    """Whether a column is measured on a scale. Dates and durations are."""
+    return dtype.kind in "iufmM" and not isinstance(dtype, pd.CategoricalDtype)
+
+
+def numbers_of(frame: pd.DataFrame) -> NDArray[np.float64]:
+    """A fresh array of shape (columns, rows), with NaN for a gap."""
+    frame = frame.copy(deep=False)
+    for place, dtype in enumerate(frame.dtypes):
+        if dtype.kind not in "iufb" or isinstance(dtype, pd.CategoricalDtype):
+            frame.isetitem(place, _to_numbers(frame.iloc[:, place]))
+    numbers = np.array(frame.to_numpy(np.float64, na_value=np.nan).T, order="C")
+    if (infinite := np.isinf(numbers)).any():
+        column, row = np.argwhere(infinite)[0]
+        raise InputError(
+            f"Column {frame.columns[column]!r} holds infinity, first in data row {row + 1}. "
+            "Replace it with a number, or with a gap."
+        )
+    return numbers
+
+
+def _to_numbers(column: pd.Series) -> pd.Series:
+    if column.dtype.kind == "M":
+        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+    if column.dtype.kind == "m":
+        return column.dt.total_seconds()
+    numbers = pd.to_numeric(column.astype(object), errors="coerce")
+    if len(words := column[numbers.isna() & column.notna()].unique()):
+        raise InputError(f"Column {column.name!r} held numbers in training, but here it has {listed(words)}.")
+    return numbers
+
+
+def levels_of(column: pd.Series) -> tuple[NDArray[np.intp], list[str]]:
+    """Each row's level (-1 for a gap), and the levels' names, sorted. 1, 1.0 and "1" are one level."""
+    try:
+        codes, values = pd.factorize(column)
+    except TypeError as error:
+        raise InputError(f"Column {column.name!r} holds cells that are neither numbers nor text.") from error
+    names = [level_name(value) for value in values]
+    levels = sorted(set(names))
+    return np.append(pd.Index(levels).get_indexer(names), -1)[codes], levels
+
+
+def level_name(value: object) -> str:
+    return str(int(value)) if isinstance(value, float | np.floating) and value.is_integer() else str(value)
+
+
+def match_columns(X: Any, names: Sequence[str], named: bool, needed: Sequence[str], user: str) -> list[int]:
+    """Where the needed columns are in `X`: by name if both tables have names, otherwise by position."""
+    if named and has_names(X):
+        given = [str(name) for name in X.columns]
+        counts = Counter(given)
+        if absent := [name for name in needed if not counts[name]]:
+            raise InputError(f"The table lacks {listed(absent)}, which {user} needs.")
+        if repeated := [name for name in needed if counts[name] > 1]:
+            raise InputError(f"The table has several columns named {listed(repeated)}.")
+    elif X.shape[1] == len(names):
+        given = list(names)
+    else:
+        raise InputError(
+            f"X has {X.shape[1]} features, but {user} is expecting {len(names)} features as input."
+        )
+    places = {name: place for place, name in enumerate(given)}
+    return [places[name] for name in needed]

@@ -1,0 +1,81 @@
+"""Synthetic tables, and plain twins of the problem's definitions."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+import twins
+
+from featurefront import read_table
+
+PAPER_FILES = {
+    "processed.va.data": -1,
+    "processed.hungarian.data": -1,
+    "hepatitis.data": 0,
+    "primary-tumor.data": 0,
+    "processed.switzerland.data": -1,
+    "arrhythmia.data": -1,
+}
+
+
+def paper_table(data_folder, name):
+    table = read_table(data_folder / "paper" / name)
+    y = table.pop(table.columns[PAPER_FILES[name]])
+    return table, y
+
+
+def planted(n_rows=120, n_features=6, gaps=0.1, seed=0):
+    """The class depends on the columns f0 and f1; the others have gaps."""
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(rng.normal(size=(n_rows, n_features))).add_prefix("f")
+    y = (X.iloc[:, :2].sum(axis=1) > 0).to_numpy(int)
+    X.iloc[:, 2:] = X.iloc[:, 2:].mask(rng.random((n_rows, max(0, n_features - 2))) < gaps)
+    return X, y
+
+
+def all_masks(n_features):
+    return np.array(list(itertools.product([False, True], repeat=n_features))[1:])
+
+
+def plainly_prepared(X, training=None):
+    """A matrix with a column for each number or level, learned from the `training` rows."""
+    training = X if training is None else training
+    parts = []
+    for name in X:
+        if X[name].dtype.kind in "iuf":
+            low, span = training[name].min(), training[name].max() - training[name].min()
+            part, seen = ((side[[name]] - low) / (span if span > 0 else np.inf) for side in (X, training))
+        else:
+            levels = pd.concat([training[name], X[name]]).dropna().unique()
+            part, seen = (_one_hot(side[name], levels) for side in (X, training))
+        parts.append(part.fillna(seen.mean()).fillna(0).to_numpy(float))
+    return np.hstack(parts)
+
+
+def _one_hot(column, levels):
+    return pd.DataFrame(
+        {level: (column == level).astype(float).mask(column.isna()) / 2**0.5 for level in levels}
+    )
+
+
+def plain_error(X, y, splits, k=5):
+    matrix = plainly_prepared(X)
+    classes, labels = np.unique(y, return_inverse=True)
+    accuracies = [
+        np.mean(twins.predict(matrix[train], labels[train], matrix[test], len(classes), k) == labels[test])
+        for train, test in splits
+    ]
+    return 1 - np.mean(accuracies)
+
+
+def plain_front(points):
+    points = {tuple(point) for point in np.round(points, 10).tolist()}
+    return {
+        point
+        for point in points
+        if not any(other != point and all(np.less_equal(other, point)) for other in points)
+    }
+
+
+def points_of(front, objectives=("error", "n_features", "missing")):
+    return {tuple(point) for point in np.round(front[list(objectives)].to_numpy(float), 10).tolist()}
