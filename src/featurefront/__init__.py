@@ -1,3 +1,43 @@
-"""Feature selection for tables with missing values."""
+"""Feature selection for tables with missing values: the front of error, size and missingness."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from featurefront.messages import InputError, Notice
+
+if TYPE_CHECKING:
+    from featurefront.neighbors.classifier import NeighborsClassifier
+    from featurefront.problem.problem import SelectionProblem
+    from featurefront.results.storage import load_result
+    from featurefront.selectors.pareto import ParetoSelector
+    from featurefront.tables.reading import read_table
 
 __version__ = "0.1.0"
+__all__ = [
+    "InputError",
+    "NeighborsClassifier",
+    "Notice",
+    "ParetoSelector",
+    "SelectionProblem",
+    "load_result",
+    "read_table",
+]
+
+# Imported on first use, so that `featurefront --help` does not wait for the numeric stack.
+_MODULES = {
+    "NeighborsClassifier": "neighbors.classifier",
+    "ParetoSelector": "selectors.pareto",
+    "SelectionProblem": "problem.problem",
+    "load_result": "results.storage",
+    "read_table": "tables.reading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
