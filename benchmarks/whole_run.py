@@ -1,0 +1,85 @@
+"""A run of NSGA-III with 100,000 evaluations on arrhythmia, beside pymoo with `cross_val_score` and a memo.
+
+The peer's run would take many minutes. So pymoo runs in full on fast scores, which gives its loop's time
+and the subsets that it asks for; `cross_val_score` is timed on a sample of those, and scaled.
+"""
+
+import os
+import subprocess
+import sys
+import time
+
+import common
+import numpy as np
+from pymoo.algorithms.moo.nsga3 import NSGA3
+from pymoo.core.problem import Problem
+from pymoo.operators.crossover.sbx import SBX
+from pymoo.optimize import minimize
+from pymoo.util.ref_dirs import get_reference_directions
+
+from featurefront import ParetoSelector, SelectionProblem
+
+BUDGET, SAMPLE = 100_000, 300
+
+
+class Recorded(Problem):
+    def __init__(self, problem):
+        super().__init__(n_var=len(problem.feature_names), n_obj=3, xl=0, xu=1)
+        self.problem, self.distinct, self.scoring_seconds = problem, {}, 0.0
+
+    def _evaluate(self, genes, out):
+        masks = genes >= 0.6
+        self.distinct.update((mask.tobytes(), mask) for mask in masks if mask.any())
+        start = time.perf_counter()
+        out["F"] = self.problem.evaluate(masks)
+        self.scoring_seconds += time.perf_counter() - start
+
+
+def peer_seconds(X, y):
+    recorded = Recorded(SelectionProblem(X, y))
+    lattice = get_reference_directions("das-dennis", 3, n_partitions=12)
+    algorithm = NSGA3(lattice, crossover=SBX(eta=20, prob=1))
+    loop = common.seconds(lambda: minimize(recorded, algorithm, ("n_eval", BUDGET), seed=0))
+    matrix, distinct = common.prepared(X), list(recorded.distinct.values())
+    sample = np.random.default_rng(0).choice(len(distinct), SAMPLE, replace=False)
+    splits = recorded.problem.splits
+    timed = sum(common.seconds(common.sklearn_error, matrix[:, distinct[each]], y, splits) for each in sample)
+    return loop - recorded.scoring_seconds, timed / SAMPLE * len(distinct), len(distinct)
+
+
+def own_seconds(X, y, n_jobs):
+    selectors = [ParetoSelector(algorithm="nsga3", n_jobs=n_jobs, random_state=seed) for seed in range(5)]
+    return np.median([common.seconds(selector.fit, X, y) for selector in selectors])
+
+
+def command_seconds_and_megabytes():
+    table = common.data_folder() / "paper/arrhythmia.data"
+    command = ["-m", "featurefront", "select", table, "--target", "last", "--algorithm", "nsga3"]
+    start = time.perf_counter()
+    child = subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit("The command failed.")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def main():
+    X, y = common.arrhythmia()
+    ParetoSelector(algorithm="nsga3", max_evaluations=500).fit(X, y)
+    command, megabytes = command_seconds_and_megabytes()
+    one, two = own_seconds(X, y, 1), own_seconds(X, y, 2)
+    loop, scoring, n_distinct = peer_seconds(X, y)
+    peer = f"{loop + scoring:.0f} s: loop {loop:.0f} s, {n_distinct:,} subsets {scoring:.0f} s (scaled)"
+    common.print_table(
+        ["Run", "Time"],
+        [
+            ["pymoo, `cross_val_score` and a memo, one thread", peer],
+            ["`ParetoSelector.fit`, one thread", f"{one:.1f} s ({(loop + scoring) / one:.0f}x)"],
+            ["`ParetoSelector.fit`, two threads", f"{two:.1f} s"],
+            ["`featurefront select`, start to end, every core", f"{command:.1f} s, {megabytes:.0f} MB"],
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()

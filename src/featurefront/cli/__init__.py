@@ -1,0 +1,50 @@
+"""The command line: arguments in, text out. A command imports the numeric stack only when it runs."""
+
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import typer
+
+from featurefront import __version__
+from featurefront.cli.select import select
+from featurefront.messages import InputError, Notice
+from featurefront.terminal import say
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+app.command()(select)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        say(f"featurefront {__version__}")
+        raise typer.Exit
+
+
+@app.callback(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+def _overview(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find the few, reliably recorded columns of a table that predict its outcome."""
+
+
+def _show_warning(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
+    say(
+        f"{'Notice' if issubclass(category, Notice) else category.__name__}: {message}", "yellow", stderr=True
+    )
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", Notice)
+        warnings.showwarning = _show_warning
+        try:
+            app(arguments, prog_name="featurefront")
+        except InputError as error:
+            say(f"Error: {error}", "red", stderr=True)
+            sys.exit(2)

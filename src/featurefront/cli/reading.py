@@ -1,0 +1,97 @@
+"""The options with which every command reads a table."""
+
+import inspect
+from collections import defaultdict
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from featurefront.messages import InputError, counted, notify
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from featurefront.tables.reading import Table
+
+Reading = dict[str, Any]
+TARGET_HELP = "The column to predict: a name, a position counted from 1, first or last."
+
+
+def _reading_options(
+    header: Annotated[
+        bool | None,
+        Option("--header/--no-header", help="Whether a row names the columns.  [default: detect]"),
+    ] = None,
+    delimiter: Annotated[
+        str | None, Option(help="A character, or comma, semicolon, tab, pipe or space.  [default: detect]")
+    ] = None,
+    decimal: Annotated[str | None, Option(help="The decimal mark, . or ,  [default: detect]")] = None,
+    encoding: Annotated[str | None, Option(help="The text encoding.  [default: detect]")] = None,
+    missing: Annotated[
+        list[str] | None, Option(metavar="[COLUMN=]VALUE", help="One more spelling of a gap. Repeatable.")
+    ] = None,
+    not_missing: Annotated[
+        list[str] | None,
+        Option(metavar="[COLUMN=]VALUE", help="A default spelling of a gap to switch off. Repeatable."),
+    ] = None,
+    categorical: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Read a coded column as levels. Repeatable.")
+    ] = None,
+    skip_bad_lines: Annotated[
+        bool, Option("--skip-bad-lines", help="Leave out lines that do not fit the table.")
+    ] = False,
+) -> Reading:
+    return {**locals(), "missing": _by_column(missing), "not_missing": _by_column(not_missing)}
+
+
+def _by_column(declarations: list[str] | None) -> dict[str, list[str]]:
+    """
+    >>> _by_column(["-999", "Insulin=0", "a=b=unknown"])
+    {'*': ['-999'], 'Insulin': ['0'], 'a=b': ['unknown']}
+    """
+    spellings = defaultdict(list)
+    for declaration in declarations or []:
+        column, _, spelling = declaration.rpartition("=")
+        spellings[column or "*"].append(spelling)
+    return dict(spellings)
+
+
+def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command all the options above, which it receives together as `reading`."""
+    own = [each for each in inspect.signature(command).parameters.values() if each.name != "reading"]
+    shared = inspect.signature(_reading_options).parameters
+
+    @wraps(command)
+    def with_reading(**arguments: Any) -> None:
+        reading = _reading_options(**{name: arguments.pop(name) for name in shared})
+        command(**arguments, reading=reading)
+
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared.values())]
+    with_reading.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_reading.__annotations__ = {each.name: each.annotation for each in parameters}
+    return with_reading
+
+
+def read(file: Path, reading: Reading) -> "Table":
+    from featurefront.tables.reading import ReadOptions, load_table
+
+    return load_table(file, ReadOptions(**reading))
+
+
+def split_target(frame: "pd.DataFrame", target: str) -> tuple["pd.DataFrame", "pd.Series"]:
+    """The features and the target, without the rows that have no label."""
+    from featurefront.tables.reading import find_column
+
+    name = find_column(frame.columns, target)
+    labelled = frame[name].notna()
+    if frame.shape[1] == 1:
+        raise InputError(f"The table has no column besides the target {name!r}. Is the delimiter right?")
+    if not labelled.any():
+        raise InputError(f"The target {name!r} is empty in every row.")
+    if not labelled.all():
+        notify(f"Left out {counted(int((~labelled).sum()), 'row')} with no label in the target {name!r}.")
+        frame = frame[labelled]
+    return frame.drop(columns=name), frame[name]
