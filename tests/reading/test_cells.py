@@ -55,7 +55,6 @@ def test_a_default_can_be_switched_off_for_one_column(read):
         ("12,34,567", 1234567),
         ("1\N{NO-BREAK SPACE}234", 1234),
         ("1'234.5", 1234.5),
-        ("1.1%", 0.011),
         ("-$1,200.00", -1200),
         ("3.50 €", 3.5),
         ("(3.5)", -3.5),
@@ -95,7 +94,9 @@ def test_mixed_decimal_marks(column):
 
 
 def test_percent_sign_on_some_numbers_only(column):
-    assert column(["40", "35%", "7%"], "percent sign") == [40, 35, 7]
+    assert column(["40", "35%", "7%"], "sign was ignored") == [40, 35, 7]
+    assert column(["0.4", "35%", "7%"], "divided by 100") == [0.4, 0.35, 0.07]
+    assert column(["0", "1.1%", "?"]) == [0, 0.011, None]
 
 
 @pytest.mark.parametrize("stray", ["1.99.", "<0.01", "a", "None", ".", "-", "1_0"])
@@ -140,3 +141,36 @@ def test_categorical_columns(read):
     assert table["a"].cat.codes.tolist() == [0, 0, -1, 1]
     assert table["b"].cat.categories.tolist() == ["1.5", "2.5", "<1"]
     assert table["c"].dtype == np.int64
+
+
+@pytest.mark.parametrize("cells", [["250.1", "250.10"], ["008", "8"]])
+def test_categorical_codes_of_one_value_stay_distinct(column, cells):
+    assert column(cells, categorical="x") == cells
+
+
+@pytest.mark.parametrize("gap", ["9,999", 9.999])
+def test_declared_gap_in_a_column_with_decimal_commas(column, gap):
+    assert column(["1,5", "9,999", "9999"], delimiter=";", missing=[gap]) == [1.5, None, 9999]
+
+
+def test_cells_that_contradict_the_given_mark_get_a_notice(column):
+    assert column(["2.5", "1.234"], "such as '2.5'", decimal=",") == [2.5, 1234]
+
+
+def test_a_text_column_does_not_settle_the_decimal_mark(read):
+    with pytest.raises(InputError, match=r"'1\.234' may be"):
+        read("price;version\n1.234;1.2\n7;old\n8;new\n9;beta\n")
+
+
+def test_mixed_currencies_get_a_notice(column):
+    assert column(["$5", "€7"], "mixes the currencies") == [5, 7]
+
+
+def test_many_different_strays_never_make_levels_silently(column):
+    cells = MEASURES * 3 + [f"{weight} kg" for weight in range(30)]
+    assert column(cells, "30 other cells") == cells
+
+
+@pytest.mark.parametrize("typed", ["no.", "\uff4e\uff4f"])
+def test_a_final_period_or_wide_letters_make_no_new_level(column, typed):
+    assert column(["no", typed, "no", "yes"], "one level") == ["no", "no", "no", "yes"]

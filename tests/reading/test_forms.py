@@ -50,10 +50,11 @@ SILENT = {
     "comma after each row": HEADER + each_line("{},", ROWS),
     "sep line": "sep=:\n" + CLEAN.replace(",", ":"),
     "gzip": gzip.compress(CLEAN.encode()),
-    **{encoding: CLEAN.encode(encoding) for encoding in ("utf-8-sig", "cp1252", "utf-16", "utf-32")},
+    **{encoding: CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-32")},
     "big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
 }
 NOTICED = {
+    "cp1252": (CLEAN.encode("cp1252"), "read as Windows-1252"),
     "title": ("Clinic export\n\n" + CLEAN, "above the table (line 1): 'Clinic export'"),
     "padded title": ("Clinic export,,,\nPrinted:,2024-01-05,,\n" + CLEAN, "(lines 1, 2)"),
     "title with commas": ("Clinic, north wing, 2024\n" + CLEAN, "above the table"),
@@ -81,9 +82,14 @@ def test_what_surrounds_the_table_is_left_out_with_a_notice(read, form):
     pd.testing.assert_frame_equal(read(*NOTICED[form]), EXPECTED, check_exact=True)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_symbols_do_not_confuse_the_encoding(read, encoding):
-    table = read("name,temp °C,price\nJosé,1,€3\nZoë,2,€4\n".encode(encoding))
+@pytest.mark.parametrize("name", ["°C", "€", "年齢", "✅", "charset=cp1252"])
+def test_utf_8_is_never_taken_for_another_encoding(read, name):
+    assert list(read(f"{name},âge\n1,2\n")) == [name, "âge"]
+
+
+@pytest.mark.parametrize(("encoding", "notices"), [("utf-8", []), ("cp1252", ["Windows-1252"])])
+def test_symbols_do_not_confuse_the_encoding(read, encoding, notices):
+    table = read("name,temp °C,price\nJosé,1,€3\nZoë,2,€4\n".encode(encoding), *notices)
     assert table.to_dict("list") == {"name": ["José", "Zoë"], "temp °C": [1, 2], "price": [3, 4]}
 
 

@@ -76,7 +76,7 @@ def test_a_last_row_like_the_others_is_no_footer(read, last):
 
 
 def test_an_empty_line_in_a_single_column_is_skipped(read):
-    assert read("weight\n1.5\n\n2.5\n")["weight"].tolist() == [1.5, 2.5]
+    assert read("weight\n1.5\n\n2.5\n", "Only one column")["weight"].tolist() == [1.5, 2.5]
 
 
 @pytest.mark.parametrize(
@@ -139,3 +139,16 @@ def test_a_name_wins_over_a_position(reference, found):
 def test_unknown_column(reference, message):
     with pytest.raises(InputError, match=message):
         find_column(["age", "class"], reference)
+
+
+def test_a_hash_can_name_a_column(read):
+    assert read("#,x,y\n1,2,3\n2,4,5\n").to_dict("list") == {"#": [1, 2], "x": [2, 4], "y": [3, 5]}
+
+
+def test_first_row_with_unusual_gaps_is_no_row_of_units(read):
+    table = read("x,y,class\nabsent,absent,a\n1,2,a\n3,4,b\n", missing="absent")
+    assert table.isna().sum().tolist() == [1, 1, 0]
+
+
+def test_unknown_delimiter_gets_a_notice(read):
+    assert list(read("a:b\n1:2\n", "--delimiter", header=True)) == ["a:b"]

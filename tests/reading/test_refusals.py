@@ -17,11 +17,12 @@ TABLE = "age,class\n1,a\n2,b\n"
         ('age,"class\n1,2\n3,4\n', "line 1 opens a quote"),
         (bytes(range(256)), "not text.*--encoding"),
         (TABLE.encode("utf-16-le"), "not text.*utf-16-le"),
+        (TABLE + "3,c\0\n", "Line 4 of .* holds a NUL"),
         (b"PK\x03\x04...", "Excel workbook"),
         ('[{"age": 1, "class": "a"}]', "JSON"),
         (gzip.compress(TABLE.encode())[:-9], "damaged gzip"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_unusable_file(save, content, message):
     with pytest.raises(InputError, match=message):

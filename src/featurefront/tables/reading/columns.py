@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from featurefront.messages import counted, listed, notify
 from featurefront.tables.reading.gaps import PLACEHOLDERS, Gaps
-from featurefront.tables.reading.numerals import parse_number, parse_plain
+from featurefront.tables.reading.numerals import CURRENCY_SIGNS, parse_number, parse_plain
 from featurefront.tables.reading.options import option
 
 MOST_CODES = 12  # a column with no more whole numbers than this may be coded levels
@@ -41,10 +41,14 @@ def type_column(column: Column, gaps: Gaps, mark: str, categorical: bool) -> tup
     if words and not categorical and _are_strays(column, words, numbers, gaps):
         spellings.update(words)
         words.clear()
-    if words or _loses_digits(column.cells, numbers):
+    if (
+        words
+        or _loses_digits(column.cells, numbers)
+        or (categorical and _merges_codes(column.cells, numbers))
+    ):
         levels = _levels(column, spellings)
         return pd.Categorical(levels) if categorical else levels, dict(spellings)
-    _settle_percents(column, numbers)
+    _settle_units(column, numbers)
     return _codes(numbers) if categorical else _narrowed(numbers), dict(spellings)
 
 
@@ -67,14 +71,21 @@ def _are_strays(column: Column, words: Counter[str], numbers: NDArray[np.float64
     distinct = np.unique(present)
     real = Counter({word: count for word, count in words.items() if word.casefold() not in PLACEHOLDERS})
     nearly_numbers = all(map(_NEARLY_NUMBER.fullmatch, real))
-    if len(distinct) <= MOST_CODES and (distinct == distinct.round()).all():
+    is_whole = (distinct == distinct.round()).all()
+    if is_whole and len(distinct) <= MOST_CODES:
         is_level = any(
             _OPEN_LEVEL.fullmatch(word) or count > max(1, len(present) / 100) for word, count in real.items()
         )
         strays = not real or (share > 0.5 and real.total() <= max(2, len(present) / 20) and not is_level)
     else:
         strays = nearly_numbers or share >= 0.9 or (share >= 0.5 and len(real) <= 3)
-    if strays or nearly_numbers or (share >= 0.5 and len(real) <= 20) or len(real) <= 3 < len(distinct):
+    may_be_identifiers = is_whole and len(real) > 20 and share < 0.8  # ticket numbers, some with letters
+    if (
+        strays
+        or nearly_numbers
+        or (share >= 0.5 and not may_be_identifiers)
+        or len(real) <= 3 < len(distinct)
+    ):
         _report_words(column, words, strays)
     return strays
 
@@ -99,15 +110,28 @@ def _loses_digits(cells: list[str], numbers: NDArray[np.float64]) -> bool:
     return bool(long) and all(map(str.isdecimal, long)) and len(long) > len(np.unique(numbers[rows]))
 
 
-def _settle_percents(column: Column, numbers: NDArray[np.float64]) -> None:
-    """Beside a bare 40, "35%" means 35 rather than 0.35."""
-    if "%" not in "".join(column.cells):
+def _merges_codes(cells: list[str], numbers: NDArray[np.float64]) -> bool:
+    """Whether different codes have one value, as 250.1 and 250.10 or 008 and 8 do."""
+    rows = np.flatnonzero(~np.isnan(numbers))
+    codes = {re.sub(r"[.,]0+$", "", cell) for cell in {cells[row] for row in rows}}
+    return len(codes) > len(np.unique(numbers[rows]))
+
+
+def _settle_units(column: Column, numbers: NDArray[np.float64]) -> None:
+    """Beside a bare 40, "35%" means 35; beside a bare 0.4, it means 0.35."""
+    text = "".join(column.cells)
+    if len(signs := [sign for sign in CURRENCY_SIGNS if sign in text]) > 1:
+        notify(f"Column {column.name!r} mixes the currencies {listed(signs)}; the signs were ignored.")
+    if "%" not in text:
         return
     is_percent = np.array(["%" in cell for cell in column.cells]) & ~np.isnan(numbers)
-    if is_percent.any() and (np.abs(numbers[~is_percent]) > 1).any():
-        for row in np.flatnonzero(is_percent):
-            numbers[row] = float(f"{numbers[row] * 100:.15g}")
-        notify(f"Only some numbers in column {column.name!r} have a percent sign; the sign was ignored.")
+    largest_bare = np.nanmax(np.abs(numbers[~is_percent]), initial=0)
+    if not is_percent.any() or not largest_bare:
+        return
+    if largest_bare > 1:
+        numbers[is_percent] = [float(f"{number * 100:.15g}") for number in numbers[is_percent]]
+    done = "the sign was ignored" if largest_bare > 1 else "those were divided by 100"
+    notify(f"Only some numbers in column {column.name!r} have a percent sign; {done}.")
 
 
 def _narrowed(numbers: NDArray[np.float64]) -> NDArray[Any]:
@@ -134,11 +158,12 @@ def _levels(column: Column, gaps: Iterable[str]) -> NDArray[np.object_]:
     )
     if merged := [" = ".join(group) for group in groups.values() if len(group) > 1]:
         notify(
-            f"In column {column.name!r}, spellings that differ only in letter case or spacing were read "
-            f"as one level: {listed(merged, most=4)}."
+            f"In column {column.name!r}, spellings that differ only in letter case, spacing or a final "
+            f"period were read as one level: {listed(merged, most=4)}."
         )
     return np.array([level[cell] for cell in column.cells], dtype=object)
 
 
 def _folded(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", cell).casefold().split())
+    folded = " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
+    return folded.removesuffix(".") if folded[-2:-1].isalpha() else folded

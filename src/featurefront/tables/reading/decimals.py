@@ -4,13 +4,22 @@ from collections import Counter
 
 from featurefront.messages import InputError, listed, notify
 from featurefront.tables.reading.layout import Body
-from featurefront.tables.reading.numerals import is_ambiguous, is_number, parse_number, proven_marks
+from featurefront.tables.reading.numerals import (
+    OTHER_MARK,
+    is_ambiguous,
+    is_number,
+    parse_number,
+    proven_marks,
+)
 from featurefront.tables.reading.options import option
 
 
-def decimal_marks(body: Body, delimiter: str) -> dict[str, str]:
+def decimal_marks(body: Body, delimiter: str, given: str | None) -> dict[str, str]:
     """A column's own cells decide; failing that, the other columns; failing that, the user must."""
     proofs = {name: _proofs(body.column(name)) for name in body.positions}
+    if given:
+        _report_contradiction(proofs, given)
+        return dict.fromkeys(proofs, given)
     votes = Counter(mark for marks in proofs.values() for mark in marks)
     usual = max(".,", key=votes.__getitem__)
     for name, own in proofs.items():
@@ -31,7 +40,17 @@ def decimal_marks(body: Body, delimiter: str) -> dict[str, str]:
 
 def _proofs(cells: list[str]) -> dict[str, str]:
     marks = proven_marks(cells)
-    return marks if "," not in marks or _has_mostly_numbers(cells) else {}
+    return marks if marks and _has_mostly_numbers(cells) else {}
+
+
+def _report_contradiction(proofs: dict[str, dict[str, str]], given: str) -> None:
+    other = OTHER_MARK[given]
+    if names := [name for name, own in proofs.items() if other in own]:
+        notify(
+            f"The decimal mark was given as {given!r}, but some numbers have the other one, such as "
+            f"{proofs[names[0]][other]!r} (in {listed(names)}). Those were read as decimals, "
+            f"but any like '1{other}234' as thousands."
+        )
 
 
 def _has_mostly_numbers(cells: list[str]) -> bool:

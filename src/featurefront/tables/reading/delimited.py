@@ -12,7 +12,7 @@ from featurefront.tables.reading import grid
 from featurefront.tables.reading.grid import UNCLOSED_QUOTE, Grid, Record
 from featurefront.tables.reading.numerals import is_number
 from featurefront.tables.reading.options import ReadOptions, option
-from featurefront.tables.reading.source import Source, not_text, read_source
+from featurefront.tables.reading.source import Source, read_source
 
 DELIMITERS = "\t;|, "  # the less likely a character is inside a cell, the earlier
 SAMPLE_LINES = 200
@@ -54,7 +54,11 @@ def _count_lines(source: Source, path: Path) -> int:
     count, text = 1, source.open()
     while block := text.read(1 << 20):
         if "\0" in block:
-            raise not_text(path)
+            line = count + block.count("\n", 0, block.index("\0"))
+            raise InputError(
+                f"Line {line} of {path} holds a NUL character, so the file is damaged or not text. If it is "
+                f"UTF-16 without a byte-order mark, use {option('encoding', 'utf-16-le')}."
+            )
         count += block.count("\n")
     return count
 

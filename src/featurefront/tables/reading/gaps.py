@@ -24,15 +24,19 @@ class Gaps:
     kept: frozenset[str]
 
     @classmethod
-    def declared(cls, missing: Iterable[str], not_missing: Iterable[str]) -> "Gaps":
+    def declared(cls, missing: Iterable[str], not_missing: Iterable[str], mark: str) -> "Gaps":
         kept = frozenset(word.casefold() for word in not_missing)
         words = DEFAULT_GAPS.union(word.casefold() for word in missing) - kept
-        numbers = {_value(word) for word in words - DEFAULT_GAPS} - {_value(word) for word in kept}
+        numbers = {_value(word, mark) for word in words - DEFAULT_GAPS}
+        numbers -= {_value(word, mark) for word in kept}
         return cls(words, tuple(number for number in numbers if not math.isnan(number)), kept)
 
     def __contains__(self, cell: str) -> bool:
         return cell.casefold() in self.words
 
 
-def _value(word: str) -> float:
-    return float(word) if word.lstrip("+-") in ("inf", "infinity") else parse_number(word)
+def _value(word: str, mark: str) -> float:
+    if word.lstrip("+-") in ("inf", "infinity"):
+        return float(word)
+    # A comma was copied from the file, while a point may be Python's.
+    return parse_number(word, mark if "," in word else ".")

@@ -8,14 +8,21 @@ from pathlib import Path
 
 import pandas as pd
 
-from featurefront.messages import InputError
+from featurefront.messages import InputError, notify
 from featurefront.tables.reading.columns import Column, type_column
 from featurefront.tables.reading.decimals import decimal_marks
 from featurefront.tables.reading.delimited import read_delimited
 from featurefront.tables.reading.gaps import Gaps
 from featurefront.tables.reading.layout import Body, find_body
 from featurefront.tables.reading.names import find_column
-from featurefront.tables.reading.options import Columns, ReadOptions, Spellings, as_list, spellings_by_column
+from featurefront.tables.reading.options import (
+    Columns,
+    ReadOptions,
+    Spellings,
+    as_list,
+    option,
+    spellings_by_column,
+)
 
 
 @dataclass(frozen=True)
@@ -86,10 +93,17 @@ def load_table(path: str | PathLike[str], options: ReadOptions | None = None) ->
     grid, delimiter, encoding = read_delimited(Path(path).expanduser(), options)
     if not len(grid.cells):
         raise InputError(f"{path} is empty.")
+    if encoding == "cp1252" and options.encoding is None:
+        notify(
+            "The file was read as Windows-1252. If letters look wrong, name its encoding, such as "
+            f"{option('encoding', 'cp1250')}."
+        )
     body = find_body(grid, options, delimiter)
-    marks = (
-        dict.fromkeys(body.positions, options.decimal) if options.decimal else decimal_marks(body, delimiter)
-    )
+    if len(body.positions) == 1 and options.delimiter is None:
+        notify(
+            f"Only one column was found. If there are more, use an option like {option('delimiter', ':')}."
+        )
+    marks = decimal_marks(body, delimiter, options.decimal)
     frame, gap_spellings = _type_columns(body, marks, options)
     how: dict[str, str | bool] = {
         "delimiter": delimiter,
@@ -111,6 +125,6 @@ def _type_columns(
     values, spellings = {}, {}
     for name in names:
         column = Column(name, body.column(name), body.line)
-        gaps = declared(missing[name], not_missing[name])
+        gaps = declared(missing[name], not_missing[name], marks[name])
         values[name], spellings[name] = type_column(column, gaps, marks[name], name in categorical)
     return pd.DataFrame(values), spellings

@@ -56,10 +56,10 @@ def _is_outdone(grid: Grid, index: int) -> bool:
     """Whether the next row is a fuller header, as below a title with commas or a row of group names."""
     if index + 2 >= len(grid.cells):
         return False
-    row = grid.row(index)
-    if _filled(row) >= _filled(grid.row(index + 1)) and not row[0].startswith("#"):
+    row, evidence = grid.row(index), weigh_header(grid, index + 1)
+    is_comment = row[0].startswith("#") and not evidence.numbers  # "#" may also name a column
+    if _filled(row) >= _filled(grid.row(index + 1)) and not is_comment:
         return False
-    evidence = weigh_header(grid, index + 1)
     return evidence.names + evidence.novel > 0 and not evidence.typical
 
 
@@ -76,7 +76,7 @@ def _is_subheading(grid: Grid, index: int) -> bool:
     if _RULE.fullmatch("".join(grid.row(index))):
         return _is_unique(grid, index)
     evidence = weigh_header(grid, index)
-    return evidence.names > max(evidence.typical, 1) and not evidence.numbers
+    return evidence.names > 1 and not evidence.typical and not evidence.numbers
 
 
 def drop_repeated_headers(grid: Grid, rows: Rows, header: int) -> Rows:

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 OTHER_MARK = {".": ",", ",": "."}
+CURRENCY_SIGNS = "$€£¥₹₩₽"
 
 _MINUS = "-\N{MINUS SIGN}\N{EN DASH}"
 _SPACE = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
-_CURRENCY = "(?:[$€£¥₹₩₽]|R\\$|US\\$|USD|EUR|GBP|CHF)"
+_CURRENCY = f"(?:[{CURRENCY_SIGNS}]|R\\$|US\\$|USD|EUR|GBP|CHF)"
 
 
 def _grammar(mark: str) -> str:

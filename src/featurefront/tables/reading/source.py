@@ -45,18 +45,16 @@ def read_source(path: Path, encoding: str | None) -> Source:
     if encoding is None:
         # Tables are not prose, and judging them as prose garbles "°C": a sample of one byte leaves
         # the choice to the byte-order mark and to which encoding can decode the whole file.
-        match = from_bytes(content, steps=1, chunk_size=1, cp_isolation=ENCODINGS).best()
+        match = from_bytes(
+            content, steps=1, chunk_size=1, cp_isolation=ENCODINGS, preemptive_behaviour=False
+        ).best()
         if match is None:
-            raise not_text(path)
+            raise InputError(
+                f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save the table as CSV, or name its "
+                f"encoding, such as {option('encoding', 'cp1250')}."
+            )
         encoding = match.encoding
     return Source(content, encoding)
-
-
-def not_text(path: Path) -> InputError:
-    return InputError(
-        f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save the table as CSV, or name its "
-        f"encoding, such as {option('encoding', 'utf-16-le')}."
-    )
 
 
 def _read_bytes(path: Path) -> bytes:
