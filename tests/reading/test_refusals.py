@@ -3,7 +3,8 @@ import gzip
 import pytest
 
 from featurefront.messages import InputError
-from featurefront.tables.reading import grid, read_table
+from featurefront.tables import limits
+from featurefront.tables.reading import read_table
 
 TABLE = "age,class\n1,a\n2,b\n"
 
@@ -61,7 +62,7 @@ def test_too_many_columns(save):
 
 @pytest.mark.parametrize("rows", [11, 2000])
 def test_too_many_rows(save, monkeypatch, rows):
-    monkeypatch.setattr(grid, "MAX_ROWS", 10)
+    monkeypatch.setattr(limits, "MAX_ROWS", 10)
     assert len(read_table(save("a,b\n" + "1,2\n" * 10 + "\n" * 2000))) == 10
     with pytest.raises(InputError, match="more than 10 rows"):
         read_table(save("a,b\n" + "1,2\n" * rows))
@@ -70,6 +71,6 @@ def test_too_many_rows(save, monkeypatch, rows):
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize("memory", [10_000, 50_000])
 def test_too_little_memory(save, monkeypatch, pack, memory):
-    monkeypatch.setattr(grid, "memory_size", lambda: memory)
+    monkeypatch.setattr(limits, "memory_size", lambda: memory)
     with pytest.raises(InputError, match="GB of memory"):
         read_table(save(pack(b"1,2\n" * 1000)))

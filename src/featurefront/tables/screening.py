@@ -1,26 +1,117 @@
-"""Columns that cannot help a prediction."""
+"""Columns that cannot help a prediction, and columns that deserve a second look."""
 
+import re
+import shlex
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from featurefront.messages import counted, listed, notify
-from featurefront.tables.frames import is_numeric, levels_of, numbers_of
+from featurefront.tables.disguises import report_disguised_gaps, report_numbers_as_text
+from featurefront.tables.leaks import report_leaks
+from featurefront.tables.profiles import Levels, Profile
 
-_NOUNS = {"empty": "empty column", "constant": "constant column"}
+FEWEST_ROWS = 20  # in a smaller table, distinct values prove nothing
+NEAR_UNIQUE = 0.9
+
+_NOUNS = {
+    "empty": "empty column",
+    "constant": "constant column",
+    "identifier": "identifier",
+    "free text": "free-text column",
+    "date": "date column",
+}
+
+_THINGS = (
+    "account|admission|application|booking|case|chart|claim|client|customer|employee|encounter|file|hospital|"
+    "household|invoice|member|order|participant|passenger|patient|person|phone|policy|record|ref|reference|"
+    "respondent|roll|row|s|sample|seq|serial|sl|specimen|sr|student|study|subject|ticket|transaction|user"
+)
+# "Patient number" names a row; "copy number" and "number of visits" are measurements.
+_IDENTIFIER_NAME = re.compile(
+    rf"\b(?:id|identifier|uid|pid|mrn|seqn|usubjid|subjid)\b|\bkey$|\b(?:{_THINGS})id$"
+    rf"|(?:^|\b(?:{_THINGS}) ?)(?:no|nr|nbr|num|number|#)$|^(?:index|row|serial|unnamed 0)$"
+)
+_NUMBER_NAME = re.compile(r"\b(?:no|nr|nbr|number|code)$")
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY, _YEAR = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:1[6-9]|2[01])\d\d"
+_DATE = re.compile(
+    rf"(?:[a-z]{{3,9}},? )?(?:{_YEAR}[-/.]{_DAY}[-/.]{_DAY}|{_YEAR}-(?:0[1-9]|1[0-2])"
+    rf"|{_DAY}[-/.] ?{_DAY}[-/.] ?(?:{_YEAR}|\d\d)|{_DAY}(?:st|nd|rd|th|\.)?[- /]?{_MONTH}[- /,]*(?:{_YEAR}|\d\d)"
+    rf"|{_MONTH}[- ](?:{_DAY}(?:st|nd|rd|th)?,? )?{_YEAR})(?:[T ,:]+\d\d?:\d\d.*)?",
+    re.IGNORECASE,
+)
 
 
-def useless_columns(frame: pd.DataFrame) -> dict[str, str]:
-    """The reason for each column that should be set aside, in the table's order."""
-    numeric = frame.columns[[is_numeric(dtype) for dtype in frame.dtypes]]
-    numbers = numbers_of(frame[numeric])
-    low, high = np.fmin.reduce(numbers, axis=1), np.fmax.reduce(numbers, axis=1)
-    reasons = dict.fromkeys(numeric[low == high], "constant") | dict.fromkeys(numeric[np.isnan(low)], "empty")
-    for name in frame.columns.difference(numeric, sort=False):
-        if len(levels := levels_of(frame[name])[1]) < 2:
-            reasons[name] = "constant" if levels else "empty"
-    return {name: reasons[name] for name in frame.columns if name in reasons}
+def useless_columns(frame: pd.DataFrame, named: bool = True) -> dict[str, str]:
+    """The reason for each column that should be set aside, in the table's order.
+
+    The reasons are "empty", "constant", "identifier", "free text" and "date". Numbers are an identifier only
+    if they count the rows, or if they are whole, nearly all different and named like one; and never if the
+    table is not `named`, that is, an array.
+
+    >>> useless_columns(pd.DataFrame({"id": range(70, 100), "dose": range(70, 100), "site": "A"}))
+    {'id': 'identifier', 'site': 'constant'}
+    """
+    profile = Profile.of(frame)
+    reasons: dict[str, str | None] = {name: _clock_reason(frame[name]) for name in profile.clocks}
+    reasons |= {name: _text_reason(name, levels) for name, levels in profile.levels.items()}
+    for name, numbers, low, high in profile.ranges():
+        if not low < high:
+            reasons[name] = "constant" if low == high else "empty"
+        elif named and low.is_integer() and high.is_integer() and _is_identifier(name, numbers):
+            reasons[name] = "identifier"
+    return {name: reason for name in frame.columns if (reason := reasons.get(name))}
+
+
+def _clock_reason(column: pd.Series) -> str | None:
+    distinct = column.nunique()
+    if distinct < 2:
+        return "constant" if distinct else "empty"
+    return None if column.dtype.kind == "m" else "date"  # a duration is a measurement
+
+
+def _is_identifier(name: str, numbers: NDArray[np.float64]) -> bool:
+    words = _words(name)
+    is_named, may_count_rows = _IDENTIFIER_NAME.search(words), numbers[0] in (0, 1)
+    if not (is_named or may_count_rows or _NUMBER_NAME.search(words)):
+        return False
+    present = numbers[~np.isnan(numbers)]
+    if len(present) < (FEWEST_ROWS / 2 if is_named else FEWEST_ROWS) or (present != present.round()).any():
+        return False
+    if is_named:
+        return len(np.unique(present)) >= NEAR_UNIQUE * len(present)
+    if may_count_rows:  # a few rows may have been left out
+        return bool((np.diff(numbers) > 0).all() and NEAR_UNIQUE * numbers[-1] <= len(numbers))
+    distinct = np.unique(present)
+    return len(distinct) == len(present) and distinct[-1] - distinct[0] < len(present) / NEAR_UNIQUE
+
+
+def _words(name: str) -> str:
+    """
+    >>> _words("PassengerId"), _words("Sl. No")
+    ('passenger id', 'sl no')
+    """
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower()))
+
+
+def _text_reason(name: str, levels: Levels) -> str | None:
+    distinct, present = len(levels.names), int(levels.counts.sum())
+    if distinct < 2:
+        return "constant" if distinct else "empty"
+    sample = levels.sample()
+    dates = sum(count for text, count in sample.items() if _DATE.fullmatch(text))
+    if dates >= NEAR_UNIQUE * sum(sample.values()) and not levels.is_declared:
+        return "date"
+    if _IDENTIFIER_NAME.search(_words(name)) and distinct >= max(FEWEST_ROWS / 2, present / 2):
+        return "identifier"
+    if distinct < FEWEST_ROWS or distinct <= present / 2 or levels.are_measurements():
+        return None
+    return "free text" if np.mean([len(text.split()) for text in sample]) >= 2 else "identifier"
 
 
 def report_set_aside(reasons: dict[str, str]) -> None:
@@ -28,4 +119,22 @@ def report_set_aside(reasons: dict[str, str]) -> None:
     for name, reason in reasons.items():
         by_reason[reason].append(name)
     for reason, names in by_reason.items():
-        notify(f"Set aside {counted(len(names), _NOUNS[reason])}: {listed(names)}.")
+        message = f"Set aside {counted(len(names), _NOUNS[reason])}: {listed(names)}."
+        if reason not in ("empty", "constant"):
+            message += (
+                f" To have {'it' if len(names) == 1 else 'one'} used, in every subset, give "
+                f"--keep {shlex.quote(names[0])} (in Python, keep=[{names[0]!r}])."
+            )
+        notify(message)
+
+
+def report_suspects(frame: pd.DataFrame, y: NDArray[Any] | None, is_regression: bool) -> None:
+    """Give notice of columns that give the target away, of disguised gaps, and of numbers held as text.
+
+    Pass only the columns that will be used. Nothing is changed.
+    """
+    profile = Profile.of(frame)
+    if y is not None:
+        report_leaks(profile, np.asarray(y), is_regression)
+    report_disguised_gaps(profile)
+    report_numbers_as_text(profile)

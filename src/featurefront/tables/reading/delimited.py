@@ -8,6 +8,7 @@ from itertools import dropwhile, islice
 from pathlib import Path
 
 from featurefront.messages import InputError
+from featurefront.tables import limits
 from featurefront.tables.reading import grid
 from featurefront.tables.reading.grid import UNCLOSED_QUOTE, Grid, Record
 from featurefront.tables.reading.numerals import is_number
@@ -42,11 +43,11 @@ def read_delimited(path: Path, options: ReadOptions) -> tuple[Grid, str, str]:
     delimiter = options.delimiter_character or (declared[1] if declared else _guess_delimiter(sample))
     # One spare column, for a header that is longer than the rows.
     width = 1 + max((len(row) for _, _, row in _records(sample, delimiter)), default=1)
-    most_rows = grid.MAX_ROWS + grid.SPARE_LINES
+    most_rows = limits.MAX_ROWS + grid.SPARE_LINES
     if count > most_rows:  # rows may be fewer than lines
         count = sum(1 for _ in islice(_records(source.open(), delimiter), most_rows + 1))
-    grid.check_shape(count, width - 1, grid.SPARE_LINES)
-    grid.check_memory(2 * len(source.content) + count * width * grid.BYTES_PER_CELL)
+    limits.check_shape(count, width - 1, grid.SPARE_LINES)
+    limits.check_memory(2 * len(source.content) + count * width * limits.BYTES_PER_CELL)
     return grid.build_grid(_records(source.open(), delimiter), count, width), delimiter, source.encoding
 
 

@@ -1,23 +1,17 @@
 """A file's cells as text, before anything is known about their meaning."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from featurefront.messages import InputError, counted, listed, notify
+from featurefront.messages import counted, listed, notify
 
-MAX_ROWS = 1_000_000
-MAX_COLUMNS = 100_000
 SAMPLE_ROWS = 100
 SAMPLE_CELLS = 200_000
 SPARE_LINES = 1_000  # for titles, the header and footers
-BYTES_PER_CELL = 40  # its place in the grid, its value, and the frame's copy of that
 
 UNCLOSED_QUOTE = -1
 
@@ -75,28 +69,3 @@ def build_grid(records: Iterable[Record], most_rows: int, width: int) -> Grid:
             shapes[count] = line, fields, len(row)
             count += 1
     return Grid(cells[:count], *shapes[:count].T)
-
-
-def check_shape(rows: int, columns: int, spare_rows: int = 0) -> None:
-    if rows > MAX_ROWS + spare_rows:
-        raise InputError(f"The table has more than {MAX_ROWS:,} rows, which is the limit. Use a sample.")
-    if columns > MAX_COLUMNS:
-        raise InputError(f"The table has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
-
-
-def check_memory(needed: int) -> None:
-    if needed > (memory := memory_size()):
-        raise InputError(
-            f"Reading the table needs at least {needed / 1e9:,.1f} GB of memory, and this machine has "
-            f"{memory / 1e9:,.1f} GB. Use fewer rows or columns."
-        )
-
-
-def memory_size() -> float:
-    """Bytes of memory in the machine or its container; infinite where the system does not say."""
-    sizes = [float("inf")]
-    with suppress(AttributeError, OSError, ValueError):
-        sizes.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
-    with suppress(OSError, ValueError):
-        sizes.append(int(Path("/sys/fs/cgroup/memory.max").read_text(encoding="ascii")))
-    return min(sizes)

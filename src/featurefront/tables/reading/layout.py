@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from featurefront.messages import InputError, counted, listed, notify
-from featurefront.tables.reading.grid import UNCLOSED_QUOTE, Grid, Rows, check_shape
+from featurefront.tables.limits import check_shape
+from featurefront.tables.reading.grid import UNCLOSED_QUOTE, Grid, Rows
 from featurefront.tables.reading.header import weigh_header
 from featurefront.tables.reading.margins import (
     drop_footers,

@@ -9,7 +9,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from featurefront.messages import InputError, suggestion
-from featurefront.tables.reading.grid import check_memory
+from featurefront.tables.limits import check_memory
 from featurefront.tables.reading.options import option
 
 BLOCK_BYTES = 1 << 24

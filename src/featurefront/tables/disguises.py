@@ -1,0 +1,101 @@
+"""Values that are probably not what they seem: gaps written as values, and numbers held as text."""
+
+import shlex
+from collections import defaultdict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from featurefront.messages import counted, listed, notify
+from featurefront.tables.profiles import NUMBER, Levels, Profile
+
+MOST_NOTICES = 3
+FEWEST_MEASUREMENTS = 10  # different values; fewer may be codes or counts
+
+HIGH_CODES = frozenset([9, 99, 99.9, 99.99, 999, 999.9, 9999, 9999.9, 99_999, 999_999, 9_999_999])
+LOW_CODES = frozenset([-1, -999.25, *(-code for code in HIGH_CODES)])
+GAP_WORDS = frozenset(
+    ["", "?", "-", "--", ".", "na", "n/a", "n.a.", "nan", "null", "#n/a", "unknown", "unk", "missing", "not known", "not recorded", "not available", "not reported", "not stated", "no data", "no answer", "don't know", "refused"]
+)
+
+Found = dict[str | float, dict[str, int]]  # value -> column -> count
+
+
+def report_disguised_gaps(profile: Profile) -> None:
+    found: Found = defaultdict(dict)
+    for name, numbers, low, high in profile.ranges():
+        if low < high and (low == 0 or low in LOW_CODES or high in HIGH_CODES):
+            for code, count in _codes_for_gaps(numbers):
+                found[code][name] = count
+    for name, levels in profile.levels.items():
+        for place, text in enumerate(levels.names):
+            if len(text) < 20 and text.strip().casefold() in GAP_WORDS:
+                found[text][name] = int(levels.counts[place])
+    values = sorted(found, key=lambda value: -sum(found[value].values()))
+    for value in values[:MOST_NOTICES]:
+        _report_value(value, found[value])
+    if rest := values[MOST_NOTICES:]:
+        names = dict.fromkeys(name for value in rest for name in found[value])
+        notify(f"The values {listed(rest)} may be disguised gaps too, in {listed(names)}. See --missing.")
+
+
+def _codes_for_gaps(numbers: NDArray[np.float64]) -> list[tuple[float, int]]:
+    values, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
+    codes = []
+    if len(values) > 2 and _is_high_code(values, counts[-1]):
+        codes.append((values[-1], counts[-1]))
+        values, counts = values[:-1], counts[:-1]
+    if len(values) > 2 and (_is_low_code(values, counts[0]) or _is_false_zero(values, counts)):
+        codes.append((values[0], counts[0]))
+    return [(int(code) if code.is_integer() else float(code), int(count)) for code, count in codes]
+
+
+def _is_high_code(values: NDArray[np.float64], count: int) -> bool:
+    """Whether the greatest value is all nines, and stands far from the others."""
+    code, distance = values[-1], values[-1] - values[-2]
+    spread = values[-2] - values[int(values[0] in LOW_CODES)]
+    if code == 9:
+        return count >= 3 and distance >= max(4, spread) and bool((values == values.round()).all())
+    return code in HIGH_CODES and distance >= spread * (0.5 if count > 1 else 3)
+
+
+def _is_low_code(values: NDArray[np.float64], count: int) -> bool:
+    code, least = values[0], values[1]
+    if code == -1:  # also a step of many scales
+        return count >= 3 and least >= 1 and len(values) > 4
+    return code in LOW_CODES and (least >= 0 or least - code >= 2 * (values[-1] - least))
+
+
+def _is_false_zero(values: NDArray[np.float64], counts: NDArray[np.intp]) -> bool:
+    """Whether zeros stand apart from the measurements, where counts and amounts run down to them."""
+    if values[0] != 0 or len(values) <= FEWEST_MEASUREMENTS or counts[0] > 0.9 * counts.sum():
+        return False
+    median = values[1 + np.searchsorted(np.cumsum(counts[1:]), counts[1:].sum() / 2)]
+    step = np.median(np.diff(values[1 : FEWEST_MEASUREMENTS + 1]))
+    return values[1] >= 5 * step and values[1] >= median * (0.1 if counts[0] >= 5 else 0.5)
+
+
+def _report_value(value: str | float, counts: dict[str, int]) -> None:
+    first = next(iter(counts))
+    notify(
+        f"{value!r} may be a disguised gap in {counted(sum(counts.values()), 'cell')} of {listed(counts)}. "
+        f"If so, declare it for each column, as in --missing {shlex.quote(f'{first}={value}')} "
+        f"(in Python, read_table's missing={ {first: [value]} }, or replace it with NaN)."
+    )
+
+
+def report_numbers_as_text(profile: Profile) -> None:
+    names = [name for name, levels in profile.levels.items() if _is_numbers_as_text(levels)]
+    for name in names[:MOST_NOTICES]:
+        words = [text for text in profile.levels[name].names if not NUMBER.fullmatch(text)]
+        held = f"mostly numbers, but also {listed(words, most=5)}" if words else "numbers as text"
+        notify(
+            f"Column {name!r} holds {held}, so it is used as categories. To use it as numbers, correct those "
+            "cells, or convert it with pandas.to_numeric(column, errors='coerce'), which makes them gaps."
+        )
+    if rest := names[MOST_NOTICES:]:
+        notify(f"{counted(len(rest), 'more column')} of mostly numbers, used as categories: {listed(rest)}.")
+
+
+def _is_numbers_as_text(levels: Levels) -> bool:
+    return not levels.is_declared and len(levels.names) > 2 and levels.are_measurements()
