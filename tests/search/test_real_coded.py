@@ -5,9 +5,13 @@ import pytest
 from driving import build, search, subset_scores, through_npz
 
 from featurefront.problem.space import Space
+from featurefront.search.ibea import IBEA
+from featurefront.search.knea import KnEA
+from featurefront.search.nsga2 import NSGA2
 from featurefront.search.nsga3 import NSGA3
+from featurefront.search.spea2 import SPEA2
 
-pytestmark = pytest.mark.parametrize("kind", [NSGA3])
+pytestmark = pytest.mark.parametrize("kind", [NSGA3, NSGA2, SPEA2, IBEA, KnEA])
 
 GROUPS = np.array([1, 3, 1, 4, 2, 1, 5, 1, 1, 2])
 

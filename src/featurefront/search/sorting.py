@@ -23,3 +23,14 @@ def cut_front(fronts: NDArray[np.intp], size: int) -> int:
     1
     """
     return int(np.sort(fronts)[min(size, len(fronts)) - 1])
+
+
+def mark_lowest(keys: NDArray[np.float64], count: int) -> NDArray[np.bool_]:
+    """Mark the `count` lexicographically lowest rows. The earlier of equal rows comes first.
+
+    >>> mark_lowest(np.array([[1.0, 0.0], [0.0, 5.0], [0.0, 5.0], [0.0, 4.0]]), 2).tolist()
+    [False, True, False, True]
+    """
+    marked = np.zeros(len(keys), bool)
+    marked[np.lexsort(keys.T[::-1])[:count]] = True
+    return marked
