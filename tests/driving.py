@@ -54,3 +54,19 @@ def through_npz(state):
     stream.seek(0)
     with np.load(stream, allow_pickle=False) as stored:
         return dict(stored)
+
+
+def zdt1(genes):
+    """A continuous problem whose front is f2 = 1 - sqrt(f1), reached when the later genes are all 0."""
+    rest = 1 + 9 * genes[:, 1:].mean(axis=1)
+    return np.column_stack([genes[:, 0], rest * (1 - np.sqrt(genes[:, 0] / rest))])
+
+
+def point_sets(count, most_points=40):
+    """Read-only objectives in [0, 1) with ties, equal points and constants. Their distances are exact."""
+    rng = np.random.default_rng(0)
+    for _ in range(count):
+        levels = rng.choice([1, 2, 4, 8, 1024], rng.integers(2, 6))
+        points = rng.integers(levels, size=(rng.integers(2, most_points), len(levels))) / levels
+        points.flags.writeable = False
+        yield points
