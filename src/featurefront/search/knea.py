@@ -32,7 +32,7 @@ class KnEA(RealCoded):
     Departures from PlatEMO, all for fronts with equal points or constant objectives:
 
     - The last knee found stays a knee. Otherwise copies of the best knee can displace one distinct point a
-      generation, until the population is a single point.
+      generation, until little of the front is left.
     - A copy of an extreme point cannot be another. Where there is still no plane, a member's distance is
       minus the sum of its range-scaled objectives.
     - The front side of the plane is that of the front's ideal point, not that of the origin.
