@@ -1,0 +1,141 @@
+"""Running a study: what is missing, on every core."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from joblib import Parallel, delayed
+
+from featurefront.messages import InputError, check_count, counted, notify
+from featurefront.parallel import count_jobs
+from featurefront.problem.problem import as_seed
+from featurefront.results.result import package_versions
+from featurefront.study.analysis import Study, check_view
+from featurefront.study.contenders import PAPER_ALGORITHMS, as_contenders
+from featurefront.study.folder import Folder, Plan
+from featurefront.study.outputs import OUTPUTS
+from featurefront.study.running import ENUMERATION, perform, rehearse
+from featurefront.study.runs import Key
+from featurefront.study.subjects import Settings, as_subjects
+from featurefront.terminal import progress, say
+
+_MOST_SEEDS = 1000
+
+
+def run_study(
+    tables: Any,
+    algorithms: Any = PAPER_ALGORITHMS,
+    *,
+    seeds: int | Iterable[int] = 10,
+    max_evaluations: int | None = None,
+    folder: str | PathLike[str] | None = None,
+    data: str | PathLike[str] | None = None,
+    exclude: Mapping[str, Any] | None = None,
+    max_rows: int | None = None,
+    impute_first: bool = False,
+    scale_n_features: bool = True,
+    cv: int = 10,
+    n_neighbors: int = 5,
+    exact: bool = True,
+    front: str = "population",
+    baseline: str | None = None,
+    n_jobs: int | None = -1,
+    verbose: bool = False,
+) -> Study:
+    """Compare algorithms over tables and seeds. Each seed is one 70/30 split, shared by all algorithms.
+
+    Parameters
+    ----------
+    tables
+        Names of UCI tables, or a dict from a name to `(X, y)` or to the name of a UCI table.
+    algorithms
+        Names, functions or `Contender`s: a list, or a dict from a label to each.
+    seeds
+        A count, which means the seeds from 0 on, or the seeds themselves.
+    max_evaluations
+        The budget of a run. None is each algorithm's own.
+    folder
+        Each run is stored here as it ends, and runs that are already here are not repeated. The tables and
+        figures are written here too. Without a folder nothing is stored.
+    data
+        The folder of the UCI files. Without one they are downloaded.
+    exclude
+        A dict from a table's name to columns that no search may use.
+    max_rows
+        A taller table is cut to a stratified sample of this many rows, drawn anew for each seed.
+    impute_first
+        Learn scaling and imputation from all rows, test rows too, as Xue et al. did.
+    scale_n_features
+        False lets the algorithms see the plain count of features.
+    cv, n_neighbors
+        The number of folds within the training rows, and the k of k-NN.
+    exact
+        Enumerate the small tables, for IGD's reference set and for the share of it that was found.
+    front : {"population", "all"}
+        Compare the fronts of the final populations, or of all that was scored. Both are stored.
+    baseline
+        The label that the others are tested against: "nsga3" if it takes part, otherwise the first.
+    n_jobs
+        The number of runs at a time; -1 is one for each core. It never changes a result.
+    verbose
+        Show progress on standard error.
+    """
+    contenders = as_contenders(algorithms, max_evaluations=max_evaluations, scale_n_features=scale_n_features)
+    check_view(front, baseline, list(contenders))
+    check_count("cv", cv, least=2)
+    check_count("n_neighbors", n_neighbors)
+    count_jobs(n_jobs)
+    seeds = _as_seeds(seeds)
+    settings = Settings(int(cv), int(n_neighbors), bool(impute_first))
+    subjects = as_subjects(tables, data, exclude or {}, max_rows)
+    is_small = {
+        name: rehearse(each, [*contenders.values()], seeds[0], settings) for name, each in subjects.items()
+    }
+    plan = Plan(
+        settings._asdict(),
+        {name: subject.record() for name, subject in subjects.items()},
+        {label: contender.record() for label, contender in contenders.items()},
+        dict(package_versions()),
+    )
+    store = None if folder is None else Folder.open(Path(folder).expanduser(), plan, OUTPUTS)
+    labels = {name: [None, *contenders] if exact and is_small[name] else [*contenders] for name in subjects}
+    keys = [Key(name, seed, label) for seed in seeds for name in subjects for label in labels[name]]
+    runs = {key: store.runs[key] for key in keys if key in store.runs} if store else {}
+    if runs and verbose:
+        say(f"{len(runs):,} of {counted(len(keys), 'run')} are already stored in {folder}.", stderr=True)
+    tasks = [
+        delayed(perform)(key, subjects[key.table], contenders.get(key.algorithm or "", ENUMERATION), settings)
+        for key in keys
+        if key not in runs
+    ]
+    with progress("Runs", len(tasks), verbose and bool(tasks)) as show:
+        # One run a batch, so that each is stored as soon as it ends.
+        finished = Parallel(n_jobs, return_as="generator_unordered", batch_size=1)(tasks)
+        for done, run in enumerate(finished, start=1):
+            if store:
+                store.add(run)
+            runs[run.key] = run
+            show(done)
+    study = Study(plan, runs, front, baseline)
+    if store:
+        study.save(store.path)
+        if others := store.runs.keys() - runs.keys():
+            notify(
+                f"The outputs leave out {counted(len(others), 'stored run')} that this study did not ask for. "
+                "To compare all, give only --out (in Python, load_study)."
+            )
+    return study
+
+
+def _as_seeds(seeds: Any) -> list[int]:
+    if isinstance(seeds, str) or not isinstance(seeds, Iterable):
+        check_count("seeds", seeds)
+        seeds = range(seeds)
+    given = [seed for seed, _ in zip(seeds, range(_MOST_SEEDS + 1), strict=False)]
+    if not all(isinstance(seed, Integral) for seed in given) or not 0 < len(set(given)) == len(given):
+        raise InputError(f"seeds must be a count, or different whole numbers; got {seeds!r}.")
+    if len(given) > _MOST_SEEDS:
+        raise InputError(f"A study takes at most {_MOST_SEEDS:,} seeds.")
+    return sorted(map(as_seed, given))
