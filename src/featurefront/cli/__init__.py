@@ -9,6 +9,7 @@ import typer
 
 from featurefront import __version__
 from featurefront.cli.select import select
+from featurefront.cli.study import study
 from featurefront.messages import InputError, Notice
 from featurefront.terminal import say
 
@@ -16,6 +17,7 @@ app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 app.command()(select)
+app.command()(study)
 
 
 def _print_version(asked: bool) -> None:

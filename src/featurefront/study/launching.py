@@ -123,7 +123,7 @@ def run_study(
         study.save(store.path)
         if others := store.runs.keys() - runs.keys():
             notify(
-                f"The outputs leave out {counted(len(others), 'stored run')} that this study did not ask for. "
+                f"The outputs leave out {counted(len(others), 'stored run')} not asked for here. "
                 "To compare all, give only --out (in Python, load_study)."
             )
     return study
@@ -132,7 +132,7 @@ def run_study(
 def _as_seeds(seeds: Any) -> list[int]:
     if isinstance(seeds, str) or not isinstance(seeds, Iterable):
         check_count("seeds", seeds)
-        seeds = range(seeds)
+        seeds = range(int(seeds))
     given = [seed for seed, _ in zip(seeds, range(_MOST_SEEDS + 1), strict=False)]
     if not all(isinstance(seed, Integral) for seed in given) or not 0 < len(set(given)) == len(given):
         raise InputError(f"seeds must be a count, or different whole numbers; got {seeds!r}.")

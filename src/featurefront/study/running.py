@@ -88,7 +88,7 @@ def _load_compiled_code(algorithm: str) -> None:
 def _front_of(problem: SelectionProblem, population: Masks) -> Front:
     masks = problem.expand(np.unique(population, axis=0))
     archive = Archive(len(problem.feature_names), len(problem.objectives))
-    archive.add(masks, problem.evaluate(masks))
+    archive.add(masks, problem.measure(masks))
     return archive.front()
 
 

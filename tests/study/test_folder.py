@@ -1,0 +1,122 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import pytest
+
+from featurefront import InputError, Notice
+from featurefront.study import Contender, launching, load_study, run_study
+
+from samples import planted
+
+pytestmark = pytest.mark.usefixtures("no_pictures")
+X, y = planted(n_features=8)
+
+
+@pytest.fixture
+def start(tmp_path):
+    def start_study(tables=None, algorithms=("nsga3",), **options):
+        defaults = {"seeds": 2, "max_evaluations": 200, "n_jobs": 1, "folder": tmp_path / "study"}
+        return run_study(tables or {"t": (X, y)}, algorithms, **defaults | options)
+
+    return start_study
+
+
+def test_a_folder_grows_by_what_is_missing(start, tmp_path, monkeypatch):
+    start()
+    performed, perform = [], launching.perform
+    monkeypatch.setattr(
+        launching, "perform", lambda key, *rest: performed.append(key[1:]) or perform(key, *rest)
+    )
+    grown = start(algorithms=["nsga3", "nsga2"], seeds=3)
+    assert performed == [(0, "nsga2"), (1, "nsga2"), (2, None), (2, "nsga3"), (2, "nsga2")]
+    fresh = start(algorithms=["nsga3", "nsga2"], seeds=3, folder=None, front="all")
+    pd.testing.assert_frame_equal(load_study(tmp_path / "study").runs, grown.runs, check_exact=True)
+    pd.testing.assert_frame_equal(load_study(tmp_path / "study", front="all").summary, fresh.summary)
+
+
+def test_only_finished_splits_are_compared(start, tmp_path):
+    start()
+    with pytest.warns(Notice, match="leave out 3 stored runs"):
+        start(algorithms=["nsga2"], seeds=1)
+    with pytest.warns(Notice, match="Left out 1 run"):
+        assert load_study(tmp_path / "study").runs["seed"].tolist() == [0, 0]
+    assert load_study(tmp_path / "study", algorithms=["nsga3"]).runs["seed"].tolist() == [0, 1]
+
+
+def test_changes_are_refused_by_name(start, tmp_path):
+    start()
+    before = (tmp_path / "study/study.json").read_bytes()
+    for change, message in [
+        ({"max_evaluations": 300}, "max_evaluations of the algorithm 'nsga3' was 200 and is now 300"),
+        ({"algorithms": {"nsga3": "nsga2"}}, "was 'nsga3' and is now 'nsga2'"),
+        ({"algorithms": Contender("nsga3", scale_n_features=False)}, "scale_n_features of"),
+        ({"impute_first": True}, "impute_first was False and is now True"),
+        ({"max_rows": 100}, "max_rows of the table 't' was None and is now 100"),
+        ({"tables": {"t": (X.assign(f0=-X["f0"]), y)}}, "cells or column names of the table 't' differ"),
+        ({"tables": {"t": (X, y[::-1])}}, "cells or column names of the table 't' differ"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            start(**change)
+    assert (tmp_path / "study/study.json").read_bytes() == before
+
+
+def test_an_edited_function_is_refused_once_it_has_runs(start):
+    def failing(problem):
+        raise ZeroDivisionError
+
+    def mended(problem):
+        problem.evaluate([[1] * 8])
+
+    with pytest.raises(ZeroDivisionError):
+        start(algorithms={"mine": failing})
+    start(algorithms={"mine": mended})
+    failing.__name__ = "mended"
+    with pytest.raises(InputError, match="algorithm of the algorithm 'mine'"):
+        start(algorithms={"mine": failing})
+
+
+def test_damaged_foreign_and_newer_runs_are_refused(start, tmp_path):
+    start()
+    file = tmp_path / "study/runs/t.0.nsga3.json"
+    stored = json.loads(file.read_text())
+    for text, message in [
+        (file.read_text()[:99], "damaged.*Delete that file"),
+        (json.dumps(stored | {"all": {}}), "damaged.*Delete that file"),
+        (json.dumps(stored | {"fingerprint": "0"}), "other settings or data"),
+        (json.dumps(stored | {"format_version": 2}), "Upgrade featurefront"),
+    ]:
+        file.write_text(text)
+        with pytest.raises(InputError, match=message):
+            start()
+
+
+def test_other_peoples_files_are_left_alone(start, tmp_path):
+    (tmp_path / "report.md").write_text("mine")
+    with pytest.raises(InputError, match=r"holds report\.md but no study\.json"):
+        start(folder=tmp_path)
+    assert (tmp_path / "report.md").read_text() == "mine"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
+def test_a_killed_study_resumes_to_the_same_tables(run, tmp_path):
+    X.assign(label=y).to_csv(tmp_path / "t.csv", index=False)
+    command = ["study", str(tmp_path / "t.csv"), "--target=label", "--seeds=8", "--evaluations=1500"]
+    command += ["--algorithm=nsga3", "--algorithm=nsga2"]
+    killed, whole = tmp_path / "killed", tmp_path / "whole"
+    arguments = [sys.executable, "-m", "featurefront", *command, "--jobs=2", f"--out={killed}"]
+    with subprocess.Popen(arguments, start_new_session=True, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None and len(list(killed.glob("runs/*.json"))) < 4:
+            time.sleep(0.002)
+        os.killpg(process.pid, signal.SIGKILL)
+    kept = {file: file.read_bytes() for file in killed.glob("runs/*.json")}
+    assert 4 <= len(kept) < 24
+    assert f"{len(kept)} of 24 runs are already stored" in run(*command, "--jobs=1", "--out", killed).err
+    assert all(file.read_bytes() == content for file, content in kept.items())
+    assert run(*command, "--jobs=1", "--out", whole).status == 0
+    for file in [whole / "report.md", whole / "summary.csv", *whole.glob("tables/*")]:
+        assert (killed / file.relative_to(whole)).read_text() == file.read_text()
