@@ -21,6 +21,10 @@ TARGET_HELP = "The column to predict: a name, a position counted from 1, first o
 
 
 def _reading_options(
+    sheet: Annotated[
+        str | None,
+        Option(metavar="NAME", help="A workbook's sheet, or its position.  [default: the fullest]"),
+    ] = None,
     header: Annotated[
         bool | None,
         Option("--header/--no-header", help="Whether a row names the columns.  [default: detect]"),

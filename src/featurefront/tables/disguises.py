@@ -14,8 +14,10 @@ FEWEST_MEASUREMENTS = 10  # different values; fewer may be codes or counts
 
 HIGH_CODES = frozenset([9, 99, 99.9, 99.99, 999, 999.9, 9999, 9999.9, 99_999, 999_999, 9_999_999])
 LOW_CODES = frozenset([-1, -999.25, *(-code for code in HIGH_CODES)])
-GAP_WORDS = frozenset(
-    ["", "?", "-", "--", ".", "na", "n/a", "n.a.", "nan", "null", "#n/a", "unknown", "unk", "missing", "not known", "not recorded", "not available", "not reported", "not stated", "no data", "no answer", "don't know", "refused"]
+GAP_WORDS = (
+    {"", "?", "-", "--", ".", "na", "n/a", "n.a.", "nan", "null", "#n/a", "unknown", "unk", "missing"}
+    | {"not known", "not recorded", "not available", "not reported", "not stated"}
+    | {"no data", "no answer", "don't know", "refused"}
 )
 
 Found = dict[str | float, dict[str, int]]  # value -> column -> count
@@ -72,7 +74,8 @@ def _is_false_zero(values: NDArray[np.float64], counts: NDArray[np.intp]) -> boo
         return False
     median = values[1 + np.searchsorted(np.cumsum(counts[1:]), counts[1:].sum() / 2)]
     step = np.median(np.diff(values[1 : FEWEST_MEASUREMENTS + 1]))
-    return values[1] >= 5 * step and values[1] >= median * (0.1 if counts[0] >= 5 else 0.5)
+    hole = 0.5 if counts[0] < 5 else 0.3 if counts[0] < 0.1 * counts.sum() else 0.1  # few zeros prove less
+    return values[1] >= 5 * step and values[1] >= median * hole
 
 
 def _report_value(value: str | float, counts: dict[str, int]) -> None:

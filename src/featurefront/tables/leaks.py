@@ -54,6 +54,7 @@ def report_leaks(profile: Profile, y: NDArray[Any], is_regression: bool) -> None
     names = [*profile.numeric, *profile.levels]
     if len(y) < FEWEST_ROWS or not names:
         return
+    test: Test
     labels = pd.factorize(y.ravel())[0]
     if is_regression and labels.max() >= 10:
         test, target = _decides_number, pd.Series(y.ravel()).rank().to_numpy()

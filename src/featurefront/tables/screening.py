@@ -41,7 +41,8 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY, _YEAR = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:1[6-9]|2[01])\d\d"
 _DATE = re.compile(
     rf"(?:[a-z]{{3,9}},? )?(?:{_YEAR}[-/.]{_DAY}[-/.]{_DAY}|{_YEAR}-(?:0[1-9]|1[0-2])"
-    rf"|{_DAY}[-/.] ?{_DAY}[-/.] ?(?:{_YEAR}|\d\d)|{_DAY}(?:st|nd|rd|th|\.)?[- /]?{_MONTH}[- /,]*(?:{_YEAR}|\d\d)"
+    rf"|{_DAY}[-/.] ?{_DAY}[-/.] ?(?:{_YEAR}|\d\d)"
+    rf"|{_DAY}(?:st|nd|rd|th|\.)?[- /]?{_MONTH}[- /,]*(?:{_YEAR}|\d\d)"
     rf"|{_MONTH}[- ](?:{_DAY}(?:st|nd|rd|th)?,? )?{_YEAR})(?:[T ,:]+\d\d?:\d\d.*)?",
     re.IGNORECASE,
 )

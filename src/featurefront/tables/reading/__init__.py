@@ -1,4 +1,4 @@
-"""Files to a DataFrame, in three steps: a grid of cells, its header and body, typed columns."""
+"""Files to a DataFrame, in two steps: a reader for each format finds the columns, and one path types them."""
 
 from featurefront.tables.reading.load import Table, load_table, read_table
 from featurefront.tables.reading.names import find_column

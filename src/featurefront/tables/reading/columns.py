@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from featurefront.messages import counted, listed, notify
+from featurefront.tables.reading.contents import Column, cell_text
+from featurefront.tables.reading.declarations import Declaration
 from featurefront.tables.reading.gaps import PLACEHOLDERS, Gaps
 from featurefront.tables.reading.numerals import CURRENCY_SIGNS, parse_number, parse_plain
 from featurefront.tables.reading.options import option
@@ -24,32 +26,32 @@ _OPEN_LEVEL = re.compile(r"\d+ ?(?:\+|-\d+|or more|more)|[<>≤≥]=? ?\d+")
 _GENOTYPE = re.compile(r"([a-z])\1", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Column:
-    name: str
-    cells: list[str]
-    line: Callable[[int], int]  # of a row, in the file
-
-
-def type_column(column: Column, gaps: Gaps, mark: str, categorical: bool) -> tuple[Any, dict[str, int]]:
+def type_column(column: Column, gaps: Gaps, mark: str, said: Declaration) -> tuple[Any, dict[str, int]]:
     """The column's values, and how often each spelling was read as a gap."""
     numbers, words = _parse(column.cells, gaps, mark)
     is_gap = np.isin(numbers, gaps.numbers) if gaps.numbers else np.zeros(len(numbers), dtype=bool)
     spellings = Counter(column.cells[row] for row in np.flatnonzero(is_gap))
     numbers[is_gap] = np.nan
     spellings.update({word: words.pop(word) for word in list(words) if word in gaps})
-    if words and not categorical and _are_strays(column, words, numbers, gaps):
+    if said.categorical:
+        return _categories(column, numbers, bool(words), spellings, said.codes), dict(spellings)
+    if words and (_were_strays(column, words, said) or _are_strays(column, words, numbers, gaps)):
         spellings.update(words)
         words.clear()
-    if (
-        words
-        or _loses_digits(column.cells, numbers)
-        or (categorical and _merges_codes(column.cells, numbers))
-    ):
-        levels = _levels(column, spellings)
-        return pd.Categorical(levels) if categorical else levels, dict(spellings)
+    if words or _loses_digits(column.cells, numbers):
+        return _levels(column, spellings), dict(spellings)
     _settle_units(column, numbers)
-    return _codes(numbers) if categorical else _narrowed(numbers), dict(spellings)
+    return narrowed(numbers), dict(spellings)
+
+
+def _were_strays(column: Column, words: Counter[str], said: Declaration) -> bool:
+    """A few new rows cannot show that a column holds numbers; the table that came before them did."""
+    if said.numeric and all(
+        word.casefold() in PLACEHOLDERS or _NEARLY_NUMBER.fullmatch(word) for word in words
+    ):
+        _report_words(column, words, strays=True)
+        return True
+    return False
 
 
 def _parse(cells: list[str], gaps: Gaps, mark: str) -> tuple[NDArray[np.float64], Counter[str]]:
@@ -94,7 +96,7 @@ def _report_words(column: Column, words: Counter[str], strays: bool) -> None:
     first = next(iter(words))
     found = (
         f"Column {column.name!r} holds numbers and {counted(words.total(), 'other cell')}: "
-        f"{listed(words, most=5)} (first on line {column.line(column.cells.index(first))})."
+        f"{listed(words, most=5)} (first on {column.place(column.cells.index(first))})."
     )
     if strays:
         remedy = f"To read the column as levels, use {option('categorical', column.name)}."
@@ -110,11 +112,38 @@ def _loses_digits(cells: list[str], numbers: NDArray[np.float64]) -> bool:
     return bool(long) and all(map(str.isdecimal, long)) and len(long) > len(np.unique(numbers[rows]))
 
 
-def _merges_codes(cells: list[str], numbers: NDArray[np.float64]) -> bool:
-    """Whether different codes have one value, as 250.1 and 250.10 or 008 and 8 do."""
-    rows = np.flatnonzero(~np.isnan(numbers))
-    codes = {re.sub(r"[.,]0+$", "", cell) for cell in {cells[row] for row in rows}}
-    return len(codes) > len(np.unique(numbers[rows]))
+def _categories(
+    column: Column, numbers: NDArray[np.float64], has_words: bool, gaps: Iterable[str], known: tuple[str, ...]
+) -> pd.Categorical:
+    values = {
+        cell: value for cell, value in zip(column.cells, numbers.tolist(), strict=True) if value == value
+    }
+    names = _code_names(values, known)
+    if not has_words and all(names[cell] == cell_text(value)[0] for cell, value in values.items()):
+        return _codes(numbers)
+    return pd.Categorical(
+        _levels(replace(column, cells=[names.get(cell, cell) for cell in column.cells]), gaps)
+    )
+
+
+def _code_names(values: dict[str, float], known: tuple[str, ...]) -> dict[str, str]:
+    """A code is named by its value, whatever else the column holds, or as an earlier table named it.
+
+    Different codes of one value, such as 250.1 and 250.10, keep their spellings.
+
+    >>> _code_names({"01": 1.0, "2.0": 2.0, "008": 8.0, "8": 8.0}, ())
+    {'01': '1', '2.0': '2', '008': '008', '8': '8'}
+    """
+    written = {cell: re.sub(r"[.,]0+$", "", cell) for cell in values}
+    uses = Counter(value for _, value in {(written[cell], value) for cell, value in values.items()})
+    earlier, known_codes = {parse_number(code): code for code in known}, set(known)
+    names = {}
+    for cell, value in values.items():
+        if written[cell] in known_codes or abs(value) >= EXACT_INTEGERS:
+            names[cell] = written[cell]
+        else:
+            names[cell] = earlier.get(value, written[cell] if uses[value] > 1 else cell_text(value)[0])
+    return names
 
 
 def _settle_units(column: Column, numbers: NDArray[np.float64]) -> None:
@@ -134,14 +163,14 @@ def _settle_units(column: Column, numbers: NDArray[np.float64]) -> None:
     notify(f"Only some numbers in column {column.name!r} have a percent sign; {done}.")
 
 
-def _narrowed(numbers: NDArray[np.float64]) -> NDArray[Any]:
+def narrowed(numbers: NDArray[np.float64]) -> NDArray[Any]:
     is_whole = (np.abs(numbers) < EXACT_INTEGERS).all() and (numbers == numbers.round()).all()
     return numbers.astype(np.int64) if is_whole else numbers
 
 
 def _codes(numbers: NDArray[np.float64]) -> pd.Categorical:
     codes, values = pd.factorize(numbers, sort=True)
-    return pd.Categorical.from_codes(codes, _narrowed(values))
+    return pd.Categorical.from_codes(codes, narrowed(values))
 
 
 def _levels(column: Column, gaps: Iterable[str]) -> NDArray[np.object_]:
@@ -149,7 +178,9 @@ def _levels(column: Column, gaps: Iterable[str]) -> NDArray[np.object_]:
     counts = Counter(column.cells)
     level: dict[str, str | float] = dict.fromkeys(gaps, np.nan)
     spellings = [cell for cell in sorted(counts, key=lambda cell: (-counts[cell], cell)) if cell not in level]
-    case_matters = all(map(_GENOTYPE.fullmatch, spellings))  # AA, Aa, aa
+    declared = set(column.levels or ())
+    are_genotypes = all(map(_GENOTYPE.fullmatch, spellings))  # AA, Aa, aa
+    case_matters = are_genotypes or len(set(map(_folded, declared))) < len(declared)
     groups = defaultdict(list)
     for cell in spellings:
         groups[cell if case_matters else _folded(cell)].append(cell)

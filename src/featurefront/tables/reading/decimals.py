@@ -3,7 +3,7 @@
 from collections import Counter
 
 from featurefront.messages import InputError, listed, notify
-from featurefront.tables.reading.layout import Body
+from featurefront.tables.reading.contents import Column, Contents
 from featurefront.tables.reading.numerals import (
     OTHER_MARK,
     is_ambiguous,
@@ -14,9 +14,9 @@ from featurefront.tables.reading.numerals import (
 from featurefront.tables.reading.options import option
 
 
-def decimal_marks(body: Body, delimiter: str, given: str | None) -> dict[str, str]:
+def decimal_marks(contents: Contents, given: str | None) -> dict[str, str]:
     """A column's own cells decide; failing that, the other columns; failing that, the user must."""
-    proofs = {name: _proofs(body.column(name)) for name in body.positions}
+    proofs = {name: _proofs(_written(contents, name).cells) for name in contents.names}
     if given:
         _report_contradiction(proofs, given)
         return dict.fromkeys(proofs, given)
@@ -25,9 +25,9 @@ def decimal_marks(body: Body, delimiter: str, given: str | None) -> dict[str, st
     for name, own in proofs.items():
         marks = set(own or votes)
         # Where decimal commas are the custom, spreadsheets delimit with semicolons or tabs.
-        favours_points = delimiter not in ";\t"
+        favours_points = contents.how.get("delimiter") not in (";", "\t")
         if len(marks) != 1 or (favours_points and not own and marks == {","}):
-            _refuse_ambiguous(body, name, trust_points=favours_points and "," not in marks)
+            _refuse_ambiguous(_written(contents, name), trust_points=favours_points and "," not in marks)
     if len(votes) == 2:
         rare = min(",.", key=votes.__getitem__)
         names = [name for name, own in proofs.items() if rare in own]
@@ -36,6 +36,11 @@ def decimal_marks(body: Body, delimiter: str, given: str | None) -> dict[str, st
             f"(in {listed(names)}). Both were read as decimal marks."
         )
     return {name: next(iter(own), usual) for name, own in proofs.items()}
+
+
+def _written(contents: Contents, name: str) -> Column:
+    column = contents.column(name)
+    return column.typed_by_hand() if isinstance(column, Column) else Column(name, [], str)
 
 
 def _proofs(cells: list[str]) -> dict[str, str]:
@@ -58,12 +63,12 @@ def _has_mostly_numbers(cells: list[str]) -> bool:
     return len(distinct) <= 3 or sum(map(is_number, distinct)) * 2 >= len(distinct)
 
 
-def _refuse_ambiguous(body: Body, name: str, trust_points: bool) -> None:
-    cells = body.column(name)
+def _refuse_ambiguous(column: Column, trust_points: bool) -> None:
+    cells = column.cells
     doubtful = (cell for cell in cells if ("," in cell or not trust_points) and is_ambiguous(cell))
     if (cell := next(doubtful, None)) and _has_mostly_numbers(cells):
         raise InputError(
-            f"Line {body.line(cells.index(cell))}, column {name!r}: {cell!r} may be "
+            f"{column.place(cells.index(cell)).capitalize()}, column {column.name!r}: {cell!r} may be "
             f"{parse_number(cell, '.'):g} or {parse_number(cell, ','):g}. Name the decimal mark: "
             f"{option('decimal', '.')} or {option('decimal', ',')}."
         )

@@ -7,13 +7,15 @@ from collections.abc import Iterable, Iterator
 from itertools import dropwhile, islice
 from pathlib import Path
 
-from featurefront.messages import InputError
+from featurefront.messages import InputError, notify
 from featurefront.tables import limits
 from featurefront.tables.reading import grid
+from featurefront.tables.reading.contents import Contents, How
 from featurefront.tables.reading.grid import UNCLOSED_QUOTE, Grid, Record
+from featurefront.tables.reading.layout import find_body
 from featurefront.tables.reading.numerals import is_number
 from featurefront.tables.reading.options import ReadOptions, option
-from featurefront.tables.reading.source import Source, read_source
+from featurefront.tables.reading.source import Source
 
 DELIMITERS = "\t;|, "  # the less likely a character is inside a cell, the earlier
 SAMPLE_LINES = 200
@@ -26,19 +28,31 @@ _QUOTED = re.compile(r'"([^"]*)"')
 _RUN_OF_NUMBERS = re.compile(r"[\d.+-]+(?:\s+[\d.+?-]+)+")
 
 
-def read_delimited(path: Path, options: ReadOptions) -> tuple[Grid, str, str]:
-    """The grid, the delimiter and the encoding."""
-    source = read_source(path, options.encoding)
-    try:
-        count = _count_lines(source, path)
-    except (LookupError, UnicodeError) as error:
-        raise InputError(
-            f"{path} cannot be read as {source.encoding!r} ({error}). Name its encoding, such as "
-            f"{option('encoding', 'cp1252')}."
-        ) from None
+def read_delimited(path: Path, source: Source, options: ReadOptions) -> Contents:
+    cells, delimiter = _read_grid(path, source, options)
+    if not len(cells.cells):
+        raise InputError(f"{path} is empty.")
+    body = find_body(cells, options, delimiter)
+    if len(body.positions) == 1 and options.delimiter is None:
+        notify(
+            f"Only one column was found. If there are more, use an option like {option('delimiter', ':')}."
+        )
+    how: How = {
+        "format": "delimited",
+        "delimiter": delimiter,
+        "encoding": source.name,
+        "header": body.has_header,
+    }
+    return Contents(list(body.positions), body.column, how)
+
+
+def _read_grid(path: Path, source: Source, options: ReadOptions) -> tuple[Grid, str]:
+    count = source.n_lines
     sample = _sample(source)
     if _OTHER_FORMAT.search(source.open().read(SAMPLE_CHARACTERS)):
-        raise InputError(f"{path} holds ARFF, JSON or markup, not delimited text. Save the table as CSV.")
+        raise InputError(
+            f"{path} holds JSON, markup or damaged ARFF, not delimited text. Save the table as CSV."
+        )
     declared = _DECLARATION.match(sample[0]) if sample else None
     delimiter = options.delimiter_character or (declared[1] if declared else _guess_delimiter(sample))
     # One spare column, for a header that is longer than the rows.
@@ -48,20 +62,7 @@ def read_delimited(path: Path, options: ReadOptions) -> tuple[Grid, str, str]:
         count = sum(1 for _ in islice(_records(source.open(), delimiter), most_rows + 1))
     limits.check_shape(count, width - 1, grid.SPARE_LINES)
     limits.check_memory(2 * len(source.content) + count * width * limits.BYTES_PER_CELL)
-    return grid.build_grid(_records(source.open(), delimiter), count, width), delimiter, source.encoding
-
-
-def _count_lines(source: Source, path: Path) -> int:
-    count, text = 1, source.open()
-    while block := text.read(1 << 20):
-        if "\0" in block:
-            line = count + block.count("\n", 0, block.index("\0"))
-            raise InputError(
-                f"Line {line} of {path} holds a NUL character, so the file is damaged or not text. If it is "
-                f"UTF-16 without a byte-order mark, use {option('encoding', 'utf-16-le')}."
-            )
-        count += block.count("\n")
-    return count
+    return grid.build_grid(_records(source.open(), delimiter), count, width), delimiter
 
 
 def _sample(source: Source) -> list[str]:

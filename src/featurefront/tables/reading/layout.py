@@ -7,6 +7,7 @@ import numpy as np
 
 from featurefront.messages import InputError, counted, listed, notify
 from featurefront.tables.limits import check_shape
+from featurefront.tables.reading.contents import Column
 from featurefront.tables.reading.grid import UNCLOSED_QUOTE, Grid, Rows
 from featurefront.tables.reading.header import weigh_header
 from featurefront.tables.reading.margins import (
@@ -29,11 +30,11 @@ class Body:
     positions: dict[str, int]
     has_header: bool
 
-    def column(self, name: str) -> list[str]:
-        return self.grid.column(self.positions[name], self.rows)
+    def column(self, name: str) -> Column:
+        return Column(name, self.grid.column(self.positions[name], self.rows), self._place)
 
-    def line(self, row: int) -> int:
-        return int(self.grid.lines[self.rows[row]])
+    def _place(self, row: int) -> str:
+        return f"line {self.grid.lines[self.rows[row]]}"
 
 
 def find_body(grid: Grid, options: ReadOptions, delimiter: str | None = None) -> Body:
@@ -49,7 +50,7 @@ def find_body(grid: Grid, options: ReadOptions, delimiter: str | None = None) ->
     header = _header_cells(grid, start, rows, width, delimiter) if has_header else []
     if has_header:
         width = max(min(width, len(header)), _extent(header))
-    rows = _drop_bad_lines(grid, rows, width, _extent(header), options.skip_bad_lines)
+    rows = drop_bad_lines(grid, rows, width, _extent(header), options.skip_bad_lines)
     header += [""] * (width - len(header))
     kept = _used_positions(grid, rows, header[:width])
     check_shape(len(rows), len(kept))
@@ -91,7 +92,7 @@ def _are_row_labels(cells: list[str], delimiter: str | None) -> bool:
     return all(map(str.isdecimal, numbers))
 
 
-def _drop_bad_lines(grid: Grid, rows: Rows, width: int, named: int, skip: bool) -> Rows:
+def drop_bad_lines(grid: Grid, rows: Rows, width: int, named: int, skip: bool) -> Rows:
     """Empty fields at the end of a line may be too many, or absent where their columns are unused."""
     extents = grid.extents[rows]
     overflows = extents > min(width, grid.cells.shape[1])

@@ -1,28 +1,21 @@
 """The steps of reading, joined."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from featurefront.messages import InputError, notify
-from featurefront.tables.reading.columns import Column, type_column
+from featurefront.messages import InputError
+from featurefront.tables.reading.contents import How
 from featurefront.tables.reading.decimals import decimal_marks
-from featurefront.tables.reading.delimited import read_delimited
-from featurefront.tables.reading.gaps import Gaps
-from featurefront.tables.reading.layout import Body, find_body
-from featurefront.tables.reading.names import find_column
-from featurefront.tables.reading.options import (
-    Columns,
-    ReadOptions,
-    Spellings,
-    as_list,
-    option,
-    spellings_by_column,
-)
+from featurefront.tables.reading.declarations import Declaration, declare
+from featurefront.tables.reading.formats import read_contents
+from featurefront.tables.reading.kinds import settle
+from featurefront.tables.reading.options import Columns, ReadOptions, Spellings
 
 
 @dataclass(frozen=True)
@@ -31,12 +24,23 @@ class Table:
 
     frame: pd.DataFrame
     gap_spellings: dict[str, dict[str, int]]  # column -> cell as written -> count
-    how: dict[str, str | bool]  # delimiter, decimal, encoding, header
+    how: How  # format and, where they apply, delimiter, decimal, encoding, header and sheet
+    declared: dict[str, Declaration]
+
+    def declarations(self, columns: Iterable[str] | None = None) -> dict[str, dict[str, Any]]:
+        """JSON for `ReadOptions(inherited=...)`, which reads another file's columns as these were read.
+
+        Each column then has the same gaps, kind and level names, whatever the format. Columns are matched
+        by name, and those that the other file lacks are ignored.
+        """
+        names = self.declared if columns is None else columns
+        return {name: self.declared[name].to_json(self.frame[name]) for name in names}
 
 
 def read_table(
     path: str | PathLike[str],
     *,
+    sheet: str | int | None = None,
     header: bool | None = None,
     delimiter: str | None = None,
     decimal: str | None = None,
@@ -46,12 +50,15 @@ def read_table(
     categorical: Columns = None,
     skip_bad_lines: bool = False,
 ) -> pd.DataFrame:
-    """Read a file of delimited text, with gaps as missing values.
+    """Read a table from a file, with gaps as missing values.
 
     Parameters
     ----------
     path
-        The file, which may be compressed with gzip.
+        Delimited text or ARFF (either may be compressed with gzip), or an Excel, Parquet, SPSS, Stata, SAS
+        or MATLAB file.
+    sheet
+        A workbook's sheet, by name or by position counted from 1. By default, the fullest visible one.
     header
         Whether a row names the columns. Without one they are named "1", "2", and so on.
     delimiter, decimal, encoding
@@ -73,6 +80,7 @@ def read_table(
         reported as a `Notice` warning.
     """
     options = ReadOptions(
+        sheet=sheet,
         header=header,
         delimiter=delimiter,
         decimal=decimal,
@@ -90,41 +98,13 @@ def load_table(path: str | PathLike[str], options: ReadOptions | None = None) ->
     if not isinstance(path, str | PathLike):
         raise InputError(f"path must be the name of a file; got {type(path).__name__}.")
     options = options or ReadOptions()
-    grid, delimiter, encoding = read_delimited(Path(path).expanduser(), options)
-    if not len(grid.cells):
-        raise InputError(f"{path} is empty.")
-    if encoding == "cp1252" and options.encoding is None:
-        notify(
-            "The file was read as Windows-1252. If letters look wrong, name its encoding, such as "
-            f"{option('encoding', 'cp1250')}."
-        )
-    body = find_body(grid, options, delimiter)
-    if len(body.positions) == 1 and options.delimiter is None:
-        notify(
-            f"Only one column was found. If there are more, use an option like {option('delimiter', ':')}."
-        )
-    marks = decimal_marks(body, delimiter, options.decimal)
-    frame, gap_spellings = _type_columns(body, marks, options)
-    how: dict[str, str | bool] = {
-        "delimiter": delimiter,
-        "decimal": Counter(marks.values()).most_common(1)[0][0],
-        "encoding": encoding.replace("_", "-"),
-        "header": body.has_header,
-    }
-    return Table(frame, gap_spellings, how)
-
-
-def _type_columns(
-    body: Body, marks: dict[str, str], options: ReadOptions
-) -> tuple[pd.DataFrame, dict[str, dict[str, int]]]:
-    names = list(body.positions)
-    missing = spellings_by_column(options.missing, names)
-    not_missing = spellings_by_column(options.not_missing, names)
-    categorical = {find_column(names, reference) for reference in as_list(options.categorical)}
-    declared = cache(Gaps.declared)
+    contents = read_contents(Path(path).expanduser(), options)
+    marks = decimal_marks(contents, options.decimal)
+    declared = declare(contents.names, options)
     values, spellings = {}, {}
-    for name in names:
-        column = Column(name, body.column(name), body.line)
-        gaps = declared(missing[name], not_missing[name], marks[name])
-        values[name], spellings[name] = type_column(column, gaps, marks[name], name in categorical)
-    return pd.DataFrame(values), spellings
+    for name in contents.names:
+        values[name], spellings[name] = settle(contents.column(name), declared[name], marks[name])
+    how = contents.how
+    if how["format"] == "delimited":
+        how = {**how, "decimal": Counter(marks.values()).most_common(1)[0][0]}
+    return Table(pd.DataFrame(values), spellings, how, declared)

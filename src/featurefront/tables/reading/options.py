@@ -25,6 +25,8 @@ class ReadOptions:
     not_missing: Spellings = None
     categorical: Columns = None
     skip_bad_lines: bool = False
+    sheet: str | int | None = None
+    inherited: Mapping[str, Mapping[str, Any]] | None = None  # an earlier table's `declarations()`
 
     def __post_init__(self) -> None:
         # pandas' header=0 means that there is a header, so a number must not pass for False.

@@ -1,0 +1,83 @@
+"""What a table holds, as JSON."""
+
+import math
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from featurefront.messages import listed, notify
+from featurefront.tables.frames import level_name
+from featurefront.tables.reading import Table
+from featurefront.tables.screening import report_set_aside, report_suspects, useless_columns
+
+MOST_LEVELS = 12
+MOST_CLASSES = 30
+
+
+def describe(table: Table, X: pd.DataFrame, y: pd.Series | None) -> dict[str, Any]:
+    """Describe the features `X` and the target `y` of a table, with the notices that a search would give."""
+    target = None if y is None else _describe_target(y)
+    classes = target.get("class_counts") if target else None
+    reasons = useless_columns(X)
+    report_set_aside(reasons)
+    report_suspects(X.drop(columns=list(reasons)), None if y is None else y.to_numpy(), classes is None)
+    gaps = X.isna().to_numpy()
+    positions = {name: position for position, name in enumerate(table.frame.columns, start=1)}
+    columns = [
+        {
+            "name": name,
+            "position": positions[name],
+            **_describe_values(values),
+            "missing_cells": count,
+            "gap_spellings": table.gap_spellings[name],
+            "set_aside": reasons.get(name),
+        }
+        for (name, values), count in zip(X.items(), gaps.sum(axis=0).tolist(), strict=True)
+    ]
+    _report_infinities(columns)
+    return {
+        "data": {
+            "rows": len(X),
+            "features": X.shape[1],
+            "missing_cells": int(gaps.sum()),
+            "classes": len(classes) if classes else None,
+        },
+        "how": table.how,
+        "complete_rows": int((~gaps.any(axis=1)).sum()),
+        "gap_spellings": dict(sum((Counter(column["gap_spellings"]) for column in columns), Counter())),
+        "target": target,
+        "columns": columns,
+    }
+
+
+def _describe_target(y: pd.Series) -> dict[str, Any]:
+    if y.dtype.kind in "iuf" and ((y != y.round()).any() or y.nunique() > max(len(y) / 2, MOST_CLASSES / 3)):
+        return {"name": y.name, **_describe_values(y), "kind": "continuous"}
+    counts = {level_name(value): int(count) for value, count in y.value_counts().items() if count}
+    return {"name": y.name, "kind": "classes", "class_counts": counts}
+
+
+def _describe_values(values: pd.Series) -> dict[str, Any]:
+    if values.dtype.kind in "iuf":
+        numbers = values.to_numpy()
+        distinct = np.unique(numbers[~np.isnan(numbers)])
+        ends = [
+            end if math.isfinite(end) else str(end) for end in distinct[:1].tolist() + distinct[-1:].tolist()
+        ]
+        return {"kind": "numeric", "distinct": len(distinct), **dict(zip(("min", "max"), ends, strict=False))}
+    present = values.dropna().unique()
+    if values.dtype.kind == "M" and len(present):
+        first, last = (f"{end:%Y-%m-%d}" for end in (values.min(), values.max()))
+        return {"kind": "date", "distinct": len(present), "min": first, "max": last}
+    levels = {"levels": sorted(map(level_name, present))} if len(present) <= MOST_LEVELS else {}
+    return {"kind": "categorical", "distinct": len(present), **levels}
+
+
+def _report_infinities(columns: list[dict[str, Any]]) -> None:
+    if names := [each["name"] for each in columns if {each.get("min"), each.get("max")} & {"inf", "-inf"}]:
+        notify(
+            f"A search will refuse the infinite values in {listed(names)}. To read them as gaps, use "
+            "--missing inf and --missing -inf."
+        )

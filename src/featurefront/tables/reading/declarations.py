@@ -1,0 +1,53 @@
+"""What is said about each column: by the options, and by the table on which a model was trained."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from featurefront.tables.reading.names import find_column
+from featurefront.tables.reading.numerals import is_number
+from featurefront.tables.reading.options import ReadOptions, as_list, spellings_by_column
+
+MOST_UNDECLARED_LEVELS = 100  # more are identifiers or free text, which should not be stored
+
+
+@dataclass(frozen=True)
+class Declaration:
+    missing: tuple[str, ...] = ()
+    not_missing: tuple[str, ...] = ()
+    categorical: bool = False
+    codes: tuple[str, ...] = ()  # the names that an earlier table gave to its levels that are numbers
+    numeric: bool = False  # in an earlier table
+
+    def to_json(self, values: pd.Series) -> dict[str, Any]:
+        """What another file needs in order to be read as these values were."""
+        said: dict[str, Any] = {"missing": list(self.missing), "not_missing": list(self.not_missing)}
+        if values.dtype.kind == "O":
+            names = [
+                str(level).removesuffix(".0") if isinstance(level, float) else str(level)
+                for level in values.dropna().unique()
+            ]
+            is_declared = isinstance(values.dtype, pd.CategoricalDtype)
+            said["categorical"] = is_declared or len(names) <= MOST_UNDECLARED_LEVELS
+            said["codes"] = sorted(filter(is_number, names)) if said["categorical"] else []
+        said["numeric"] = values.dtype.kind in "iuf"
+        return {key: value for key, value in said.items() if value}
+
+
+def declare(names: Sequence[str], options: ReadOptions) -> dict[str, Declaration]:
+    missing = spellings_by_column(options.missing, names)
+    not_missing = spellings_by_column(options.not_missing, names)
+    categorical = {find_column(names, reference) for reference in as_list(options.categorical)}
+    declarations = {}
+    for name in names:
+        earlier = (options.inherited or {}).get(name, {})
+        declarations[name] = Declaration(
+            missing=(*earlier.get("missing", ()), *missing[name]),
+            not_missing=(*earlier.get("not_missing", ()), *not_missing[name]),
+            categorical=name in categorical or earlier.get("categorical", False),
+            codes=tuple(earlier.get("codes", ())),
+            numeric=earlier.get("numeric", False),
+        )
+    return declarations
