@@ -99,6 +99,8 @@ def test_other_peoples_files_are_left_alone(start, tmp_path):
     (tmp_path / "report.md").write_text("mine")
     with pytest.raises(InputError, match=r"holds report\.md but no study\.json"):
         start(folder=tmp_path)
+    with pytest.raises(InputError, match=r"report\.md already exists"):
+        start(folder=None).save(tmp_path)
     assert (tmp_path / "report.md").read_text() == "mine"
 
 

@@ -120,6 +120,11 @@ def test_a_notice_is_given_once_and_names_its_table():
     assert str(notices[0].message).startswith("Table 't'")
 
 
+def test_a_notice_advises_no_option_that_a_study_lacks():
+    with pytest.warns(Notice, match=r"identifier: 'patient_id'\.$"):
+        quick(table=(X.assign(patient_id=[f"p{row}" for row in range(len(X))]), y), seeds=1)
+
+
 def unscored(problem):
     problem.evaluate([[1] * 6])
     return np.eye(6)

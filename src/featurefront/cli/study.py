@@ -33,7 +33,7 @@ _SETTINGS: dict[str, tuple[str, Any]] = {
 @reads_tables
 def study(
     *,
-    tables: Annotated[list[str] | None, Argument(metavar="[TABLE]...", help=_TABLES_HELP)] = None,
+    tables: Annotated[list[str] | None, Argument(metavar="TABLE", help=_TABLES_HELP)] = None,
     paper: Annotated[
         bool,
         Option(

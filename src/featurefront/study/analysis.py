@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 
 from featurefront.messages import InputError, check_choice, counted, notify
+from featurefront.results.files import check_room
 from featurefront.study.folder import Folder, Plan
 from featurefront.study.measures import INDICATORS, measure_split
-from featurefront.study.outputs import write_outputs
+from featurefront.study.outputs import OUTPUTS, write_outputs
 from featurefront.study.runs import CURVE_COLUMNS, FORMAT_VERSION, Key, Run
 from featurefront.study.statistics import compare
 from featurefront.tables.reading.options import as_list
@@ -139,9 +140,11 @@ class Study:
             },
         }
 
-    def save(self, folder: str | PathLike[str]) -> None:
-        """Write the report, the tables and the figures, replacing earlier ones."""
-        write_outputs(self, Path(folder).expanduser())
+    def save(self, folder: str | PathLike[str], overwrite: bool = False) -> None:
+        """Write the report, the tables and the figures. In a study's own folder they replace earlier ones."""
+        path = Path(folder).expanduser()
+        check_room(path, OUTPUTS, overwrite or (path / "study.json").exists())
+        write_outputs(self, path)
 
 
 def check_view(front: str, baseline: str | None, labels: Sequence[str]) -> None:

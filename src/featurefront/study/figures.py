@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, NullFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
+from featurefront.problem.space import Objectives
 from featurefront.study.indicators import nondominated
 from featurefront.terminal import plain
 
@@ -28,22 +29,33 @@ def fronts_figure(study: "Study", rows: str) -> Figure:
     figure, panels = _panels(study, f"Fronts on the {rows} rows", height=4.2, projection="3d")
     objectives = ["error" if rows == "training" else "test_error", "n_features", "missing"]
     styles = _styles(study)
+    figure.set_layout_engine(
+        "constrained", rect=(0, 0, 0.96, 1)
+    )  # the layout overlooks the third axis's label
     for table, axes in panels.items():
         runs = study.runs[study.runs["table"] == table]
         seed = int(runs["seed"].min())
         for place, label in enumerate(reversed(runs["algorithm"].unique())):
             points = nondominated(study.subsets(table, seed, label)[objectives].to_numpy(float))
+            axes.plot(*_stems(points), color="0.6", linewidth=0.5, zorder=1)
             # Hollow markers of different sizes, because algorithms often find the very same points.
             axes.plot(
                 *points.T, linestyle="", fillstyle="none", markersize=3.5 + 1.3 * place, **styles[label]
             )
         axes.set_title(f"{_shown(table)}, seed {seed}", parse_math=False, y=1)
-        axes.set(xlabel="error", ylabel="n_features", zlabel="missing")
+        axes.set(xlabel="error", ylabel="n_features")
+        axes.set_zlabel("missing", labelpad=4)
+        axes.tick_params(labelsize=8)
         axes.locator_params(nbins=5)
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
         axes.set_zlim(0, max(axes.get_zlim()[1], 0.01))
-        axes.set_box_aspect(None, zoom=0.85)
+        axes.set_box_aspect(None, zoom=0.84)
     return figure
+
+
+def _stems(points: Objectives) -> Objectives:
+    """A line from each point down to the floor, which shows its depth; NaN parts one from the next."""
+    return np.stack([points, points * [1, 1, 0], points * np.nan], axis=1).reshape(-1, 3).T
 
 
 def curves_figure(study: "Study", against: str) -> Figure:
@@ -57,9 +69,10 @@ def curves_figure(study: "Study", against: str) -> Figure:
         axes.set_title(_shown(table), parse_math=False)
         axes.set(xscale="log", xlabel=against.removeprefix("n_"), ylabel="HV")
         axes.ticklabel_format(axis="y", useOffset=False)
-        if np.ptp(np.log10(axes.get_xlim())) > 1.3:
-            axes.xaxis.set_minor_formatter(NullFormatter())
-        axes.tick_params(axis="x", which="minor", labelsize=7)
+        is_short = np.ptp(np.log10(axes.get_xlim())) < 2
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if is_short else (1,)))
+        axes.xaxis.set_major_formatter("{x:,.10g}")
+        axes.xaxis.set_minor_formatter(NullFormatter())
         axes.grid(alpha=0.3)
     return figure
 

@@ -80,9 +80,9 @@ def _search(
 
 @cache
 def _load_compiled_code(algorithm: str) -> None:
-    """A tiny search, so that a process's first run is not timed with the loading."""
+    """A tiny search, long enough to converge, so that a process's first run is not timed with the loading."""
     problem = SelectionProblem(np.random.default_rng(0).random((50, 8)), np.arange(50) % 2)
-    _start(problem, Contender(algorithm, max_evaluations=300)).run()
+    _start(problem, Contender(algorithm, max_evaluations=3000)).run()
 
 
 def _front_of(problem: SelectionProblem, population: Masks) -> Front:

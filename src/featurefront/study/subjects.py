@@ -1,6 +1,7 @@
 """The tables of a study, and the problem that each seed makes of them."""
 
 import hashlib
+import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -19,6 +20,8 @@ from featurefront.tables.frames import as_frame
 from featurefront.tables.reading import find_column
 from featurefront.tables.reading.options import as_list
 from featurefront.tables.target import Target
+
+_ADVICE_TO_KEEP = re.compile(r" To have \w+ used, in every subset, give --keep .*")  # a study has no --keep
 
 
 class Settings(NamedTuple):
@@ -132,4 +135,4 @@ def speaking_of(subject: str) -> Iterator[None]:
         except InputError as error:
             raise InputError(f"{subject}: {error}") from error
     for category, message in dict.fromkeys((each.category, str(each.message)) for each in caught):
-        warnings.warn(f"{subject}: {message}", category, stacklevel=3)
+        warnings.warn(f"{subject}: {_ADVICE_TO_KEEP.sub('', message)}", category, stacklevel=3)

@@ -108,7 +108,8 @@ def subsets_grid(study: "Study") -> Grid:
         cells = [f"{row[name]:.{INDICATORS[name].decimals}f} {marks[*key, name]}" for name in SUBSET_COLUMNS]
         rows.append([*key, *map(str.strip, cells), f"{row['all_features_test_error']:.3f}"])
     header = ["table", "algorithm", *SUBSET_COLUMNS.values(), "all features: test error"]
-    return Grid("The subsets found and picked (means, with the signed-rank marks)", header, rows, 2)
+    title = f"The subsets found and picked (means; + where {study.baseline} is lower by the signed-rank test)"
+    return Grid(title, header, rows, 2)
 
 
 def conditions(study: "Study") -> list[str]:
