@@ -125,7 +125,9 @@ def test_numbers_as_text():
     cells = [*map(str, range(30)), "1.99."]
     (message,) = suspects(cells)
     assert "also '1.99.', so it is used as categories" in message
-    assert suspects(pd.Categorical(cells)) == []
+    assert suspects(pd.Categorical(cells)) == suspects(["10 mg", "20 mg", "40 mg"] * 9) == []
+    (message,) = suspects([f"{mass} kg" for mass in range(50, 90)])
+    assert "remove the units" in message
 
 
 @pytest.mark.parametrize(

@@ -90,15 +90,31 @@ def _report_value(value: str | float, counts: dict[str, int]) -> None:
 def report_numbers_as_text(profile: Profile) -> None:
     names = [name for name, levels in profile.levels.items() if _is_numbers_as_text(levels)]
     for name in names[:MOST_NOTICES]:
-        words = [text for text in profile.levels[name].names if not NUMBER.fullmatch(text)]
-        held = f"mostly numbers, but also {listed(words, most=5)}" if words else "numbers as text"
-        notify(
-            f"Column {name!r} holds {held}, so it is used as categories. To use it as numbers, correct those "
-            "cells, or convert it with pandas.to_numeric(column, errors='coerce'), which makes them gaps."
-        )
+        notify(f"Column {name!r} holds {_numbers_and_remedy(profile.levels[name].names)}")
     if rest := names[MOST_NOTICES:]:
         notify(f"{counted(len(rest), 'more column')} of mostly numbers, used as categories: {listed(rest)}.")
 
 
+def _numbers_and_remedy(texts: list[str]) -> str:
+    words = [text for text in texts if not NUMBER.fullmatch(text)]
+    used = "so it is used as categories. To use it as numbers,"
+    if len(words) * 2 > len(texts):
+        return f"quantities such as {listed(words, most=3)}, {used} remove the units and signs."
+    convert = "convert it with pandas.to_numeric(column, errors='coerce')"
+    if not words:
+        return f"numbers as text, {used} {convert}."
+    return (
+        f"mostly numbers, but also {listed(words, most=5)}, {used} correct those cells, or {convert}, "
+        "which makes them gaps."
+    )
+
+
 def _is_numbers_as_text(levels: Levels) -> bool:
-    return not levels.is_declared and len(levels.names) > 2 and levels.are_measurements()
+    """A few doses, such as "10 mg" and "20 mg", are meant as levels."""
+    if levels.is_declared:
+        return False
+    is_varied = (
+        len(levels.names) > FEWEST_MEASUREMENTS
+        or sum(1 for text in levels.names if NUMBER.fullmatch(text)) > 2
+    )
+    return is_varied and levels.are_measurements()

@@ -184,15 +184,17 @@ def _levels(column: Column, gaps: Iterable[str]) -> NDArray[np.object_]:
     groups = defaultdict(list)
     for cell in spellings:
         groups[cell if case_matters else _folded(cell)].append(cell)
-    level.update(
-        {cell: group[0].replace("\N{NO-BREAK SPACE}", " ") for group in groups.values() for cell in group}
-    )
+    level.update({cell: _tidied(group[0]) for group in groups.values() for cell in group})
     if merged := [" = ".join(group) for group in groups.values() if len(group) > 1]:
         notify(
             f"In column {column.name!r}, spellings that differ only in letter case, spacing or a final "
             f"period were read as one level: {listed(merged, most=4)}."
         )
     return np.array([level[cell] for cell in column.cells], dtype=object)
+
+
+def _tidied(cell: str) -> str:
+    return unicodedata.normalize("NFC", cell).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _folded(cell: str) -> str:
