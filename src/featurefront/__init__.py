@@ -10,26 +10,35 @@ if TYPE_CHECKING:
     from featurefront.problem.problem import SelectionProblem
     from featurefront.results.storage import load_result
     from featurefront.selectors.pareto import ParetoSelector
+    from featurefront.study import Contender, load_study, load_uci, run_study
     from featurefront.tables.reading import read_table
 
 __version__ = "0.1.0"
 __all__ = [
+    "Contender",
     "InputError",
     "NeighborsClassifier",
     "Notice",
     "ParetoSelector",
     "SelectionProblem",
     "load_result",
+    "load_study",
+    "load_uci",
     "read_table",
+    "run_study",
 ]
 
 # Imported on first use, so that `featurefront --help` does not wait for the numeric stack.
 _MODULES = {
+    "Contender": "study",
     "NeighborsClassifier": "neighbors.classifier",
     "ParetoSelector": "selectors.pareto",
     "SelectionProblem": "problem.problem",
     "load_result": "results.storage",
+    "load_study": "study",
+    "load_uci": "study",
     "read_table": "tables.reading",
+    "run_study": "study",
 }
 
 

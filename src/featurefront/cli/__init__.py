@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from featurefront import __version__
+from featurefront.cli.apply import apply
 from featurefront.cli.inspect import inspect
 from featurefront.cli.select import select
 from featurefront.cli.study import study
@@ -18,6 +19,7 @@ app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 app.command()(select)
+app.command()(apply)
 app.command()(inspect)
 app.command()(study)
 

@@ -7,6 +7,7 @@ from rich import box
 from rich.table import Table
 
 from featurefront.messages import counted
+from featurefront.results.files import json_text
 from featurefront.results.result import Result
 from featurefront.terminal import console, plain, say
 
@@ -19,7 +20,10 @@ _ENDINGS = {
 }
 
 
-def show_result(result: Result) -> None:
+def print_result(result: Result, as_json: bool) -> None:
+    if as_json:
+        print(json_text(result.to_json()), end="")
+        return
     data, picked = result.data, result.picked
     say(
         f"{counted(data['rows'], 'row')}, {counted(data['features'], 'feature')}, "

@@ -1,5 +1,6 @@
 """The splits on which every subset is scored."""
 
+import warnings
 from collections.abc import Iterable
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -7,68 +8,159 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.model_selection import StratifiedKFold, check_cv
+from sklearn.model_selection import KFold, StratifiedKFold, check_cv
 
 from featurefront.messages import InputError, check_count, counted, notify
+from featurefront.problem.scoring import Scoring
+from featurefront.tables.frames import levels_of
 from featurefront.tables.target import Target
+
+Rows = NDArray[np.intp]
 
 
 class Split(NamedTuple):
-    train: NDArray[np.intp]
-    test: NDArray[np.intp]
+    train: Rows
+    test: Rows
 
 
-def make_splits(cv: Any, frame: pd.DataFrame, target: Target, n_neighbors: int, seed: int) -> list[Split]:
+def read_groups(groups: Any, n_rows: int) -> Rows | None:
+    """Each row's group, as a number."""
+    if groups is None:
+        return None
+    values = np.asarray(groups, dtype=object if isinstance(groups, list | tuple) else None)
+    if values.shape not in ((n_rows,), (n_rows, 1)):
+        raise InputError(
+            f"groups must hold one value for each of the {n_rows:,} rows; got shape {values.shape}."
+        )
+    values = values.ravel()
+    if n_gaps := int(pd.isna(values).sum()):
+        raise InputError(f"The group is missing in {counted(n_gaps, 'row')}. Fill it in, or leave them out.")
+    is_typed = values.dtype.kind != "O"
+    return np.unique(values, return_inverse=True)[1] if is_typed else levels_of(pd.Series(values))[0]
+
+
+def make_splits(
+    cv: Any,
+    frame: pd.DataFrame,
+    target: Target,
+    n_neighbors: int,
+    seed: int,
+    groups: Rows | None = None,
+    scoring: Scoring | None = None,
+) -> list[Split]:
     cv = 5 if cv is None else cv  # as in scikit-learn
+    scoring = scoring or Scoring(None, target)
     if isinstance(cv, Integral):
         check_count("cv", cv, least=2)
-        n_folds = _affordable_folds(int(cv), len(frame), n_neighbors)
-        folds = stratified_folds(target.labels, n_folds, seed)
-        splits = [
-            Split(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(n_folds)
-        ]
+        n_folds = _affordable_folds(int(cv), target, n_neighbors, groups, scoring)
+        splits = splits_of(draw_folds(target, n_folds, seed, groups))
     elif isinstance(cv, str) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
         raise InputError(f"cv must be a number of folds, a splitter or a list of splits; got {cv!r}.")
     else:
-        pairs = check_cv(cv).split(frame, target.values)
-        splits = [Split(_rows(train, len(frame)), _rows(test, len(frame))) for train, test in pairs]
-    _check_splits(splits, n_neighbors)
+        splits = _given_splits(cv, frame, target, groups)
+    _check_splits(splits, n_neighbors, groups)
+    _check_classes(splits, target, scoring)
     return splits
 
 
-def stratified_folds(labels: NDArray[np.intp], n_folds: int, seed: int) -> NDArray[np.intp]:
+def splits_of(folds: Rows) -> list[Split]:
+    return [Split(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in np.unique(folds)]
+
+
+def draw_folds(target: Target, n_folds: int, seed: int, groups: Rows | None) -> Rows:
+    if groups is not None:
+        return grouped_folds(target.strata, groups, n_folds, seed)
+    if target.is_regression:
+        return _folds_of(KFold(n_folds, shuffle=True, random_state=seed), target.labels)
+    return stratified_folds(target.labels, n_folds, seed)
+
+
+def stratified_folds(labels: Rows, n_folds: int, seed: int) -> Rows:
     """Each row's fold. Where scikit-learn can stratify, these are its folds."""
-    folds = np.empty(len(labels), np.intp)
     if np.unique(labels, return_counts=True)[1].min() >= n_folds:
-        splitter = StratifiedKFold(n_folds, shuffle=True, random_state=seed)
-        for fold, (_, test) in enumerate(splitter.split(labels, labels)):
-            folds[test] = fold
-    else:
-        dealing_order = np.lexsort((np.random.default_rng(seed).random(len(labels)), labels))
-        folds[dealing_order] = np.arange(len(labels)) % n_folds
+        return _folds_of(StratifiedKFold(n_folds, shuffle=True, random_state=seed), labels)
+    folds = np.empty(len(labels), np.intp)
+    dealing_order = np.lexsort((np.random.default_rng(seed).random(len(labels)), labels))
+    folds[dealing_order] = np.arange(len(labels)) % n_folds
     return folds
 
 
-def _affordable_folds(wanted: int, n_rows: int, n_neighbors: int) -> int:
-    if n_rows < 2 * n_neighbors:
+def grouped_folds(labels: Rows, groups: Rows, n_folds: int, seed: int) -> Rows:
+    """Each group in turn, the largest first, joins the fold that has least of its classes."""
+    groups = np.unique(groups, return_inverse=True)[1]
+    counts = np.zeros((groups.max() + 1, labels.max() + 1))
+    np.add.at(counts, (groups, labels), 1)
+    shares = counts / np.maximum(counts.sum(axis=0), 1)
+    affinities = (
+        shares / np.maximum(counts.sum(axis=0), 1) + 1e-6 / len(labels) ** 2
+    )  # the smaller fold wins ties
+    held, fold_of_group = np.zeros((n_folds, counts.shape[1])), np.empty(len(counts), np.intp)
+    for group in np.lexsort((np.random.default_rng(seed).random(len(counts)), -counts.sum(axis=1))):
+        fold_of_group[group] = fold = (held * affinities[group]).sum(axis=1).argmin()
+        held[fold] += counts[group]
+    return fold_of_group[groups]
+
+
+def sample_rows(strata: Rows, n_rows: int, rng: np.random.Generator, groups: Rows | None = None) -> Rows:
+    """About `n_rows` rows, ascending: whole groups if there are any, and otherwise a part of each stratum."""
+    if groups is not None:
+        turns = rng.random(groups.max() + 1)[groups]
+        return np.flatnonzero(turns <= np.sort(turns)[n_rows - 1])
+    order = np.lexsort((rng.random(len(strata)), strata))
+    sizes = np.bincount(strata)
+    places = np.arange(len(strata)) - (sizes.cumsum() - sizes)[strata[order]]
+    return np.sort(order[np.argsort(places / sizes[strata[order]], kind="stable")[:n_rows]])
+
+
+def _folds_of(splitter: Any, labels: Rows) -> Rows:
+    folds = np.empty(len(labels), np.intp)
+    for fold, (_, test) in enumerate(splitter.split(labels, labels)):
+        folds[test] = fold
+    return folds
+
+
+def _affordable_folds(wanted: int, target: Target, k: int, groups: Rows | None, scoring: Scoring) -> int:
+    n_rows = len(target.labels)
+    if n_rows < 2 * k:
         raise InputError(
-            f"Too few rows: the table has {n_rows}, and two folds with n_neighbors={n_neighbors} "
-            f"need at least {2 * n_neighbors}."
+            f"Too few rows: the table has {n_rows}, and two folds of {k} (n_neighbors) need at least {2 * k}."
         )
-    n_folds = min(wanted, n_rows // n_neighbors)
+    units, noun = (np.arange(n_rows), "row") if groups is None else (groups, "group")
+    limits = [
+        (n_rows // k, counted(n_rows, "row")),
+        (n_units := len(np.unique(units)), counted(n_units, noun)),
+    ]
+    for label in scoring.needed_classes():
+        count, name = len(np.unique(units[target.labels == label])), target.classes.tolist()[label]
+        limits.append(
+            (count, f"{counted(count, noun)} of the class {name!r}, which {scoring.name} needs in each fold")
+        )
+    n_folds, cause = min(limits, key=lambda limit: limit[0])
+    if n_folds < 2:
+        raise InputError(f"The rows cannot be split into folds: there is only {cause}.")
     if n_folds < wanted:
-        notify(f"With only {counted(n_rows, 'row')}, {n_folds} folds are used instead of {wanted}.")
-    return n_folds
+        notify(f"With only {cause}, {n_folds} folds are used instead of {wanted}.")
+    return min(n_folds, wanted)
 
 
-def _rows(indices: Any, n_rows: int) -> NDArray[np.intp]:
+def _given_splits(cv: Any, frame: pd.DataFrame, target: Target, groups: Rows | None) -> list[Split]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The groups parameter is ignored")  # _check_splits says more
+        try:
+            pairs = list(check_cv(cv).split(frame, target.values, groups))
+        except ValueError as error:
+            raise InputError(f"cv could not split this table: {error}") from error
+    return [Split(_rows(train, len(frame)), _rows(test, len(frame))) for train, test in pairs]
+
+
+def _rows(indices: Any, n_rows: int) -> Rows:
     try:
         return np.arange(n_rows)[np.asarray(indices)] if len(indices) else np.arange(0)
     except IndexError as error:
         raise InputError(f"cv does not fit this table of {counted(n_rows, 'row')}: {error}.") from error
 
 
-def _check_splits(splits: list[Split], n_neighbors: int) -> None:
+def _check_splits(splits: list[Split], n_neighbors: int, groups: Rows | None) -> None:
     if not splits:
         raise InputError("cv gave no splits. A generator of splits can be used only once: pass a list.")
     for number, (train, test) in enumerate(splits, start=1):
@@ -77,4 +169,20 @@ def _check_splits(splits: list[Split], n_neighbors: int) -> None:
         if len(train) < n_neighbors:
             raise InputError(
                 f"Too few rows: split {number} trains on {len(train)}, and n_neighbors is {n_neighbors}."
+            )
+        if groups is not None and np.isin(groups[test], groups[train]).any():
+            raise InputError(
+                f"Split {number} of cv has rows of one group on both sides. With groups, give cv a number of "
+                "folds, or a splitter such as StratifiedGroupKFold."
+            )
+
+
+def _check_classes(splits: list[Split], target: Target, scoring: Scoring) -> None:
+    needed = scoring.needed_classes()
+    for number, (_, test) in enumerate(splits, start=1):
+        if len(absent := np.setdiff1d(needed, target.labels[test])):
+            raise InputError(
+                f"The scoring {scoring.name} is not defined on split {number}, which has no test row of the "
+                f"class {target.classes.tolist()[absent[0]]!r}. Use fewer or stratified folds, or another "
+                "scoring."
             )

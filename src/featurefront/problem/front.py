@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from featurefront.problem.space import Masks, Objectives
 
 _MOST_WAITING = 4096
+_REFERENCE = 1.1
 
 
 class Front(NamedTuple):
@@ -41,6 +42,10 @@ class Archive:
         masks = np.unpackbits(self._packed, axis=1, count=self._n_features).view(bool)
         return Front(masks, self._objectives.copy(), self._counts - 1)
 
+    def restore(self, front: Front) -> None:
+        self._packed, self._objectives = np.packbits(front.masks, axis=1), front.objectives.copy()
+        self._counts, self._waiting, self._n_waiting = front.n_equivalent + 1, [], 0
+
     def _merge(self) -> None:
         if not self._n_waiting:
             return
@@ -53,6 +58,15 @@ class Archive:
         self._packed, self._objectives = packed[rows[first]], points
         self._counts = np.bincount(group.ravel(), weights=counts[rows]).astype(np.intp)
         self._waiting, self._n_waiting = [], 0
+
+
+def hypervolume(scaled: Objectives) -> float:
+    """The share of the box from 0 to 1.1 that the points dominate.
+
+    >>> round(hypervolume(np.array([[0.5, 0.5, 0.5]])), 5)
+    0.16228
+    """
+    return float(moocore.hypervolume(scaled, ref=_REFERENCE) / _REFERENCE ** scaled.shape[1])
 
 
 def as_keys(packed: NDArray[np.uint8]) -> NDArray[np.void]:

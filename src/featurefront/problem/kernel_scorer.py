@@ -1,25 +1,36 @@
 """Cross-validated error of the built-in k-NN."""
 
-import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from featurefront.neighbors import Voter, lay_out_folds, lay_out_split
 from featurefront.problem.folds import Split
+from featurefront.problem.metrics import OF_SHARES, OF_WINNERS, Queries
 from featurefront.problem.space import Masks
 from featurefront.tables.points import Points
 from featurefront.tables.target import Target
 
 _MOST_VOTES_AT_ONCE = 2**19
+# A nominal core, from which budgets are set. It is a constant so that a seed gives one result anywhere.
+_PAIR_COLUMNS_A_SECOND = 5e10
+_COLUMNS_OF_OVERHEAD = 9
+_SECONDS_OF_OVERHEAD = 3e-6
 
 
 class KernelScorer:
     """Splits that together test every row once, each on all the other rows, take one pass of the kernel."""
 
     def __init__(
-        self, points: Points, target: Target, splits: list[Split], n_neighbors: int, n_threads: int
+        self,
+        points: Points,
+        target: Target,
+        splits: list[Split],
+        scoring: str,
+        n_neighbors: int,
+        n_threads: int,
     ) -> None:
         self._voters, rows, folds = [], [], []
         for numbers in _passes(splits, len(points)):
@@ -43,24 +54,38 @@ class KernelScorer:
                 folds.append(np.full(len(order), numbers[0]))
             self._voters.append(Voter(layout, n_threads))
             rows.append(order)
-        self._truth = target.labels[np.concatenate(rows)].astype(np.int32)
-        fold_of_query = np.concatenate(folds)
-        self._weights, self._whole = _whole_weights(np.bincount(fold_of_query)[fold_of_query] * len(splits))
-        self.pairs = sum(len(train) * len(test) for train, test in splits)
+        truth, n_classes = target.labels[np.concatenate(rows)], len(target.classes)
+        self._queries = Queries(truth, np.concatenate(folds), n_classes, target.positive)
+        self._scoring, self._metric = scoring, (OF_WINNERS | OF_SHARES)[scoring]
+        self._votes_a_subset = len(truth) * (n_classes if scoring in OF_SHARES else 1)
+        self._pairs = sum(len(train) * len(test) for train, test in splits)
+
+    def seconds(self, n_features: float) -> float:
+        """The nominal time to score a subset of this size."""
+        return (
+            self._pairs * (n_features + _COLUMNS_OF_OVERHEAD) / _PAIR_COLUMNS_A_SECOND + _SECONDS_OF_OVERHEAD
+        )
 
     def errors(self, masks: Masks) -> NDArray[np.float64]:
-        step = max(1, _MOST_VOTES_AT_ONCE // len(self._truth))
-        return np.concatenate([self._errors(masks[at : at + step]) for at in range(0, len(masks), step)])
+        step = max(1, _MOST_VOTES_AT_ONCE // self._votes_a_subset)
+        parts = [self._errors(masks[at : at + step]) for at in range(0, len(masks), step)]
+        return np.round(np.concatenate([np.empty(0), *parts]), 12) + 0.0  # the sum turns -0 into 0
 
     def _errors(self, masks: Masks) -> NDArray[np.float64]:
-        wrong = np.hstack([voter.predict(masks) for voter in self._voters]) != self._truth
-        return np.round(np.einsum("mq,q->m", wrong, self._weights) / self._whole, 14)
+        return self._metric(self._votes(masks), self._queries)
 
+    def split_errors(self, masks: Masks) -> NDArray[np.float64]:
+        """Of shape (masks, splits)."""
+        parts = self._queries.by_fold()
+        each_votes = (self._votes(mask[None]) for mask in masks)
+        return np.array(
+            [[self._metric(votes[:, rows], part)[0] for rows, part in parts] for votes in each_votes]
+        )
 
-def _whole_weights(denominators: NDArray[np.intp]) -> tuple[NDArray[np.float64], int]:
-    """The weights 1 / denominators as whole numbers over a common one, so that equal errors are equal."""
-    whole = min(math.lcm(*np.unique(denominators).tolist()), 2**52)
-    return np.round(whole / denominators), whole
+    def _votes(self, masks: Masks) -> NDArray[Any]:
+        ask = Voter.shares if self._scoring in OF_SHARES else Voter.predict
+        passes = [ask(voter, masks) for voter in self._voters]
+        return passes[0] if len(passes) == 1 else np.concatenate(passes, axis=1)
 
 
 def _passes(splits: list[Split], n_rows: int) -> Iterator[range]:

@@ -1,20 +1,28 @@
 """A table, posed as a problem of choosing its columns."""
 
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
-import joblib
 import numpy as np
-from numpy.typing import ArrayLike
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.dummy import DummyClassifier, DummyRegressor
 
-from featurefront.messages import InputError, check_count
-from featurefront.problem.folds import make_splits
-from featurefront.problem.front import Archive, Front, as_keys
-from featurefront.problem.kernel_scorer import KernelScorer
-from featurefront.problem.objectives import Gaps
-from featurefront.problem.space import Masks, Objectives, Space
-from featurefront.tables.frames import as_frame
-from featurefront.tables.preparation import Preparation
+from featurefront.messages import InputError, listed
+from featurefront.parallel import count_jobs
+from featurefront.problem.constraints import Columns, Constraints
+from featurefront.problem.folds import Rows, Split, make_splits, read_groups
+from featurefront.problem.front import Archive, Front
+from featurefront.problem.learner import Learner, Scorer
+from featurefront.problem.memory import Memory
+from featurefront.problem.objectives import DEFAULT_OBJECTIVES, Costs, FreeObjectives, Gaps
+from featurefront.problem.scoring import Scoring
+from featurefront.problem.space import Masks, Objectives
+from featurefront.tables.frames import as_frame, has_names, match_columns
+from featurefront.tables.limits import check_table
 from featurefront.tables.screening import report_set_aside, useless_columns
 from featurefront.tables.target import Target
 
@@ -35,8 +43,13 @@ class SelectionProblem:
     random_state : int, RandomState or None
         Shuffles the folds.
     n_jobs : int or None
-        The number of threads; -1 is one for each core. It never changes a result.
-    n_neighbors : int
+        The number of cores to use; -1 is all. It never changes a result.
+    groups : array of shape (rows,) or None
+        The rows of a group are never on both sides of a split.
+    prepare_on : DataFrame or None
+        Other rows from which to learn the scaling and the filling of gaps.
+    **others
+        As for `ParetoSelector`. `evaluate` scores any mask, but only admissible ones enter the front.
 
     Attributes
     ----------
@@ -65,60 +78,132 @@ class SelectionProblem:
         random_state: Any = 0,
         n_jobs: int | None = 1,
         *,
+        groups: Any = None,
+        estimator: Any = None,
+        scoring: Any = None,
         n_neighbors: int = 5,
+        scaler: Any = "minmax",
+        imputer: Any = "mean",
+        objectives: Any = DEFAULT_OBJECTIVES,
+        costs: Any = None,
+        min_features: int = 1,
+        max_features: int | None = None,
+        keep: Any = None,
+        exclude: Any = None,
+        feature_groups: Any = None,
+        prepare_on: Any = None,
     ) -> None:
-        check_count("n_neighbors", n_neighbors)
-        self.seed = as_seed(random_state)
-        self.n_jobs = count_jobs(n_jobs)
-        self.n_neighbors = n_neighbors
-        self.frame = as_frame(X)
-        self.target = Target.read(y, len(self.frame))
+        self.seed, self.n_jobs = as_seed(random_state), count_jobs(n_jobs)
+        self.learner = Learner(estimator, n_neighbors, scaler, imputer, self.seed)
+        check_table(X)
+        self.frame, self.is_named = as_frame(X), has_names(X)
         self.feature_names: tuple[str, ...] = tuple(self.frame.columns)
-        self.objectives: tuple[str, ...] = ("error", "n_features", "missing")
-        self.splits = make_splits(cv, self.frame, self.target, n_neighbors, self.seed)
-        self.set_aside = useless_columns(self.frame)
-        self._usable = np.flatnonzero(~self.frame.columns.isin(list(self.set_aside)))
-        if not len(self._usable):
-            raise InputError(
-                "There is no feature to choose: every column but the target is constant or empty."
-            )
-        report_set_aside(self.set_aside)
-        self.space = Space.unconstrained(len(self._usable))
+        self.target = Target.read(y, len(self.frame), self.learner.is_regression)
+        self.groups = read_groups(groups, len(self.frame))
+        self.scoring = Scoring(scoring, self.target)
         self.gaps = Gaps(self.frame.isna().to_numpy())
-        self.preparation = Preparation(self.frame, self._usable)
-        points = self.preparation.points(self.frame)
-        self.scorer = KernelScorer(points, self.target, self.splits, n_neighbors, self.n_jobs)
+        self.splits = self._make_splits(cv, self.seed)
+
+        columns = Columns(self.feature_names, getattr(X, "columns", ()))
+        panels = columns.groups(feature_groups)
+        self._constrain(columns, keep, exclude, panels, min_features, max_features)
+        prices = None if costs is None else Costs(costs, columns, panels, self.constraints.usable)
+        self.free_objectives = FreeObjectives(objectives, columns, self.gaps, prices)
+        self.objectives: tuple[str, ...] = self.free_objectives.names
+
+        learned_from = self.frame if prepare_on is None else self._matched(prepare_on)
+        self.preparation = self.learner.prepare(learned_from, np.flatnonzero(self.constraints.usable))
+        self._set_bounds()
+        self.forget()
+
+    def _make_splits(self, cv: Any, seed: int) -> list[Split]:
+        return make_splits(cv, self.frame, self.target, self.learner.k or 2, seed, self.groups, self.scoring)
+
+    def _constrain(
+        self,
+        columns: Columns,
+        keep: Any,
+        exclude: Any,
+        panels: dict[Any, Masks],
+        least: int,
+        most: int | None,
+    ) -> None:
+        kept, excluded = columns.mask("keep", keep), columns.mask("exclude", exclude)
+        reasons = useless_columns(self.frame.loc[:, ~excluded], self.is_named) if not excluded.all() else {}
+        useless = self.frame.columns.isin(list(reasons))
+        try:
+            self.constraints = Constraints(columns, kept, excluded, useless, panels, least, most)
+        except InputError as error:
+            causes = ", ".join(dict.fromkeys(reasons.values()))
+            raise InputError(
+                f"{error} Set aside ({causes}): {listed(reasons)}." if reasons else error
+            ) from None
+        self.space = self.constraints.space
+        unused = set(columns.named(~self.constraints.usable))
+        self.set_aside = {name: reason for name, reason in reasons.items() if name in unused}
+        self.excluded = columns.named(excluded)
+        report_set_aside(self.set_aside)
+
+    def _set_bounds(self) -> None:
+        bounds = [self.free_objectives.bounds(name, self.constraints.usable) for name in self.objectives]
+        self._low, self._high = np.array(bounds, float).T
+        self.error_axis = self.objectives.index("error")
+        if self.scoring.name == "matthews_corrcoef":
+            self._high[self.error_axis] = 2
+        elif self.scoring.is_loss and self.scoring.name != "neg_brier_score":  # it has no natural scale
+            self._high[self.error_axis] = self.baseline_error(self.frame, self.target, self.splits) or 1
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        return self.scorer_on(self.splits)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The kernel's layout fits one processor, and a pickle may move to another.
+        return {name: value for name, value in vars(self).items() if name != "scorer"}
+
+    def forget(self) -> None:
+        """Drop the remembered scores and the front."""
         self.n_subsets = 0
-        self._archive = Archive(len(self.feature_names), len(self.objectives))
-        self._rows: dict[bytes, int] = {}
-        self._remembered = np.empty((1024, len(self.objectives)))
+        self.memory = Memory(len(self.feature_names), len(self.objectives))
+        self.archive = Archive(len(self.feature_names), len(self.objectives))
 
     def evaluate(self, masks: ArrayLike) -> Objectives:
         """The objectives of each mask: bool of shape (m, features) to float of shape (m, objectives)."""
         masks = self._checked(masks)
-        keys = as_keys(np.packbits(masks, axis=1)).tolist()
-        new = {key: place for place, key in enumerate(keys) if key not in self._rows}
+        objectives, new = self.memory.recall(masks, self.measure)
         if new:
-            start, stop = len(self._rows), len(self._rows) + len(new)
-            if stop > len(self._remembered):
-                self._remembered = np.resize(self._remembered, (2 * stop, len(self.objectives)))
-            self._remembered[start:stop] = self.evaluate_new(masks[list(new.values())])
-            self._rows.update(zip(new, range(start, stop), strict=True))
-        return self._remembered[[self._rows[key] for key in keys]]
+            self._record(masks[new], objectives[new])
+        return objectives
 
     def evaluate_new(self, masks: Masks) -> Objectives:
         """Like `evaluate`, but remembers only the front. The caller never passes a subset twice."""
-        sizes = np.count_nonzero(masks, axis=1)
-        errors = np.where(sizes > 0, self.scorer.errors(masks), 1.0)
-        objectives = np.column_stack([errors, sizes, self.gaps.missing(masks)])
-        admissible = (sizes > 0) & (sizes == np.count_nonzero(masks[:, self._usable], axis=1))
-        self._archive.add(masks[admissible], objectives[admissible])
-        self.n_subsets += int(admissible.sum())
+        objectives = self.measure(masks)
+        self._record(masks, objectives)
         return objectives
+
+    def measure(self, masks: Masks) -> Objectives:
+        """The objectives, with nothing remembered."""
+        objectives, filled = self.known_objectives(masks), masks.any(axis=1)
+        objectives[:, self.error_axis] = max(1.0, self._high[self.error_axis] * self.scoring.is_loss)
+        objectives[filled, self.error_axis] = self.scorer.errors(masks if filled.all() else masks[filled])
+        return objectives
+
+    def known_objectives(self, masks: Masks) -> Objectives:
+        """The objectives that cost nothing to measure, with 0 in the place of the error."""
+        objectives = np.zeros((len(masks), len(self.objectives)))
+        for axis, name in enumerate(self.objectives):
+            if axis != self.error_axis:
+                objectives[:, axis] = self.free_objectives.measure(name, masks)
+        return objectives
+
+    def _record(self, masks: Masks, objectives: Objectives) -> None:
+        admissible = self.constraints.admits(masks)
+        self.archive.add(masks[admissible], objectives[admissible])
+        self.n_subsets += int(admissible.sum())
 
     def front(self) -> Front:
         """The non-dominated subsets among the admissible ones scored so far."""
-        return self._archive.front()
+        return self.archive.front()
 
     @property
     def is_exhausted(self) -> bool:
@@ -127,13 +212,48 @@ class SelectionProblem:
 
     def expand(self, bits: Masks) -> Masks:
         """Masks over the bits of `space` to masks over all the features."""
-        masks = np.zeros((len(bits), len(self.feature_names)), bool)
-        masks[:, self._usable] = bits
-        return masks
+        return self.constraints.expand(bits)
 
     def scale(self, objectives: Objectives) -> Objectives:
         """Each objective on [0, 1], as searches and indicators see it."""
-        return objectives / [1, len(self.feature_names), 1]
+        return (objectives - self._low) / (self._high - self._low)
+
+    def scorer_on(self, splits: list[Split]) -> Scorer:
+        """A scorer on other splits of the same rows."""
+        return self.learner.scorer(
+            self.preparation, self.frame, self.target, splits, self.scoring, self.n_jobs
+        )
+
+    def on_rows(self, rows: Rows, cv: Any, seed: int, scoring: Any = None) -> Self:
+        """The same problem with nothing scored, and the error measured on some rows, in their own folds."""
+        part = copy(self)
+        part.frame, part.target = self.frame.take(rows), self.target.take(rows)
+        part.groups = None if self.groups is None else self.groups[rows]
+        part.scoring = Scoring(scoring or self.scoring.scoring, part.target)
+        part.splits = part._make_splits(cv, seed)
+        part.forget()
+        return part
+
+    def held_out_errors(self, X: Any, y: Any, masks: ArrayLike) -> NDArray[np.float64]:
+        """Each mask's error on other rows, when trained on all the rows of this problem."""
+        rows = self._matched(X)
+        frame, target = pd.concat([self.frame, rows], ignore_index=True), self.target.extended(y, len(rows))
+        split = Split(np.arange(len(self.frame)), np.arange(len(self.frame), len(frame)))
+        scorer = self.learner.scorer(self.preparation, frame, target, [split], self.scoring, self.n_jobs)
+        return scorer.errors(self._checked(masks))
+
+    def baseline_error(self, frame: pd.DataFrame, target: Target, splits: list[Split]) -> float:
+        """The error of always answering with the training rows' majority class, or their mean."""
+        learner = replace(
+            self.learner, estimator=DummyRegressor() if target.is_regression else DummyClassifier()
+        )
+        scorer = learner.scorer(learner.prepare(frame, []), frame, target, splits, self.scoring, 1)
+        return float(scorer.errors(np.zeros((1, frame.shape[1]), bool))[0])
+
+    def _matched(self, X: Any) -> pd.DataFrame:
+        frame, names = as_frame(X), self.feature_names
+        places = match_columns(frame, names, self.is_named and has_names(X), names, "the problem")
+        return frame.iloc[:, places].set_axis(self.frame.columns, axis=1)
 
     def _checked(self, masks: ArrayLike) -> Masks:
         array = np.asarray(masks)
@@ -154,12 +274,3 @@ def as_seed(random_state: Any) -> int:
             f"The seed (random_state) must be a whole number from 0 to 2**32 - 1; got {random_state!r}."
         )
     return int(random_state)
-
-
-def count_jobs(n_jobs: int | None) -> int:
-    """As in joblib: None is 1, -1 is every core, -2 all but one."""
-    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
-        raise InputError(f"n_jobs must be a whole number other than 0, or None; got {n_jobs!r}.")
-    return (
-        1 if n_jobs is None else int(n_jobs) if n_jobs > 0 else max(1, joblib.cpu_count() + 1 + int(n_jobs))
-    )

@@ -1,18 +1,24 @@
 """Writing files so that nothing is lost, and so that text stays text in a spreadsheet."""
 
+import io
 import json
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from featurefront.messages import InputError
 
 _STARTS_OF_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 
 
 @contextmanager
@@ -59,19 +65,28 @@ def json_text(content: object) -> str:
 
 def read_versioned(path: Path, newest: int) -> dict[str, Any]:
     """A stored JSON file, unless it is damaged or from a later release."""
-    try:
+    with _reading(path):
         stored = json.loads(path.read_bytes())
-        is_newer = stored["format_version"] > newest
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path} is damaged, or was not written by featurefront.") from error
-    if is_newer:
-        raise InputError(
-            f"{path} has format version {stored['format_version']}, and this release reads up to {newest}. "
-            "Upgrade featurefront."
-        )
+        version = int(stored["format_version"])
+    _check_version(path, version, newest)
     return stored
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except (ValueError, KeyError, TypeError, EOFError, NotImplementedError, BadZipFile) as error:
+        raise InputError(f"{path} is damaged, or was not written by featurefront.") from error
+
+
+def _check_version(path: Path, version: int, newest: int) -> None:
+    if version > newest:
+        raise InputError(
+            f"{path} has format version {version}, and this release reads up to {newest}. Upgrade featurefront."
+        )
 
 
 def csv_text(table: pd.DataFrame, delimiter: str = ",") -> str:
@@ -90,4 +105,20 @@ def csv_text(table: pd.DataFrame, delimiter: str = ",") -> str:
 
 
 def _as_text(cell: object) -> object:
-    return "'" + cell if isinstance(cell, str) and cell.startswith(_STARTS_OF_A_FORMULA) else cell
+    is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(_STARTS_OF_A_FORMULA)
+    return f"'{cell}" if is_formula and not _NUMBER.fullmatch(str(cell)) else cell
+
+
+def npz_bytes(version: int, arrays: Mapping[str, Any]) -> bytes:
+    stream = io.BytesIO()
+    np.savez(stream, format_version=version, allow_pickle=False, **arrays)
+    return stream.getvalue()
+
+
+def read_npz(path: Path, newest: int) -> dict[str, NDArray[Any]]:
+    """Stored arrays, unless they are damaged or from a later release."""
+    with _reading(path), path.open("rb") as file:
+        stored = dict(np.load(file, allow_pickle=False))
+        version = int(stored.pop("format_version"))
+    _check_version(path, version, newest)
+    return stored

@@ -1,86 +1,103 @@
 """What a run found."""
 
-import hashlib
-import platform
-from dataclasses import dataclass, fields
-from functools import cache
-from importlib.metadata import version
+from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
 import pandas as pd
 
-from featurefront import __version__
-from featurefront.problem.problem import SelectionProblem
+from featurefront.messages import InputError
+from featurefront.parallel import count_jobs
+from featurefront.problem.learner import ESTIMATORS, Learner
+from featurefront.problem.model import Model
+from featurefront.results.rows import TrainingRows
+from featurefront.tables.scaling import IMPUTERS, SCALERS
 
 FORMAT_VERSION = 1
 
+Subset = dict[str, Any]  # a row of the front: `features`, and their figures
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Result:
-    """A finished run. Its attributes are the keys of `result.json`."""
+    """A finished run. Its attributes but `training_rows` are the keys of `result.json`."""
 
-    data: dict[str, int]  # rows, features, missing_cells and classes of the table as read
+    data: dict[str, Any]  # rows, features, missing_cells and classes of the table as read
+    exact: bool
+    picked: Subset
+    pick: dict[str, Any]  # the rule, its limits, and the reason in a sentence
+    estimate: dict[str, Any] | None = None
+    outdated_estimate: dict[str, Any] | None = None  # that of an earlier pick, kept in case it returns
+    front: pd.DataFrame
     target: str
-    feature_names: list[str]
-    set_aside: dict[str, str]  # column -> reason
     objectives: list[str]
+    scoring: str
     algorithm: str
     n_evaluations: int
     n_subsets: int  # different ones among the evaluations
     stopped_by: str
-    exact: bool
-    front: pd.DataFrame
-    picked: dict[str, Any]
+    partial: bool = False
+    sample: dict[str, int] | None = None
+    resampling: dict[str, Any] | None = None
+    genetic: dict[str, Any] | None = None
+    convergence: list[dict[str, float]]
+    feature_names: list[str]
+    categorical: list[str]
+    excluded: list[str]
+    set_aside: dict[str, str]  # column -> reason
+    gaps: dict[str, Any]
+    n_groups: int | None
+    n_splits: int
+    notices: list[str] = field(default_factory=list)
+    reading: dict[str, Any] | None = None  # how the command line read the file
     settings: dict[str, Any]
     seed: int
     data_hash: str
     versions: dict[str, str]
+    training_rows: TrainingRows | None = field(default=None, repr=False)
 
     def to_json(self) -> dict[str, Any]:
-        stored = {field.name: getattr(self, field.name) for field in fields(self)}
+        stored = {name: getattr(self, name) for name in _KEYS}
         return {"format_version": FORMAT_VERSION, **stored, "front": self.front.to_dict("records")}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        values = {field.name: stored[field.name] for field in fields(cls)}
-        values["front"] = pd.DataFrame([_with_tuple(subset) for subset in stored["front"]])
-        values["picked"] = _with_tuple(stored["picked"])
+        values = {name: stored[name] for name in _KEYS}
+        values["front"] = pd.DataFrame([with_tuple(subset) for subset in stored["front"]])
+        values["picked"] = with_tuple(stored["picked"])
         return cls(**values)
 
+    def subsets(self) -> list[Subset]:
+        """The front's rows, and then the pick if it is not among them."""
+        front = self.front.to_dict("records")
+        is_listed = any(subset["features"] == self.picked["features"] for subset in front)
+        return front if is_listed else [*front, self.picked]
 
-def _with_tuple(subset: dict[str, Any]) -> dict[str, Any]:
+    def model(self) -> Model:
+        """The predictor on the picked columns, refitted from the stored training rows."""
+        if self.training_rows is None:
+            raise InputError(
+                "This run was stored without its training rows (--no-data), so it cannot predict."
+            )
+        choices = {"estimator": ["knn", *ESTIMATORS], "scaler": SCALERS, "imputer": IMPUTERS}
+        for name, known in choices.items():
+            if self.settings[name] not in [None, *known]:
+                raise InputError(
+                    f"The run's {name} was a Python object, {self.settings[name]}, which is not stored. "
+                    "Predict with the selector's model_."
+                )
+        learner = Learner(**{name: self.settings[name] for name in (*choices, "n_neighbors")}, seed=self.seed)
+        return Model(learner, *self.training_rows, self.picked["features"], n_jobs=count_jobs(-1))
+
+    def columns_in_use(self) -> list[str]:
+        """Those of any subset that can be picked, in the table's order."""
+        others = [*(self.resampling or {}).get("subsets", {}).values(), self.picked]
+        used = {name for subset in (*self.subsets(), *others) for name in subset["features"]}
+        used.update((self.genetic or {}).get("subset", {}).get("features", ()))
+        return [name for name in self.feature_names if name in used]
+
+
+_KEYS = [each.name for each in fields(Result) if each.name != "training_rows"]
+
+
+def with_tuple(subset: Subset) -> Subset:
     return subset | {"features": tuple(subset["features"])}
-
-
-def front_table(problem: SelectionProblem) -> pd.DataFrame:
-    """A row for each subset of the problem's front, smallest first."""
-    front = problem.front()
-    table = pd.DataFrame(front.objectives, columns=list(problem.objectives))
-    table.insert(0, "features", [tuple(problem.frame.columns[mask]) for mask in front.masks])
-    table["n_features"] = front.masks.sum(axis=1)
-    table["complete_rows"] = problem.gaps.complete_rows(front.masks)
-    table["n_equivalent"] = front.n_equivalent
-    return table.sort_values(["n_features", "error"], kind="stable", ignore_index=True)
-
-
-def describe_data(problem: SelectionProblem) -> dict[str, int]:
-    return {
-        "rows": len(problem.frame),
-        "features": len(problem.feature_names),
-        "missing_cells": int(problem.gaps.counts.sum()),
-        "classes": len(problem.target.classes),
-    }
-
-
-def hash_data(problem: SelectionProblem) -> str:
-    """SHA-256 over the names, the cells and the target."""
-    digest = hashlib.sha256(repr(problem.feature_names).encode())
-    for part in (problem.frame, pd.Series(problem.target.values)):
-        digest.update(pd.util.hash_pandas_object(part, index=False).to_numpy().tobytes())
-    return digest.hexdigest()
-
-
-@cache
-def package_versions() -> dict[str, str]:
-    others = {name: version(name) for name in ("numpy", "pandas", "scikit-learn", "numba", "moocore")}
-    return {"featurefront": __version__, "python": platform.python_version(), **others}

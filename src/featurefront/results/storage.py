@@ -1,31 +1,79 @@
 """A run's folder."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+import pandas as pd
+
 from featurefront.messages import InputError
-from featurefront.results.files import check_room, csv_text, json_text, read_versioned, write_files
+from featurefront.results.files import (
+    check_room,
+    csv_text,
+    json_text,
+    npz_bytes,
+    read_npz,
+    read_versioned,
+    write_files,
+)
 from featurefront.results.result import FORMAT_VERSION, Result
+from featurefront.results.rows import ROWS_VERSION, TrainingRows
 
-RUN_FILES = ("result.json", "front.csv")
+RESULT_FILE, ROWS_FILE, REPORT_FILE = "result.json", "rows.npz", "report.html"
+RUN_FILES = (RESULT_FILE, "front.csv", ROWS_FILE, REPORT_FILE)
 
 
-def save_result(result: Result, folder: str | PathLike[str], overwrite: bool = False) -> None:
+def save_result(
+    result: Result,
+    folder: str | PathLike[str],
+    overwrite: bool = False,
+    more_files: Mapping[str, str] | None = None,
+) -> None:
     folder = Path(folder).expanduser()
     check_room(folder, RUN_FILES, overwrite)
-    front = result.front.assign(
-        features=result.front["features"].map("; ".join),
-        picked=[features == result.picked["features"] for features in result.front["features"]],
+    files: dict[str, str | bytes] = {**(more_files or {}), "front.csv": csv_text(_front_for_a_sheet(result))}
+    if result.training_rows:
+        files[ROWS_FILE] = npz_bytes(
+            ROWS_VERSION, {**result.training_rows.to_arrays(), "data_hash": result.data_hash}
+        )
+    write_files(folder, files | {RESULT_FILE: json_text(result.to_json())})
+    for name in set(RUN_FILES) - {RESULT_FILE, *files}:
+        (folder / name).unlink(missing_ok=True)  # it belongs to the run that was replaced
+
+
+def _front_for_a_sheet(result: Result) -> pd.DataFrame:
+    table = pd.DataFrame(result.subsets())
+    return table.assign(
+        features=table["features"].map("; ".join),
+        on_front=table.index < len(result.front),
+        picked=[features == result.picked["features"] for features in table["features"]],
     )
-    write_files(folder, {"front.csv": csv_text(front), "result.json": json_text(result.to_json())})
 
 
 def load_result(folder: str | PathLike[str]) -> Result:
     """Open the folder that `--out` or a selector's `save` wrote."""
     path = Path(folder).expanduser()
-    path = path if path.is_file() else path / "result.json"
+    path = path if path.is_file() else path / RESULT_FILE
     stored = read_versioned(path, FORMAT_VERSION)
     try:
-        return Result.from_json(stored)
+        result = Result.from_json(stored)
     except (KeyError, TypeError) as error:
+        raise InputError(f"{path} is damaged: {error} is missing or malformed.") from error
+    return replace(result, training_rows=_load_rows(path.with_name(ROWS_FILE), result.data_hash))
+
+
+def run_folder(path: str | PathLike[str]) -> Path:
+    """A run may be named by its folder, or by a file in it."""
+    path = Path(path).expanduser()
+    return path.parent if path.is_file() else path
+
+
+def _load_rows(path: Path, data_hash: str) -> TrainingRows | None:
+    if not path.exists():
+        return None
+    arrays = read_npz(path, ROWS_VERSION)
+    try:
+        return TrainingRows.from_arrays(arrays) if arrays["data_hash"] == data_hash else None
+    except (KeyError, ValueError) as error:
         raise InputError(f"{path} is damaged: {error} is missing or malformed.") from error

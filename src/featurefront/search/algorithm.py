@@ -19,6 +19,7 @@ class Tuning:
 
     population_size: int = 100
     threshold: float = 0.6
+    scale_n_features: bool = True  # if not, an algorithm sees the plain count beside the other objectives
 
     def __post_init__(self) -> None:
         check_count("population_size", self.population_size, least=4)
@@ -34,6 +35,9 @@ class Algorithm(ABC):
     """
 
     default_budget: ClassVar[int | None] = 100_000
+    repeats: ClassVar[bool] = (
+        True  # whether it may ask for a mask twice, so that scores are worth remembering
+    )
 
     def __init__(self, space: Space, n_objectives: int, rng: np.random.Generator, tuning: Tuning) -> None:
         self.space = space

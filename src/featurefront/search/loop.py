@@ -9,21 +9,26 @@ from numbers import Real
 import numpy as np
 
 from featurefront.messages import InputError, check_count
+from featurefront.problem.front import hypervolume
+from featurefront.problem.kernel_scorer import KernelScorer
 from featurefront.problem.problem import SelectionProblem
 from featurefront.problem.space import Masks, Objectives
 from featurefront.search.algorithm import Algorithm
 
-_PAIRS_OF_A_SLICE = 2e8  # a fraction of a second, so that the clock and the progress are never stale
+_SECONDS_OF_A_SLICE = 0.1  # so that the clock and the progress are never stale
 
 
 @dataclass(frozen=True)
 class Limits:
     max_evaluations: int | None = None
     max_time: float | None = None
+    patience: int | None = None  # evaluations that may pass without a change in the front
+    stop_when_exhausted: bool = True
 
     def __post_init__(self) -> None:
-        if self.max_evaluations is not None:
-            check_count("max_evaluations", self.max_evaluations)
+        for name in ("max_evaluations", "patience"):
+            if getattr(self, name) is not None:
+                check_count(name, getattr(self, name))
         if self.max_time is not None and not (isinstance(self.max_time, Real) and self.max_time > 0):
             raise InputError(f"max_time must be a positive number of seconds; got {self.max_time!r}.")
 
@@ -35,10 +40,12 @@ class Search:
         self.problem = problem
         self.algorithm = algorithm
         self.limits = limits
-        self.budget = limits.max_evaluations or algorithm.default_budget
+        self.budget = limits.max_evaluations or default_budget(problem, algorithm)
         self.n_evaluations = 0
         self.stopped_by = ""
+        self.convergence: list[dict[str, float]] = []  # the front, at evaluations that grow by a fifth
         self._deadline = math.inf
+        self._last_front, self._last_change = b"", 0
 
     def run(self, observe: Callable[["Search"], None] = lambda search: None) -> None:
         """`observe` is called whenever more subsets have been scored."""
@@ -46,23 +53,63 @@ class Search:
         while not self.stopped_by:
             bits = self.algorithm.ask()[: None if self.budget is None else self.budget - self.n_evaluations]
             if len(bits):
-                self.algorithm.tell(self.problem.scale(self._score(bits, observe)))
+                self.algorithm.tell(self._scaled(self._score(bits, observe)))
             self.stopped_by = self._reason_to_stop() or ("" if len(bits) else "algorithm")
+            self._note_progress()
+
+    def _note_progress(self) -> None:
+        last = self.convergence[-1]["evaluations"] if self.convergence else 0
+        if self.n_evaluations > (last if self.stopped_by else 1.2 * last):
+            points = self.problem.front().objectives
+            self.convergence.append(
+                {
+                    "evaluations": self.n_evaluations,
+                    "error": float(points[:, self.problem.error_axis].min()),
+                    "hypervolume": round(hypervolume(self.problem.scale(points)), 12),
+                }
+            )
 
     def _score(self, bits: Masks, observe: Callable[["Search"], None]) -> Objectives:
-        step = max(1, int(_PAIRS_OF_A_SLICE / self.problem.scorer.pairs))
+        seconds = self.problem.scorer.seconds(np.count_nonzero(bits) / len(bits))
+        step = self.problem.n_jobs * max(1, int(_SECONDS_OF_A_SLICE / seconds))
+        evaluate = self.problem.evaluate if self.algorithm.repeats else self.problem.evaluate_new
         parts = []
         for start in range(0, len(bits), step):
-            parts.append(self.problem.evaluate(self.problem.expand(bits[start : start + step])))
+            parts.append(evaluate(self.problem.expand(bits[start : start + step])))
             self.n_evaluations += len(parts[-1])
             observe(self)
             if time.monotonic() > self._deadline:
                 break
         return np.concatenate(parts)
 
+    def _scaled(self, objectives: Objectives) -> Objectives:
+        scaled = self.problem.scale(objectives)
+        if not self.algorithm.tuning.scale_n_features and "n_features" in self.problem.objectives:
+            axis = self.problem.objectives.index("n_features")
+            scaled[:, axis] = objectives[:, axis]
+        return scaled
+
+    def _has_stalled(self) -> bool:
+        if self.limits.patience is None:
+            return False
+        if (front := self.problem.front().objectives.tobytes()) != self._last_front:
+            self._last_front, self._last_change = front, self.n_evaluations
+        return self.n_evaluations - self._last_change >= self.limits.patience
+
     def _reason_to_stop(self) -> str:
-        if self.problem.is_exhausted:
+        if self.limits.stop_when_exhausted and self.problem.is_exhausted:
             return "exhaustion"
         if self.n_evaluations == self.budget:
             return "max_evaluations"
+        if self.problem.memory.is_full:
+            return "memory"
+        if self._has_stalled():
+            return "patience"
         return "max_time" if time.monotonic() > self._deadline else ""
+
+
+def default_budget(problem: SelectionProblem, algorithm: Algorithm) -> int | None:
+    """The algorithm's own; with an estimator, which is far slower, what a nominal minute buys."""
+    if algorithm.default_budget is None or isinstance(problem.scorer, KernelScorer):
+        return algorithm.default_budget
+    return int(np.clip(round(60 / problem.scorer.seconds(1), -2), 100, 1000))

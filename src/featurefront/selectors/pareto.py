@@ -1,56 +1,82 @@
 """The selector that searches a front."""
 
-from typing import Any, Self
+from typing import Any
 
-import pandas as pd
-
-from featurefront.picking import check_rule, pick
+from featurefront.picking.rules import check_rule
+from featurefront.problem.objectives import DEFAULT_OBJECTIVES
 from featurefront.problem.problem import SelectionProblem
-from featurefront.results.result import Result, describe_data, front_table, hash_data, package_versions
 from featurefront.search.algorithm import Tuning
 from featurefront.search.catalog import check_algorithm, resolve, start_search
-from featurefront.search.loop import Limits
+from featurefront.search.loop import Limits, Search
 from featurefront.selectors.base import BaseSelector
-from featurefront.terminal import progress
 
 
 class ParetoSelector(BaseSelector):
     """Search the trade-off between error, number of features and missingness, and pick one subset.
 
-    The error is that of cross-validated k-NN, on columns scaled to [0, 1] with gaps filled by the mean.
-    The search chose its subsets for that score, so the score flatters them: it is no expected error.
+    The search chose its subsets for their cross-validated error, so that score flatters them. `assess` gives
+    the error to expect on new rows.
 
     Parameters
     ----------
-    algorithm : "auto" or "nsga3"
+    estimator : scikit-learn estimator, name or None
+        None is the built-in k-NN, which is hundreds of times faster than any other. The names are
+        "logistic_regression", "random_forest", "gradient_boosting", "linear_regression",
+        "random_forest_regressor" and "gradient_boosting_regressor".
+    algorithm : str
+        "auto" enumerates where that takes seconds, and otherwise runs "memetic". The others are "exhaustive",
+        "nsga3", "nsga2", "spea2", "ibea", "knea", "daea", "sparseea", "forward", "backward",
+        "floating_forward", "floating_backward" and "branch_and_bound".
+    objectives : sequence
+        "error", and one to four of "n_features", "missing", "cost", "incomplete_rows" and functions from a
+        tuple of column names to a number. All are minimised.
+    scoring : str, callable or None
+        A scikit-learn scorer. None is accuracy; for a regressor, R².
     cv : int, splitter or list of splits
         A number means that many shuffled, stratified folds.
     n_neighbors : int
+    scaler : "minmax", "standard", "robust", transformer or None
+    imputer : "mean", "median", imputer or None
+        Fills gaps after scaling. None gives them to the estimator.
     max_evaluations : int or None
-        The budget, which counts repeated subsets too. None is the algorithm's default.
+        The search's budget, which counts repeated subsets too. None is the algorithm's default.
     max_time : float or None
         Seconds after which the search stops. The result then depends on the machine.
+    patience : int or None
+        Stop after this many evaluations without a change in the front.
+    min_features, max_features : int
+    keep, exclude : list of columns or None
+        In every subset, and in none. A column is a name, or a position counted from 0.
+    feature_groups : list of lists of columns, dict of such lists, or None
+        Columns that are taken together or not at all.
+    costs : dict, sequence or None
+        For each column or named group; "*" stands for all the others. A group is paid once.
+    pick : "auto", "best", "knee", "one_se" or "stable"
+        "auto" goes by agreement across resamples, and may recommend a subset that is off the front.
     population_size : int
+        Of the published evolutionary algorithms.
     threshold : float
-        A gene at or above it selects its feature.
-    pick : "auto" or "best"
-        Both take the lowest error.
+        In those with real genes, a gene at or above it selects its feature.
+    scale_n_features : bool
+        If False, they see the plain count of features beside the other, scaled objectives.
     n_jobs : int or None
-        The number of threads; -1 is one for each core. It never changes a result.
+        The number of cores to use; -1 is all. It never changes a result.
     random_state : int, RandomState or None
     verbose : bool
-        Show a progress bar on standard error.
+        Show progress on standard error.
 
     Attributes
     ----------
     front_ : DataFrame
-        A row a subset: `features`, the objectives, `complete_rows`, and `n_equivalent`, the number of
-        other subsets that were scored and have the same objectives.
+        A row a subset: `features`, the objectives, `complete_rows`, `error_se`, and `n_equivalent`, the
+        number of other subsets that were scored and have the same objectives.
     exact_ : bool
-        True only when every subset was scored, which proves the front.
+        True only when every admissible subset was scored on all rows, which proves the front.
     n_evaluations_ : int
+    model_ : Model
+        Has `predict`, `predict_proba` and `score`, on raw tables.
     result_ : Result
-        All that `save` stores.
+        Among the rest, `picked`, and in `pick` the reason for it.
 
     Examples
     --------
@@ -63,65 +89,64 @@ class ParetoSelector(BaseSelector):
 
     def __init__(
         self,
+        estimator: Any = None,
         *,
         algorithm: str = "auto",
+        objectives: Any = DEFAULT_OBJECTIVES,
+        scoring: Any = None,
         cv: Any = 10,
         n_neighbors: int = 5,
+        scaler: Any = "minmax",
+        imputer: Any = "mean",
         max_evaluations: int | None = None,
         max_time: float | None = None,
+        patience: int | None = None,
+        min_features: int = 1,
+        max_features: int | None = None,
+        keep: Any = None,
+        exclude: Any = None,
+        feature_groups: Any = None,
+        costs: Any = None,
+        pick: str = "auto",
         population_size: int = 100,
         threshold: float = 0.6,
-        pick: str = "auto",
+        scale_n_features: bool = True,
         n_jobs: int | None = None,
         random_state: Any = None,
         verbose: bool = False,
     ) -> None:
+        self.estimator = estimator
         self.algorithm = algorithm
+        self.objectives = objectives
+        self.scoring = scoring
         self.cv = cv
         self.n_neighbors = n_neighbors
+        self.scaler = scaler
+        self.imputer = imputer
         self.max_evaluations = max_evaluations
         self.max_time = max_time
+        self.patience = patience
+        self.min_features = min_features
+        self.max_features = max_features
+        self.keep = keep
+        self.exclude = exclude
+        self.feature_groups = feature_groups
+        self.costs = costs
+        self.pick = pick
         self.population_size = population_size
         self.threshold = threshold
-        self.pick = pick
+        self.scale_n_features = scale_n_features
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Search the subsets of the columns of `X`, an array or a DataFrame that may have gaps."""
-        check_algorithm(self.algorithm)
+    def _first_rule(self) -> str:
         check_rule(self.pick)
-        tuning = Tuning(self.population_size, self.threshold)
-        limits = Limits(self.max_evaluations, self.max_time)
-        problem = SelectionProblem(
-            X, y, self.cv, self.random_state, self.n_jobs, n_neighbors=self.n_neighbors
-        )
-        algorithm = resolve(self.algorithm)
-        search = start_search(algorithm, problem, tuning, limits)
-        with progress(f"Searching with {algorithm}", search.budget, self.verbose) as show:
-            search.run(lambda search: show(search.n_evaluations))
-        front = front_table(problem)
-        self._remember_columns(X, problem.frame)
-        self.result_ = Result(
-            data=describe_data(problem),
-            target=problem.target.name,
-            feature_names=list(problem.feature_names),
-            set_aside=problem.set_aside,
-            objectives=list(problem.objectives),
-            algorithm=algorithm,
-            n_evaluations=search.n_evaluations,
-            n_subsets=problem.n_subsets,
-            stopped_by=search.stopped_by,
-            exact=problem.is_exhausted,
-            front=front,
-            picked=pick(front),
-            settings=self._settings(),
-            seed=problem.seed,
-            data_hash=hash_data(problem),
-            versions=dict(package_versions()),
-        )
-        self.front_: pd.DataFrame = front.copy()
-        self.exact_ = self.result_.exact
-        self.n_evaluations_ = search.n_evaluations
-        return self
+        return self.pick
+
+    def _start(self, problem: SelectionProblem) -> tuple[str, Search]:
+        check_algorithm(self.algorithm)
+        tuning = Tuning(self.population_size, self.threshold, self.scale_n_features)
+        limits = Limits(self.max_evaluations, self.max_time, self.patience)
+        name = resolve(self.algorithm, problem, limits)
+        return name, start_search(name, problem, tuning, limits)

@@ -11,7 +11,7 @@ from joblib import Parallel, delayed
 from featurefront.messages import InputError, check_count, counted, notify
 from featurefront.parallel import count_jobs
 from featurefront.problem.problem import as_seed
-from featurefront.results.result import package_versions
+from featurefront.results.describing import package_versions
 from featurefront.study.analysis import Study, check_view
 from featurefront.study.contenders import PAPER_ALGORITHMS, as_contenders
 from featurefront.study.folder import Folder, Plan

@@ -9,50 +9,47 @@ from numpy.typing import NDArray
 
 from featurefront.tables.frames import is_numeric, levels_of, numbers_of
 from featurefront.tables.points import GAP_CODE, Points
+from featurefront.tables.scaling import NumberPreparation
 
 
 class Preparation:
     """What is learned about the `features` (positions) of a table. The other columns are never read."""
 
-    def __init__(self, frame: pd.DataFrame, features: Sequence[int] | NDArray[np.intp]) -> None:
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        features: Sequence[int] | NDArray[np.intp],
+        scaler: Any = "minmax",
+        imputer: Any = "mean",
+    ) -> None:
         features = np.asarray(features, np.intp)
         numeric = np.array([is_numeric(dtype) for dtype in frame.dtypes.iloc[features]], bool)
         self._numeric, self._categorical = features[numeric], features[~numeric]
         self._numeric_names = frame.columns[self._numeric]
-        self._scales = _Scales(numbers_of(frame[self._numeric_names]))
+        self._numbers = NumberPreparation(numbers_of(frame[self._numeric_names]), scaler, imputer)
         self._levels = {name: _Levels(frame[name]) for name in frame.columns[self._categorical]}
+        self._keeps_gaps = imputer is None
 
     def points(self, frame: pd.DataFrame) -> Points:
         """The prepared rows of a table that has these features, in any order."""
         codes = [levels.encode(frame[name]) for name, levels in self._levels.items()]
         return Points(
-            numbers=self._scales.apply(numbers_of(frame[self._numeric_names])),
+            numbers=self._numbers.apply(numbers_of(frame[self._numeric_names])),
             numeric_features=self._numeric,
             codes=np.array(codes, np.int32).reshape(len(codes), len(frame)),
             categorical_features=self._categorical,
             gap_distances=tuple(levels.gap_distances() for levels in self._levels.values()),
         )
 
-
-class _Scales:
-    """Maps each numeric column's observed values to [0, 1], and its gaps to their mean."""
-
-    def __init__(self, numbers: NDArray[np.float64]) -> None:
-        # Halves, so that the range of the largest floats does not overflow.
-        self.half_low = np.nan_to_num(np.fmin.reduce(numbers, axis=1, keepdims=True)) / 2
-        half_range = np.nan_to_num(np.fmax.reduce(numbers, axis=1, keepdims=True)) / 2 - self.half_low
-        self.half_range = np.where(half_range > 0, half_range, np.inf)  # a constant column becomes 0
-        scaled = self._scale(numbers)
-        observed = np.count_nonzero(~np.isnan(scaled), axis=1, keepdims=True)
-        self.fills = np.nansum(scaled, axis=1, keepdims=True) / np.maximum(observed, 1)
-
-    def _scale(self, numbers: NDArray[np.float64]) -> NDArray[np.float64]:
-        return (numbers / 2 - self.half_low) / self.half_range
-
-    def apply(self, numbers: NDArray[np.float64]) -> NDArray[np.float64]:
-        scaled = self._scale(numbers)
-        np.copyto(scaled, self.fills, where=np.isnan(scaled))
-        return scaled
+    def matrix(self, frame: pd.DataFrame) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+        """The same rows for an estimator, with a column for each level; and each column's feature."""
+        points = self.points(frame)
+        encodings = [levels.encoding(self._keeps_gaps) for levels in self._levels.values()]
+        parts = [encoding[codes] for encoding, codes in zip(encodings, points.codes, strict=True)]
+        widths = np.array([encoding.shape[1] for encoding in encodings], np.intp)
+        features = np.concatenate([self._numeric, np.repeat(self._categorical, widths)])
+        order = np.argsort(features, kind="stable")
+        return np.hstack([points.numbers.T, *parts])[:, order], features[order]
 
 
 class _Levels:
@@ -73,3 +70,8 @@ class _Levels:
         """Squared distances to a gap, the mean of one-hot vectors that are scaled to lie 1 apart."""
         shares = np.append(self.shares, 0.0)
         return np.append(0.0, np.maximum(1 - 2 * shares + np.square(shares).sum(), 0) / 2)
+
+    def encoding(self, keeps_gaps: bool) -> NDArray[np.float64]:
+        """Those one-hot vectors, a row a code. An unseen level has none of the known ones."""
+        gap = np.full_like(self.shares, np.nan) if keeps_gaps else self.shares
+        return np.vstack([gap, np.eye(len(gap) + 1, len(gap))]) / np.sqrt(2)

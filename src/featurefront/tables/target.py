@@ -9,39 +9,43 @@ from numpy.typing import NDArray
 from pandas.api import types
 from sklearn.utils import column_or_1d
 
-from featurefront.messages import InputError, counted, notify
+from featurefront.messages import InputError, counted, listed, notify
 
 _MANY_CLASSES = 30
 
 
 @dataclass(frozen=True)
 class Target:
-    """Each row's class, as its place in the sorted `classes`."""
+    """Each row's value, as its place in the sorted `classes`. For a regression those are its numbers."""
 
     name: str
     labels: NDArray[np.intp]
     classes: NDArray[Any]
+    is_regression: bool = False
 
     @classmethod
-    def read(cls, y: Any, n_rows: int) -> Self:
+    def read(cls, y: Any, n_rows: int, is_regression: bool = False) -> Self:
         if y is None:
             raise InputError("Feature selection requires y to be passed, but the target y is None.")
         name = "y" if getattr(y, "name", None) in (None, "") else str(y.name)
         values = _values(y, name, n_rows)
         classes, labels = np.unique(values, return_inverse=True)
-        if not isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
+        if is_regression and classes.dtype.kind not in "iufb":
+            raise InputError(f"A regressor needs numbers, but the target {name!r} has {listed(classes, 3)}.")
+        if not is_regression and not isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
             _check_discrete(name, classes, n_rows)
         if len(classes) < 2:
             raise InputError(
                 f"The target {name!r} has only one class, {classes.tolist()[0]!r}, in its "
                 f"{counted(n_rows, 'sample')}: there is nothing to predict."
             )
-        if len(classes) > max(n_rows / 2, _MANY_CLASSES / 3):
+        if not is_regression and len(classes) > max(n_rows / 2, _MANY_CLASSES / 3):
             raise InputError(
                 f"The target {name!r} has {len(classes):,} different values in {n_rows:,} rows. It looks "
-                "continuous, or like an identifier, rather than like classes."
+                "continuous, or like an identifier, rather than like classes. To predict a number, choose a "
+                "regressor as the estimator."
             )
-        return cls(name, labels, classes)
+        return cls(name, labels, classes, is_regression)
 
     @property
     def values(self) -> NDArray[Any]:
@@ -50,6 +54,26 @@ class Target:
     @property
     def class_sizes(self) -> NDArray[np.intp]:
         return np.bincount(self.labels, minlength=len(self.classes))
+
+    @property
+    def positive(self) -> int:
+        """The positive one of two classes: 1 as in scikit-learn, or else the one that sorts last."""
+        return 0 if self.classes.tolist()[0] == 1 else len(self.classes) - 1
+
+    @property
+    def strata(self) -> NDArray[np.intp]:
+        """Each row's class; for a regression, its fifth of the values."""
+        return (
+            self.labels * min(5, len(self.classes)) // len(self.classes)
+            if self.is_regression
+            else self.labels
+        )
+
+    def extended(self, y: Any, n_rows: int) -> Self:
+        """With more rows after its own, which may have new classes."""
+        values = np.concatenate([self.values, _values(y, self.name, n_rows)])
+        classes, labels = np.unique(values, return_inverse=True)
+        return replace(self, labels=labels, classes=classes)
 
     def take(self, rows: NDArray[np.intp]) -> Self:
         return replace(self, labels=self.labels[rows])
@@ -81,7 +105,8 @@ def _check_discrete(name: str, classes: NDArray[Any], n_rows: int) -> None:
         example = classes[classes != classes.round()][0]
         raise InputError(
             f"Unknown label type: the target {name!r} is continuous, with values such as {example:g}, but "
-            "a classifier needs classes. If these are classes, declare the column categorical."
+            "a classifier needs classes. Choose a regressor as the estimator or, if these are classes, "
+            "declare the column categorical."
         )
     if classes.dtype.kind in "iuf" and _MANY_CLASSES < len(classes) <= n_rows / 2:
         notify(f"The target {name!r} has {len(classes):,} different numbers, and each was taken as a class.")

@@ -1,0 +1,107 @@
+"""featurefront apply"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from featurefront.cli.reading import Reading, read, reads_tables
+from featurefront.messages import InputError, counted, noticing, notify
+from featurefront.terminal import say
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from featurefront.results.result import Result
+
+_DELIMITERS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
+
+
+@reads_tables
+def apply(
+    *,
+    folder: Annotated[Path, Argument(metavar="DIR", help="A stored run.", readable=False)],
+    file: Annotated[Path, Argument(help="New rows. They need no target.", readable=False)],
+    out: Annotated[Path, Option(metavar="FILE", help="The .csv or .tsv file to write.")],
+    predict: Annotated[bool, Option("--predict", help="Add a prediction for each row.")] = False,
+    keep: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Copy this column too, such as an id. Repeatable.")
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")] = False,
+    reading: Reading,
+) -> None:
+    """Write the chosen columns of new rows, and if asked their predictions."""
+    from featurefront.results.files import check_room, csv_text, write_files
+    from featurefront.results.storage import load_result
+    from featurefront.tables.frames import match_columns
+    from featurefront.tables.reading import find_column
+
+    out, result = out.expanduser(), load_result(folder)
+    if out.suffix.lower() not in _DELIMITERS:
+        raise InputError(f"--out must name a .csv or .tsv file; got {out.name!r}.")
+    check_room(out.parent, [out.name], overwrite)
+    frame, features = _read_as_in_training(file, reading, result), result.picked["features"]
+    match_columns(frame, result.feature_names, True, features, "the pick")
+    copied = [find_column(frame.columns, each) for each in keep or []]
+    written = frame[list(dict.fromkeys([*copied, *features]))].apply(_without_needless_decimals)
+    if predict:
+        name = f"predicted_{result.target}"
+        while name in written:
+            name += "_"
+        written[name] = result.model().predict(frame)
+    write_files(out.parent, {out.name: csv_text(written, _DELIMITERS[out.suffix.lower()])})
+    say(
+        f"Wrote {counted(len(written), 'row')} and {counted(written.shape[1], 'column')} to {out}.",
+        stderr=True,
+    )
+
+
+def _read_as_in_training(file: Path, reading: Reading, result: "Result") -> "pd.DataFrame":
+    """With the training file's gaps and kinds of column, beside any that are declared now."""
+    from featurefront.tables.reading import find_column
+
+    trained: dict[str, Any] = result.reading or {"columns": result.feature_names, "how": {}, "options": {}}
+    had_header = trained["how"].get("header", True)
+    if had_header and reading["header"] is None:
+        reading = reading | {"header": True}
+    with noticing(silent=True):
+        present = list(read(file, reading).frame.columns)
+    is_positional = not had_header and present == [str(place + 1) for place in range(len(present))]
+    own_names = dict(
+        zip(
+            _by_position(present, trained["columns"], result.target) if is_positional else present,
+            present,
+            strict=True,
+        )
+    )
+    options = dict(reading)
+    for kind in ("missing", "not_missing"):
+        options[kind] = dict(reading[kind])
+        for reference, spellings in trained["options"].get(kind, {}).items():
+            name = "*" if reference == "*" else own_names.get(find_column(trained["columns"], reference))
+            if name:
+                options[kind][name] = [*options[kind].get(name, []), *spellings]
+    levelled = [own_names[name] for name in result.categorical if name in own_names]
+    options["categorical"] = [*(reading["categorical"] or []), *levelled]
+    return read(file, options).frame.set_axis(list(own_names), axis=1)
+
+
+def _by_position(present: list[str], columns: list[str], target: str) -> list[str]:
+    """The training file's names for the columns of a file that has none."""
+    if len(present) == len(columns):
+        return columns
+    if len(present) != len(columns) - 1:
+        raise InputError(
+            f"The files have no header, so columns are matched by position. The training file had {len(columns)}, "
+            f"the target among them, and this one has {len(present)}."
+        )
+    notify(
+        f"The file has no header and one column fewer than in training: the target, {target}, was taken as absent."
+    )
+    return [name for name in columns if name != target]
+
+
+def _without_needless_decimals(column: "pd.Series") -> "pd.Series":
+    observed = column.dropna()
+    is_whole = column.dtype.kind == "f" and ((observed % 1 == 0) & (observed.abs() < 2**53)).all()
+    return column.astype("Int64") if is_whole else column

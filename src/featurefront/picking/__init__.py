@@ -1,0 +1,1 @@
+"""Rules that choose one subset; resampling and stability."""

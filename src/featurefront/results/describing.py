@@ -1,0 +1,131 @@
+"""A problem and its subsets, in the plain values that a result holds."""
+
+import hashlib
+import platform
+from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+
+from featurefront import __version__
+from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.space import Masks
+from featurefront.tables.frames import is_numeric
+
+_MOST_PATTERNS = 15
+_MOST_COLUMNS_OF_A_PATTERN = 40
+
+
+def front_table(problem: SelectionProblem) -> pd.DataFrame:
+    """A row for each subset of the problem's front, smallest first."""
+    front = problem.front()
+    table = subset_table(problem, front.masks, front.objectives[:, problem.error_axis], front.n_equivalent)
+    return table.sort_values(["n_features", "error"], kind="stable", ignore_index=True)
+
+
+def subset_table(
+    problem: SelectionProblem, masks: Masks, errors: NDArray[np.float64] | None = None, n_equivalent: Any = 0
+) -> pd.DataFrame:
+    errors = problem.scorer.errors(masks) if errors is None else errors
+    table = pd.DataFrame({"features": [tuple(problem.frame.columns[mask]) for mask in masks]})
+    for name in problem.free_objectives.reported:
+        table[name] = errors if name == "error" else problem.free_objectives.measure(name, masks)
+    table["complete_rows"] = problem.gaps.complete_rows(masks)
+    table["error_se"] = _standard_errors(problem, masks, errors)
+    table["n_equivalent"] = n_equivalent
+    return table
+
+
+def _standard_errors(problem: SelectionProblem, masks: Masks, errors: NDArray[np.float64]) -> Any:
+    if len(problem.splits) == 1:  # no spread to measure, so the error is taken for a proportion
+        return np.round(np.sqrt(np.maximum(errors * (1 - errors), 0) / len(problem.splits[0].test)), 12)
+    return np.round(problem.scorer.split_errors(masks).std(axis=1, ddof=1) / np.sqrt(len(problem.splits)), 12)
+
+
+def describe_problem(problem: SelectionProblem) -> dict[str, Any]:
+    """The fields of a result that no search changes."""
+    return {
+        "data": {
+            "rows": len(problem.frame),
+            "features": len(problem.feature_names),
+            "missing_cells": int(problem.gaps.counts.sum()),
+            "classes": None if problem.target.is_regression else len(problem.target.classes),
+        },
+        "target": problem.target.name,
+        "objectives": list(problem.objectives),
+        "scoring": problem.scoring.name,
+        "feature_names": list(problem.feature_names),
+        "categorical": [name for name, dtype in problem.frame.dtypes.items() if not is_numeric(dtype)],
+        "excluded": problem.excluded,
+        "set_aside": problem.set_aside,
+        "gaps": _describe_gaps(problem),
+        "n_groups": None if problem.groups is None else int(problem.groups.max()) + 1,
+        "n_splits": len(problem.splits),
+        "seed": problem.seed,
+        "data_hash": hash_data(problem),
+        "versions": dict(package_versions()),
+    }
+
+
+def _describe_gaps(problem: SelectionProblem) -> dict[str, Any]:
+    """Each column's gaps, and the commonest combinations of gaps in the columns that have most."""
+    counts = problem.gaps.counts
+    gappiest = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_COLUMNS_OF_A_PATTERN)]
+    names = problem.frame.columns[gappiest]
+    codes = problem.frame[names].isna().to_numpy(bool) @ (1 << np.arange(len(names)))
+    patterns, sizes = np.unique(codes, return_counts=True)
+    return {
+        "counts": counts.tolist(),
+        "complete_rows": int(problem.gaps.complete_rows(np.ones((1, len(counts)), bool))[0]),
+        "pattern_columns": list(names),
+        "patterns": [
+            {
+                "columns": list(names[patterns[each] >> np.arange(len(names)) & 1 > 0]),
+                "rows": int(sizes[each]),
+            }
+            for each in np.argsort(-sizes, kind="stable")[:_MOST_PATTERNS]
+        ],
+    }
+
+
+def hash_data(problem: SelectionProblem) -> str:
+    """SHA-256 over the names, the cells, the target and the groups."""
+    digest = hashlib.sha256(repr(problem.feature_names).encode())
+    numbers = problem.frame.select_dtypes(["integer", "floating"], exclude="timedelta")
+    digest.update(np.ascontiguousarray(numbers.to_numpy(np.float64, na_value=np.nan)).tobytes())
+    others = (
+        [column for name, column in problem.frame.items() if name not in numbers]
+        if numbers.size < problem.frame.size
+        else []
+    )
+    for part in (*others, pd.Series(problem.target.values), pd.Series(problem.groups, dtype=float)):
+        digest.update(pd.util.hash_pandas_object(part, index=False).to_numpy().tobytes())
+    return digest.hexdigest()
+
+
+def as_json(value: Any) -> Any:
+    """A setting as JSON can hold it. Objects become their description."""
+    if isinstance(value, Mapping | pd.Series):
+        return {str(key): as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range | set | frozenset):
+        return [
+            as_json(item)
+            for item in (sorted(value, key=str) if isinstance(value, set | frozenset) else value)
+        ]
+    if hasattr(value, "tolist"):
+        return as_json(value.tolist())
+    if isinstance(value, str | int | None) or (isinstance(value, float) and np.isfinite(value)):
+        return value
+    text = value.__repr__(N_CHAR_MAX=10**5) if isinstance(value, BaseEstimator) else repr(value)
+    return getattr(value, "__name__", None) or " ".join(text.split())
+
+
+@cache
+def package_versions() -> dict[str, str]:
+    others = {name: version(name) for name in ("numpy", "pandas", "scikit-learn", "numba", "moocore")}
+    return {"featurefront": __version__, "python": platform.python_version(), **others}

@@ -1,0 +1,81 @@
+"""Numeric columns: scale the observed values, then fill the gaps."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import clone
+from sklearn.impute import SimpleImputer
+from sklearn.preprocessing import RobustScaler, StandardScaler
+
+from featurefront.messages import InputError, check_choice
+
+Numbers = NDArray[np.float64]  # a row for each column of the table
+
+SCALERS = {"minmax": None, "standard": StandardScaler(), "robust": RobustScaler()}
+IMPUTERS = {"mean": None, "median": SimpleImputer(strategy="median")}
+
+
+def check_step(name: str, step: Any, known: dict[str, Any]) -> None:
+    if step is not None and (isinstance(step, type) or not hasattr(step, "transform")):
+        check_choice(name, step, known)
+
+
+def reads_other_columns(imputer: Any) -> bool:
+    """Whether a gap's filling may depend on the rest of its row."""
+    return not (imputer is None or isinstance(imputer, str | SimpleImputer))
+
+
+class NumberPreparation:
+    """`scaler` and `imputer` are each a name, a scikit-learn transformer, or None to skip that step."""
+
+    def __init__(self, numbers: Numbers, scaler: Any, imputer: Any) -> None:
+        self._observed = ~np.isnan(numbers).all(axis=1)
+        self._steps: list[Any] = []
+        numbers = numbers[self._observed]
+        for step, known, default in ((scaler, SCALERS, _MinMax), (imputer, IMPUTERS, _Mean)):
+            if step is not None and len(numbers):
+                transformer = known[step] if isinstance(step, str) else step
+                self._steps.append(default(numbers) if transformer is None else _Fitted(transformer, numbers))
+                numbers = self._steps[-1].apply(numbers)
+
+    def apply(self, numbers: Numbers) -> Numbers:
+        """A column that was empty in training becomes 0."""
+        prepared, part = np.zeros_like(numbers), numbers[self._observed]
+        for step in self._steps:
+            part = step.apply(part)
+        prepared[self._observed] = part
+        return prepared
+
+
+class _MinMax:
+    def __init__(self, numbers: Numbers) -> None:
+        # Halves, so that the range of the largest floats does not overflow.
+        self.half_low = np.fmin.reduce(numbers, axis=1, keepdims=True) / 2
+        half_range = np.fmax.reduce(numbers, axis=1, keepdims=True) / 2 - self.half_low
+        self.half_range = np.where(half_range > 0, half_range, np.inf)  # a constant column becomes 0
+
+    def apply(self, numbers: Numbers) -> Numbers:
+        return (numbers / 2 - self.half_low) / self.half_range
+
+
+class _Mean:
+    def __init__(self, numbers: Numbers) -> None:
+        self.means = np.nanmean(numbers, axis=1, keepdims=True)
+
+    def apply(self, numbers: Numbers) -> Numbers:
+        return np.where(np.isnan(numbers), self.means, numbers)
+
+
+class _Fitted:
+    def __init__(self, transformer: Any, numbers: Numbers) -> None:
+        self.transformer = clone(transformer).fit(numbers.T)
+
+    def apply(self, numbers: Numbers) -> Numbers:
+        result = np.asarray(self.transformer.transform(numbers.T), np.float64).T
+        if result.shape != numbers.shape:
+            raise InputError(
+                f"{self.transformer!r} turned {len(numbers)} columns into {len(result)}. A scaler or an "
+                "imputer must keep the columns; put any other step in the estimator's pipeline."
+            )
+        return result
