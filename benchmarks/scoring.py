@@ -1,11 +1,12 @@
 """Time to score a new subset of 12 features on arrhythmia, beside scikit-learn and faiss, on one thread."""
 
-import common
 import faiss
 import numpy as np
 from sklearn.model_selection import train_test_split
 
 from featurefront import SelectionProblem
+
+import common
 
 ROUNDS = 7
 

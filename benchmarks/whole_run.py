@@ -9,7 +9,6 @@ import subprocess
 import sys
 import time
 
-import common
 import numpy as np
 from pymoo.algorithms.moo.nsga3 import NSGA3
 from pymoo.core.problem import Problem
@@ -18,6 +17,8 @@ from pymoo.optimize import minimize
 from pymoo.util.ref_dirs import get_reference_directions
 
 from featurefront import ParetoSelector, SelectionProblem
+
+import common
 
 BUDGET, SAMPLE = 100_000, 300
 

@@ -4,9 +4,10 @@ import itertools
 
 import numpy as np
 import pandas as pd
-import twins
 
 from featurefront import read_table
+
+import twins
 
 PAPER_FILES = {
     "processed.va.data": -1,

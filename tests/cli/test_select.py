@@ -5,9 +5,10 @@ import sys
 
 import numpy as np
 import pytest
-from samples import PAPER_FILES, planted
 
 from featurefront import ParetoSelector, read_table
+
+from samples import PAPER_FILES, planted
 
 QUICK = ["--evaluations", 500]
 

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-import twins
 
 from featurefront.neighbors import Voter, lay_out_folds, lay_out_split
 from featurefront.tables.points import GAP_CODE, Points
+
+import twins
 
 
 @dataclass

@@ -2,12 +2,13 @@ import pickle
 
 import numpy as np
 import pytest
-import twins
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from featurefront.messages import InputError
 from featurefront.neighbors.classifier import NeighborsClassifier
+
+import twins
 
 X, Y = np.arange(12.0).reshape(6, 2), [0, 0, 0, 1, 1, 1]
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-import twins
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from neighbors.cases import (
@@ -18,6 +17,8 @@ from neighbors.cases import (
 
 from featurefront.neighbors import Voter, lay_out_split
 from featurefront.tables.points import Points
+
+import twins
 
 ALL_ROWS = 10**6
 

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
-from samples import planted
 from sklearn.model_selection import KFold, StratifiedKFold
 
 from featurefront import InputError, Notice, SelectionProblem
+
+from samples import planted
 
 
 def test_default_folds_are_scikit_learns_shuffled_stratified_ones():

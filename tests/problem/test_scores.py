@@ -1,11 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from samples import PAPER_FILES, all_masks, paper_table, plain_error, plain_front, plainly_prepared, planted
 from sklearn import model_selection as splitters
 from sklearn.neighbors import KNeighborsClassifier
 
 from featurefront import InputError, SelectionProblem
+
+from samples import PAPER_FILES, all_masks, paper_table, plain_error, plain_front, plainly_prepared, planted
 
 
 @pytest.mark.filterwarnings("ignore::featurefront.Notice")

@@ -4,7 +4,6 @@ from functools import partial
 import moocore
 import numpy as np
 import pytest
-from driving import build, dtlz2, optimise, search
 from pymoo.algorithms.moo.nsga3 import NSGA3 as PeerNSGA3
 from pymoo.optimize import minimize
 from pymoo.problems import get_problem
@@ -12,6 +11,8 @@ from pymoo.problems import get_problem
 from featurefront.search.lattice import reference_points
 from featurefront.search.nsga3 import NSGA3, associate, extreme_points, intercepts, niche
 from featurefront.search.sorting import front_numbers
+
+from driving import build, dtlz2, optimise, search
 
 
 def table(*rows):

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from driving import build, search, subset_scores, through_npz
 
 from featurefront.problem.space import Space
 from featurefront.search.ibea import IBEA
@@ -10,6 +9,8 @@ from featurefront.search.knea import KnEA
 from featurefront.search.nsga2 import NSGA2
 from featurefront.search.nsga3 import NSGA3
 from featurefront.search.spea2 import SPEA2
+
+from driving import build, search, subset_scores, through_npz
 
 pytestmark = pytest.mark.parametrize("kind", [NSGA3, NSGA2, SPEA2, IBEA, KnEA])
 

@@ -3,7 +3,6 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from samples import all_masks, plain_front, planted, points_of
 from sklearn.base import clone
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -12,6 +11,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from featurefront import InputError, Notice, ParetoSelector, SelectionProblem
+
+from samples import all_masks, plain_front, planted, points_of
 
 
 def quick(**settings):
@@ -35,6 +36,7 @@ def test_finds_the_planted_columns(seed):
 
 
 @pytest.mark.parametrize("n_features", [1, 2, 3])
+@pytest.mark.filterwarnings("ignore:Column .f0. alone")
 def test_a_small_table_gets_its_whole_front(n_features):
     X, y = planted(n_features=n_features)
     selector = quick(algorithm="nsga3").fit(X, y)
@@ -94,6 +96,7 @@ def test_constant_and_empty_columns_are_set_aside_and_the_other_names_stay_right
     assert selector.exact_
 
 
+@pytest.mark.filterwarnings("ignore:The class 2 is rare")
 def test_a_class_of_one_row():
     X, y = planted(200)
     y[0] = 2

@@ -3,9 +3,10 @@ import os
 
 import pandas as pd
 import pytest
-from samples import planted
 
 from featurefront import InputError, ParetoSelector, load_result
+
+from samples import planted
 
 
 @pytest.fixture(scope="module")

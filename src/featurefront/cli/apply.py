@@ -58,32 +58,24 @@ def apply(
 
 def _read_as_in_training(file: Path, reading: Reading, result: "Result") -> "pd.DataFrame":
     """With the training file's gaps and kinds of column, beside any that are declared now."""
-    from featurefront.tables.reading import find_column
-
-    trained: dict[str, Any] = result.reading or {"columns": result.feature_names, "how": {}, "options": {}}
-    had_header = trained["how"].get("header", True)
-    if had_header and reading["header"] is None:
-        reading = reading | {"header": True}
+    kinds = {
+        name: {"categorical" if name in result.categorical else "numeric": True}
+        for name in result.feature_names
+    }
+    trained: dict[str, Any] = result.reading or {"how": {}, "declarations": kinds}  # a run saved from Python
+    declarations, header = trained["declarations"], trained["how"].get("header", True)
+    if header:
+        return read(
+            file, {**reading, "header": reading["header"] is not False, "inherited": declarations}
+        ).frame
     with noticing(silent=True):
-        present = list(read(file, reading).frame.columns)
-    is_positional = not had_header and present == [str(place + 1) for place in range(len(present))]
-    own_names = dict(
-        zip(
-            _by_position(present, trained["columns"], result.target) if is_positional else present,
-            present,
-            strict=True,
-        )
-    )
-    options = dict(reading)
-    for kind in ("missing", "not_missing"):
-        options[kind] = dict(reading[kind])
-        for reference, spellings in trained["options"].get(kind, {}).items():
-            name = "*" if reference == "*" else own_names.get(find_column(trained["columns"], reference))
-            if name:
-                options[kind][name] = [*options[kind].get(name, []), *spellings]
-    levelled = [own_names[name] for name in result.categorical if name in own_names]
-    options["categorical"] = [*(reading["categorical"] or []), *levelled]
-    return read(file, options).frame.set_axis(list(own_names), axis=1)
+        table = read(file, reading)
+    present = list(table.frame.columns)
+    names = present if table.how.get("header") else _by_position(present, trained["columns"], result.target)
+    inherited = {
+        own: declarations[name] for own, name in zip(present, names, strict=True) if name in declarations
+    }
+    return read(file, {**reading, "inherited": inherited}).frame.set_axis(names, axis=1)
 
 
 def _by_position(present: list[str], columns: list[str], target: str) -> list[str]:
@@ -92,11 +84,11 @@ def _by_position(present: list[str], columns: list[str], target: str) -> list[st
         return columns
     if len(present) != len(columns) - 1:
         raise InputError(
-            f"The files have no header, so columns are matched by position. The training file had {len(columns)}, "
-            f"the target among them, and this one has {len(present)}."
+            "The files have no header, so columns are matched by position. The training file had "
+            f"{len(columns)}, the target among them, and this one has {len(present)}."
         )
     notify(
-        f"The file has no header and one column fewer than in training: the target, {target}, was taken as absent."
+        f"With no header and one column fewer than in training, the target ({target}) was taken as absent."
     )
     return [name for name in columns if name != target]
 

@@ -91,7 +91,8 @@ def select(
     groups = X[find_column(columns, group)] if group else None
     selector = ParetoSelector(**parameters, **scoring, **search, n_jobs=jobs, random_state=seed, verbose=True)
     result = selector.fit(X, y, groups).complete_result(data)
-    how = {"file": file.name, "columns": columns, "how": table.how, "options": reading}
+    how: Options = {"file": file.name, "columns": columns, "how": table.how}
+    how["declarations"] = table.declarations(result.columns_in_use())
     result = replace(result, reading=how, notices=[*notices, *result.notices])
     print_result(result, as_json)
     if out:
@@ -116,7 +117,7 @@ def _store(result: "Result", out: Path, overwrite: bool) -> None:
     say(f"Stored the result in {out}.", stderr=True)
     if result.training_rows:
         say(
-            f"{ROWS_FILE} there holds the training rows of the columns on the front and in the pick, which may "
-            "be confidential. --no-data leaves them out.",
+            f"{ROWS_FILE} there holds the training rows of the columns on the front and in the pick, which "
+            "may be confidential. --no-data leaves them out.",
             stderr=True,
         )

@@ -110,8 +110,8 @@ def one_se(front: pd.DataFrame) -> Choice:
     lowest = best(front)[0]
     near = front[front["error"] <= lowest["error"] + lowest["error_se"] + 1e-12]
     return _first(near, "n_features", "missing", "error"), (
-        f"It is the smallest subset whose search error is within one standard error ({lowest['error_se']:.3f}) "
-        f"of the lowest ({lowest['error']:.3f})."
+        f"It is the smallest subset whose search error is within one standard error "
+        f"({lowest['error_se']:.3f}) of the lowest ({lowest['error']:.3f})."
     )
 
 
@@ -128,7 +128,7 @@ def knee(front: pd.DataFrame, objectives: list[str]) -> Choice:
     del subset["bend"]
     if len(front) < 3:
         return subset, "The front is too short to have a knee, and this is its lowest search error."
-    return subset, "It is at the knee of the front, past which a lower error costs much more than it gains."
+    return subset, "It is at the knee of the front, past which a lower error costs more than it gains."
 
 
 def _first(front: pd.DataFrame, *keys: str) -> Subset:

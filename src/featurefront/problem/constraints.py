@@ -101,9 +101,9 @@ class Constraints:
             raise InputError(f"{listed(columns.named(both))} cannot be both kept and excluded.")
         self.usable = ~excluded & ~useless
         self._free = np.flatnonzero(self.usable & ~self.kept)
-        self._leaders, self._bit_of, sizes = np.unique(
-            units[self._free], return_inverse=True, return_counts=True
-        )
+        self._leaders, bits, sizes = np.unique(units[self._free], return_inverse=True, return_counts=True)
+        self.bit_of_feature = np.full(len(kept), -1)
+        self.bit_of_feature[self._free] = bits
         self._is_plain = len(self._leaders) == len(kept)
         self.space = _space(sizes, int(self.kept.sum()), min_features, max_features)
 
@@ -112,19 +112,17 @@ class Constraints:
         if self._is_plain:
             return bits
         padded = np.empty((len(bits), bits.shape[1] + 2), bool)
-        padded[:, :-2], padded[:, -2:] = bits, (False, True)
-        source = np.where(self.kept, bits.shape[1] + 1, bits.shape[1])
-        source[self._free] = self._bit_of
-        return padded.take(source, axis=1)
+        padded[:, :-2], padded[:, -2:] = bits, (True, False)
+        return padded.take(np.where(self.kept, -2, self.bit_of_feature), axis=1)
 
     def bits_of(self, masks: Masks) -> Masks:
         return masks if self._is_plain else masks.take(self._leaders, axis=1)
 
-    def per_bit(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
-        """For each bit, the largest of its features' values."""
-        largest = np.full(self.space.n_bits, -np.inf)
-        np.maximum.at(largest, self._bit_of, values[self._free])
-        return largest
+    def per_bit(self, values: NDArray[np.float64], combine: np.ufunc = np.maximum) -> NDArray[np.float64]:
+        """For each bit, its features' values combined."""
+        combined = np.full(self.space.n_bits, -np.inf if combine.identity is None else 0.0)
+        combine.at(combined, self.bit_of_feature[self._free], values[self._free])
+        return combined
 
     def admits(self, masks: Masks) -> NDArray[np.bool_]:
         bits = self.bits_of(masks)

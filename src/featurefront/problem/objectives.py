@@ -61,6 +61,11 @@ class Costs:
         self.total = 1.0
         self.total = float(self(np.ones((1, len(usable)), bool))[0]) or 1.0
 
+    def shares(self) -> NDArray[np.float64]:
+        """Each feature's part of the total, with a group's cost spread over its members."""
+        spread = sum(members * np.nan_to_num(cost) / members.sum() for members, cost in self._groups)
+        return (self._own + spread) / self.total
+
     def __call__(self, masks: Masks) -> NDArray[np.float64]:
         costs = np.einsum("mf,f->m", masks, self._own)
         for members, cost in self._groups:
@@ -125,6 +130,17 @@ class FreeObjectives:
         if name == "cost" and self._costs:
             return self._costs(masks)
         return np.array([self._call(name, mask) if mask.any() else 0.0 for mask in masks])
+
+    def per_feature(self, name: str) -> NDArray[np.float64]:
+        """About what each feature adds to a scaled objective; 0 where that is not known."""
+        counts = self._gaps.counts
+        shares = {
+            "n_features": np.full(len(counts), 1 / len(counts)),
+            "missing": counts / max(1, counts.sum()),
+            "incomplete_rows": counts / self._gaps.n_rows,
+            "cost": self._costs.shares() if self._costs else 0.0 * counts,
+        }
+        return shares.get(name, 0.0 * counts)
 
     def _call(self, name: str, mask: Masks) -> float:
         features = tuple(self._columns.named(mask))

@@ -85,7 +85,8 @@ def _reading(path: Path) -> Iterator[None]:
 def _check_version(path: Path, version: int, newest: int) -> None:
     if version > newest:
         raise InputError(
-            f"{path} has format version {version}, and this release reads up to {newest}. Upgrade featurefront."
+            f"{path} has format version {version}, and this release reads up to {newest}. "
+            "Upgrade featurefront."
         )
 
 

@@ -35,9 +35,9 @@ class Algorithm(ABC):
     """
 
     default_budget: ClassVar[int | None] = 100_000
-    repeats: ClassVar[bool] = (
-        True  # whether it may ask for a mask twice, so that scores are worth remembering
-    )
+    default_seconds: ClassVar[float | None] = None  # if set, a tall table gets what this nominal time buys
+    repeats: ClassVar[bool] = True  # whether it may ask for a mask twice, so that scores are remembered
+    is_full = False  # whether its record of visited masks has reached its bound
 
     def __init__(self, space: Space, n_objectives: int, rng: np.random.Generator, tuning: Tuning) -> None:
         self.space = space

@@ -13,7 +13,7 @@ from featurefront.problem.space import Masks, Objectives, Space
 from featurefront.search.algorithm import Algorithm, Tuning
 
 _SECONDS_THAT_ARE_FEW = 20
-_MOST_SUBSETS = 2**30
+MOST_SUBSETS = 2**30
 _MOST_BYTES_OF_A_BATCH = 2**21
 
 
@@ -90,7 +90,7 @@ def _advance(
 def enumeration_seconds(problem: SelectionProblem) -> float:
     """The nominal time to score every admissible subset, from their count and the table's shape."""
     space = problem.space
-    if space.count > _MOST_SUBSETS:
+    if space.count > MOST_SUBSETS:
         return math.inf
     mean_size = sum(total * count for total, count in space.counts_by_total.items()) / space.count
     return space.count * problem.scorer.seconds(mean_size + problem.constraints.kept.sum())
@@ -101,10 +101,10 @@ def can_enumerate(problem: SelectionProblem) -> bool:
 
 
 def refuse_too_many(space: Space) -> None:
-    if space.count > _MOST_SUBSETS:
+    if space.count > MOST_SUBSETS:
         exponent = math.log10(space.count)
         count = f"{space.count:,}" if exponent < 21 else f"about {10 ** (exponent % 1):.1f}e{int(exponent)}"
         raise InputError(
-            f"There are {count} admissible subsets, and exhaustive search takes at most {_MOST_SUBSETS:,}. "
+            f"There are {count} admissible subsets, and exhaustive search takes at most {MOST_SUBSETS:,}. "
             "Set max_features, exclude columns, or choose another algorithm."
         )

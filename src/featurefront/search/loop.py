@@ -16,6 +16,8 @@ from featurefront.problem.space import Masks, Objectives
 from featurefront.search.algorithm import Algorithm
 
 _SECONDS_OF_A_SLICE = 0.1  # so that the clock and the progress are never stale
+_USUAL_SIZE = 15
+_LEAST_BUDGET = 2000
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Search:
         self.problem = problem
         self.algorithm = algorithm
         self.limits = limits
-        self.budget = limits.max_evaluations or default_budget(problem, algorithm)
+        self.budget = limits.max_evaluations or default_budget(problem, type(algorithm))
         self.n_evaluations = 0
         self.stopped_by = ""
         self.convergence: list[dict[str, float]] = []  # the front, at evaluations that grow by a fifth
@@ -101,15 +103,20 @@ class Search:
             return "exhaustion"
         if self.n_evaluations == self.budget:
             return "max_evaluations"
-        if self.problem.memory.is_full:
+        if self.problem.memory.is_full or self.algorithm.is_full:
             return "memory"
         if self._has_stalled():
             return "patience"
         return "max_time" if time.monotonic() > self._deadline else ""
 
 
-def default_budget(problem: SelectionProblem, algorithm: Algorithm) -> int | None:
+def default_budget(problem: SelectionProblem, algorithm: type[Algorithm]) -> int | None:
     """The algorithm's own; with an estimator, which is far slower, what a nominal minute buys."""
-    if algorithm.default_budget is None or isinstance(problem.scorer, KernelScorer):
+    if algorithm.default_budget is None:
+        return None
+    if not isinstance(problem.scorer, KernelScorer):
+        return int(np.clip(round(60 / problem.scorer.seconds(1), -2), 100, 1000))
+    if algorithm.default_seconds is None:
         return algorithm.default_budget
-    return int(np.clip(round(60 / problem.scorer.seconds(1), -2), 100, 1000))
+    affordable = round(algorithm.default_seconds / problem.scorer.seconds(_USUAL_SIZE), -3)
+    return int(np.clip(affordable, _LEAST_BUDGET, algorithm.default_budget))

@@ -1,0 +1,59 @@
+"""The real tables as the benchmarks use them: each data set once, without identifiers and leaking columns."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from featurefront import load_uci, read_table
+
+import common
+
+
+class Table(NamedTuple):
+    X: pd.DataFrame
+    y: pd.Series
+    groups: pd.Series | None = None
+
+
+PAPER = ("va", "hungarian", "hepatitis", "primary-tumor", "switzerland", "arrhythmia")
+_PIMA_ZEROS = {name: [0] for name in ("Glucose", "BloodPressure", "SkinThickness", "Insulin", "BMI")}
+_FILES = {  # file, target, columns left out, reading options
+    "horse-colic": ("horse-colic.data", "24", ["3", "23", "25", "26", "27"], {}),
+    "secom": ("secom-subset-DERIVED.csv.gz", "Status", [], {}),
+    "pima": ("pima-diabetes.csv", "Outcome", [], {"missing": _PIMA_ZEROS}),
+    "titanic": ("titanic-train.csv", "Survived", ["PassengerId", "Name", "Ticket", "Cabin"], {}),
+    "penguins": ("penguins.csv", "species", [], {}),
+    "kidney": ("chronic_kidney_disease.arff", "class", [], {"skip_bad_lines": True}),
+    "vote": ("vote.arff", "Class", [], {}),
+    "hypothyroid": ("hypothyroid.arff", "Class", [], {}),
+    "mice": ("Data_Cortex_Nuclear.xls", "class", ["Genotype", "Treatment", "Behavior"], {}),
+    "bank": ("bank-additional.csv", "y", ["duration"], {"missing": ["unknown"]}),
+    "pcos": ("PCOS_data_without_infertility.xlsx", "PCOS (Y/N)", ["Sl. No", "Patient File No."], {}),
+    "sonar": ("sonar.all-data", "61", [], {}),
+    "colon": ("colon.mat", "Y", [], {}),
+    "prostate": ("Prostate-GE.mat", "Y", [], {}),
+    "warppie": ("warpPIE10P.mat", "Y", [], {}),
+    "madelon": ("madelon.mat", "Y", [], {}),
+}
+NAMES = (*PAPER, *_FILES)
+
+
+@cache
+def load(name):
+    if name in PAPER:
+        return Table(*load_uci(name, common.data_folder() / "paper"))
+    if name == "sonar-gaps":
+        return _with_uneven_gaps(load("sonar"))
+    file, target, left_out, options = _FILES[name]
+    X = read_table(common.data_folder() / "more" / file, **options).drop(columns=left_out)
+    groups = X.pop("MouseID").str.partition("_")[0] if name == "mice" else None
+    return Table(X.drop(columns=target), X[target], groups)
+
+
+def _with_uneven_gaps(table):
+    """Synthetic gaps: each column loses its own share of cells, 15% on average."""
+    rng = np.random.default_rng(0)
+    rates = rng.beta(0.7, 4, table.X.shape[1])
+    return table._replace(X=table.X.mask(rng.random(table.X.shape) < rates))

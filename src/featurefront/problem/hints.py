@@ -1,0 +1,113 @@
+"""What can be told about features without scoring a subset."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from featurefront.problem.folds import sample_rows
+
+if TYPE_CHECKING:
+    from featurefront.problem.problem import SelectionProblem
+
+Matrix = NDArray[np.float64]
+
+_MOST_ROWS = 2000
+_MOST_CELLS = 4_000_000
+_MOST_PRODUCTS = 2e10
+_N_PAIRS = 32
+_N_NEIGHBORS = 10
+
+
+class Hints(NamedTuple):
+    """Over the bits of a problem's space."""
+
+    ranks: NDArray[np.intp]  # by relevance to the target, from 0 for the most relevant
+    pairs: NDArray[np.intp]  # the two bits of each pair whose product says most about the target
+    burdens: Matrix  # what each bit adds to each scaled objective, at most; 0 for the error
+    error_axis: int
+    size_axis: int  # -1 if the size is no objective
+    is_dear: bool  # whether scoring is so slow that a search should learn from small batches
+
+
+def gather_hints(problem: "SelectionProblem") -> Hints:
+    matrix, features, strata = _sample(problem)
+    n_features, constraints = len(problem.feature_names), problem.constraints
+    ranks = []
+    for scores in (class_separation(matrix, strata), relief(matrix, strata)):
+        by_feature = np.full(n_features, -np.inf)
+        np.maximum.at(by_feature, features, np.round(scores, 9))
+        ranks.append(_ranks(-constraints.per_bit(by_feature)))
+    pairs = constraints.bit_of_feature[features[interacting_pairs(matrix, strata)]]
+    objectives = problem.objectives
+    burdens = [problem.free_objectives.per_feature(name) for name in objectives]
+    return Hints(
+        ranks=_ranks(np.minimum(*ranks) + np.maximum(*ranks) / n_features),
+        pairs=pairs[(pairs >= 0).all(axis=1)],
+        burdens=np.column_stack([constraints.per_bit(each, np.add) for each in burdens]),
+        error_axis=problem.error_axis,
+        size_axis=objectives.index("n_features") if "n_features" in objectives else -1,
+        is_dear=problem.scorer.seconds(1) > 0.002,
+    )
+
+
+def _sample(problem: "SelectionProblem") -> tuple[Matrix, NDArray[np.intp], NDArray[np.intp]]:
+    strata = problem.target.strata
+    n_rows = min(_MOST_ROWS, max(100, _MOST_CELLS // len(problem.feature_names)))
+    rows = sample_rows(strata, n_rows, np.random.default_rng(problem.seed))
+    matrix, features = problem.preparation.matrix(problem.frame.take(rows))
+    return np.nan_to_num(matrix), features, np.unique(strata[rows], return_inverse=True)[1]
+
+
+def _ranks(values: NDArray[np.float64]) -> NDArray[np.intp]:
+    return np.argsort(np.argsort(values, kind="stable"))
+
+
+def _standardised(matrix: Matrix) -> Matrix:
+    centred = matrix - matrix.mean(axis=0)
+    spreads = centred.std(axis=0)
+    return centred / np.where(spreads > 1e-12, spreads, np.inf)
+
+
+def class_separation(matrix: Matrix, labels: NDArray[np.intp]) -> NDArray[np.float64]:
+    """The share of each column's variance that lies between the classes."""
+    members = (labels == np.unique(labels)[:, None]).astype(np.float64)
+    return ((members @ _standardised(matrix)) ** 2 / members.sum(axis=1, keepdims=True)).sum(axis=0) / len(
+        labels
+    )
+
+
+def relief(matrix: Matrix, labels: NDArray[np.intp]) -> NDArray[np.float64]:
+    """After ReliefF: how much more a column differs to the nearest rows of other classes than of the same.
+
+    Since neighbours are found in all the columns, it also sees columns that matter only together.
+    """
+    norms = np.einsum("rc,rc->r", matrix, matrix)
+    distances = np.round(norms[:, None] + norms - 2 * matrix @ matrix.T, 7)
+    np.fill_diagonal(distances, np.inf)
+    is_same, scores = labels[:, None] == labels, np.zeros(matrix.shape[1])
+    for sign, is_candidate in ((1, ~is_same), (-1, is_same)):
+        among = np.where(is_candidate, distances, np.inf)
+        for nearest in np.argsort(among, axis=1, kind="stable")[:, :_N_NEIGHBORS].T:
+            found = np.isfinite(among[np.arange(len(among)), nearest])
+            scores += sign * np.abs(matrix[found] - matrix[nearest[found]]).sum(axis=0) / max(1, found.sum())
+    return scores
+
+
+def interacting_pairs(matrix: Matrix, labels: NDArray[np.intp]) -> NDArray[np.intp]:
+    """The pairs of columns whose product best tells the largest class from the rest, as in an XOR."""
+    n_rows, n_columns = matrix.shape
+    if n_columns < 2 or n_rows * n_columns**2 > _MOST_PRODUCTS:
+        return np.empty((0, 2), np.intp)
+    # Whole numbers, whose sums are exact in float32 and so the same on any processor.
+    levels = np.round(np.clip(_standardised(matrix), -2, 2) * 8).astype(np.float32)
+    is_largest = labels == np.bincount(labels).argmax()
+    contrast = np.round(16 * (is_largest - is_largest.mean())).astype(np.float32)
+    partners, strengths = np.zeros(n_columns, np.intp), np.zeros(n_columns)
+    for start in range(0, n_columns, 512):
+        products = np.abs((levels[:, start : start + 512].T * contrast) @ levels[:, start:])
+        products[np.tril_indices(len(products))] = -1
+        partners[start : start + 512] = start + products.argmax(axis=1)
+        strengths[start : start + 512] = products.max(axis=1)
+    firsts = np.argsort(-strengths, kind="stable")[: min(_N_PAIRS, n_columns - 1)]
+    return np.column_stack([firsts, partners[firsts]])

@@ -1,0 +1,170 @@
+"""The memetic search's inner loop: choose a parent under a cap, and move from it to an unvisited mask."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from featurefront.compiling import compiled, inlined
+from featurefront.problem.space import Masks, Objectives
+from featurefront.search.visited import Hashes, visit
+
+ADD, DROP, SWAP, CROSS, RESTART = range(5)
+_MOST_ATTEMPTS = 24
+_DRAWS_TO_FIT = 4
+
+
+class Pool(NamedTuple):
+    masks: Masks
+    objectives: Objectives
+    order: NDArray[np.intp]  # the members, most promising first
+    tries: NDArray[np.float64]
+
+
+class Guide(NamedTuple):
+    move_odds: NDArray[np.float64]  # cumulative, as are those of adding
+    add_odds: NDArray[np.float64]
+    drop_weights: NDArray[np.float64]
+    burdens: Objectives
+    sizes: NDArray[np.intp]
+    least: int
+    most: int
+    breadth: float  # the mean rank of a parent among the members under its cap
+
+
+class Brood(NamedTuple):
+    masks: Masks
+    parents: NDArray[np.intp]
+    added: NDArray[np.intp]  # the one bit that was added or dropped, or -1
+    dropped: NDArray[np.intp]
+
+
+def first_of(brood: Brood, count: int) -> Brood:
+    return Brood(brood.masks[:count], brood.parents[:count], brood.added[:count], brood.dropped[:count])
+
+
+@compiled
+def breed(
+    pool: Pool,
+    guide: Guide,
+    caps: Objectives,
+    keys: Hashes,
+    table: Hashes,
+    brood: Brood,
+    rng: np.random.Generator,
+) -> int:
+    """Try for one child under each cap, and return how many were made."""
+    count, bits = 0, np.empty(brood.masks.shape[1], np.intp)
+    for cap in range(len(caps)):
+        child = brood.masks[count]
+        for attempt in range(_MOST_ATTEMPTS):
+            parent = _parent(pool, caps, cap, guide.breadth * (1 + attempt // 4), rng)
+            move, added, dropped = _draw(guide.move_odds, rng), -1, -1
+            size = _inherit(pool.masks, parent, parent, child, bits, rng) if move < CROSS else 0
+            if move == CROSS:
+                mate = _parent(pool, caps, cap, 4 * guide.breadth, rng)
+                size = _inherit(pool.masks, parent, mate, child, bits, rng)
+            n_drops = (1 + attempt // 8) * (move in (DROP, SWAP))
+            n_adds = (1 + attempt // 8) * (move in (ADD, SWAP))
+            if move == RESTART:
+                n_adds = max(guide.least, int(min(guide.most + 1, 24) ** rng.random()))
+            for _ in range(min(n_drops, size)):
+                place = _droppable(guide.drop_weights, bits, size, rng)
+                dropped, size = bits[place], size - 1
+                child[dropped], bits[place] = False, bits[size]
+            for _ in range(n_adds):
+                added = _addable(pool, guide, caps, cap, parent, child, dropped, rng)
+                if not child[added]:
+                    child[added], bits[size] = True, added
+                    size += 1
+            value, total = keys[len(child)], 0
+            for place in range(size):
+                value, total = value ^ keys[bits[place]], total + guide.sizes[bits[place]]
+            pool.tries[parent] += move != RESTART
+            if guide.least <= total <= guide.most and visit(table, value):
+                is_step = move < CROSS and attempt < 8
+                brood.parents[count] = parent
+                brood.added[count], brood.dropped[count] = (added, dropped) if is_step else (-1, -1)
+                count += 1
+                break
+            for place in range(size):
+                child[bits[place]] = False
+    return count
+
+
+@inlined
+def _parent(pool: Pool, caps: Objectives, cap: int, breadth: float, rng: np.random.Generator) -> int:
+    """The member of a geometrically drawn rank among those under the cap, or the last of them."""
+    rank, chosen = int(rng.standard_exponential() * breadth), pool.order[int(rng.random() * len(pool.order))]
+    for member in pool.order:
+        is_under = True
+        for axis in range(caps.shape[1]):
+            is_under &= pool.objectives[member, axis] <= caps[cap, axis]
+        if is_under:
+            chosen, rank = member, rank - 1
+            if rank < 0:
+                break
+    return chosen
+
+
+@inlined
+def _inherit(
+    masks: Masks, parent: int, mate: int, child: Masks, bits: NDArray[np.intp], rng: np.random.Generator
+) -> int:
+    """Give the child the bits of both parents, and a random share of those of one. Returns their number."""
+    size, share = 0, rng.random()
+    for bit in range(len(child)):
+        if (masks[parent, bit] | masks[mate, bit]) and (
+            masks[parent, bit] == masks[mate, bit] or rng.random() < share
+        ):
+            child[bit], bits[size] = True, bit
+            size += 1
+    return size
+
+
+@inlined
+def _draw(odds: NDArray[np.float64], rng: np.random.Generator) -> int:
+    point, low, high = rng.random() * odds[len(odds) - 1], 0, len(odds) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if odds[middle] <= point else (low, middle)
+    return low
+
+
+@inlined
+def _droppable(
+    weights: NDArray[np.float64], bits: NDArray[np.intp], size: int, rng: np.random.Generator
+) -> int:
+    total = 0.0
+    for place in range(size):
+        total += weights[bits[place]]
+    point = rng.random() * total
+    for place in range(size):
+        point -= weights[bits[place]]
+        if point < 0:
+            return place
+    return size - 1
+
+
+@inlined
+def _addable(
+    pool: Pool,
+    guide: Guide,
+    caps: Objectives,
+    cap: int,
+    parent: int,
+    child: Masks,
+    dropped: int,
+    rng: np.random.Generator,
+) -> int:
+    """A bit that the child lacks and that keeps it under the cap, if a few draws find one."""
+    bit = 0
+    for _ in range(_DRAWS_TO_FIT):
+        bit = _draw(guide.add_odds, rng)
+        fits = not child[bit] and bit != dropped
+        for axis in range(caps.shape[1]):
+            freed = guide.burdens[dropped, axis] if dropped >= 0 else 0.0
+            fits &= pool.objectives[parent, axis] - freed + guide.burdens[bit, axis] <= caps[cap, axis] + 1e-9
+        if fits:
+            break
+    return bit
