@@ -1,5 +1,7 @@
 """The algorithms by name."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,7 @@ from featurefront.messages import check_choice
 from featurefront.problem.hints import gather_hints
 from featurefront.problem.problem import SelectionProblem
 from featurefront.search.algorithm import Algorithm, Tuning
+from featurefront.search.branch_and_bound import BranchAndBound, criterion_of, fixed_size, small_sizes
 from featurefront.search.daea import DAEA
 from featurefront.search.exhaustive import (
     MOST_SUBSETS,
@@ -22,6 +25,15 @@ from featurefront.search.loop import Limits, Search, default_budget
 from featurefront.search.memetic import Memetic
 from featurefront.search.nsga2 import NSGA2
 from featurefront.search.nsga3 import NSGA3
+from featurefront.search.sequential import (
+    Backward,
+    FloatingBackward,
+    FloatingForward,
+    Forward,
+    Sequential,
+    Walk,
+    walk_budget,
+)
 from featurefront.search.sparseea import SparseEA
 from featurefront.search.spea2 import SPEA2
 
@@ -35,6 +47,11 @@ ALGORITHMS: dict[str, type[Algorithm]] = {
     "knea": KnEA,
     "daea": DAEA,
     "sparseea": SparseEA,
+    "forward": Forward,
+    "backward": Backward,
+    "floating_forward": FloatingForward,
+    "floating_backward": FloatingBackward,
+    "branch_and_bound": BranchAndBound,
 }
 
 
@@ -61,5 +78,12 @@ def start_search(name: str, problem: SelectionProblem, tuning: Tuning, limits: L
         refuse_too_many(problem.space)
     rng = np.random.default_rng([problem.seed, 1])  # a stream apart from that of the folds
     kind: Any = ALGORITHMS[name]
-    hints = [gather_hints(problem)] if issubclass(kind, Memetic) else []
-    return Search(problem, kind(problem.space, len(problem.objectives), rng, tuning, *hints), limits)
+    build = partial(kind, problem.space, len(problem.objectives), rng, tuning)
+    if issubclass(kind, Sequential):
+        budget = walk_budget(problem, kind, limits)
+        return Walk(problem, build(problem.error_axis, budget), replace(limits, max_evaluations=budget))
+    if kind is BranchAndBound:
+        # Only a study searches on after exhaustion. It sets no size and compares fronts, so it gets several.
+        sizes = fixed_size(problem.space) if limits.stop_when_exhausted else small_sizes(problem.space)
+        return Search(problem, build(criterion_of(problem), sizes, limits.max_time), limits)
+    return Search(problem, build(gather_hints(problem)) if issubclass(kind, Memetic) else build(), limits)
