@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from featurefront.neighbors.classifier import NeighborsClassifier
     from featurefront.problem.problem import SelectionProblem
     from featurefront.results.storage import load_result
+    from featurefront.selectors.genetic import GeneticSelector
     from featurefront.selectors.pareto import ParetoSelector
     from featurefront.study import Contender, load_study, load_uci, run_study
     from featurefront.tables.reading import read_table
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Contender",
+    "GeneticSelector",
     "InputError",
     "NeighborsClassifier",
     "Notice",
@@ -31,6 +33,7 @@ __all__ = [
 # Imported on first use, so that `featurefront --help` does not wait for the numeric stack.
 _MODULES = {
     "Contender": "study",
+    "GeneticSelector": "selectors.genetic",
     "NeighborsClassifier": "neighbors.classifier",
     "ParetoSelector": "selectors.pareto",
     "SelectionProblem": "problem.problem",

@@ -19,6 +19,9 @@ from featurefront.search.exhaustive import (
     enumeration_seconds,
     refuse_too_many,
 )
+from featurefront.search.genetic.evolution import Genetic
+from featurefront.search.genetic.fitness import Fitness
+from featurefront.search.genetic.settings import Breeding
 from featurefront.search.ibea import IBEA
 from featurefront.search.knea import KnEA
 from featurefront.search.loop import Limits, Search, default_budget
@@ -47,6 +50,7 @@ ALGORITHMS: dict[str, type[Algorithm]] = {
     "knea": KnEA,
     "daea": DAEA,
     "sparseea": SparseEA,
+    "ga": Genetic,
     "forward": Forward,
     "backward": Backward,
     "floating_forward": FloatingForward,
@@ -76,9 +80,10 @@ def resolve(name: str, problem: SelectionProblem, limits: Limits) -> str:
 def start_search(name: str, problem: SelectionProblem, tuning: Tuning, limits: Limits) -> Search:
     if name == "exhaustive":
         refuse_too_many(problem.space)
-    rng = np.random.default_rng([problem.seed, 1])  # a stream apart from that of the folds
+    if name == "ga":
+        return start_genetic(problem, tuning, limits, Fitness(problem), Breeding())
     kind: Any = ALGORITHMS[name]
-    build = partial(kind, problem.space, len(problem.objectives), rng, tuning)
+    build = partial(kind, problem.space, len(problem.objectives), _rng(problem), tuning)
     if issubclass(kind, Sequential):
         budget = walk_budget(problem, kind, limits)
         return Walk(problem, build(problem.error_axis, budget), replace(limits, max_evaluations=budget))
@@ -87,3 +92,16 @@ def start_search(name: str, problem: SelectionProblem, tuning: Tuning, limits: L
         sizes = fixed_size(problem.space) if limits.stop_when_exhausted else small_sizes(problem.space)
         return Search(problem, build(criterion_of(problem), sizes, limits.max_time), limits)
     return Search(problem, build(gather_hints(problem)) if issubclass(kind, Memetic) else build(), limits)
+
+
+def start_genetic(
+    problem: SelectionProblem, tuning: Tuning, limits: Limits, fitness: Fitness, breeding: Breeding
+) -> Search:
+    genetic = Genetic(problem.space, len(problem.objectives), _rng(problem), tuning, fitness, breeding)
+    if breeding.max_generations and limits.max_evaluations is None:  # the default must not cut them short
+        limits = replace(limits, max_evaluations=int(breeding.max_generations) * int(tuning.population_size))
+    return Search(problem, genetic, limits)
+
+
+def _rng(problem: SelectionProblem) -> np.random.Generator:
+    return np.random.default_rng([problem.seed, 1])  # a stream apart from that of the folds

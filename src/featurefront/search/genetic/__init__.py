@@ -1,0 +1,1 @@
+"""The single-objective genetic algorithm on bit strings, and its parts."""
