@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from featurefront.messages import InputError, Notice
 
 if TYPE_CHECKING:
+    from featurefront.assessment.nesting import assess
     from featurefront.neighbors.classifier import NeighborsClassifier
     from featurefront.problem.problem import SelectionProblem
     from featurefront.results.storage import load_result
@@ -23,6 +24,7 @@ __all__ = [
     "Notice",
     "ParetoSelector",
     "SelectionProblem",
+    "assess",
     "load_result",
     "load_study",
     "load_uci",
@@ -37,6 +39,7 @@ _MODULES = {
     "NeighborsClassifier": "neighbors.classifier",
     "ParetoSelector": "selectors.pareto",
     "SelectionProblem": "problem.problem",
+    "assess": "assessment.nesting",
     "load_result": "results.storage",
     "load_study": "study",
     "load_uci": "study",

@@ -1,13 +1,17 @@
-"""Independent tasks, on this machine's cores."""
+"""Independent tasks, on this machine's cores or on an active Dask client's cluster."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import joblib
 from sklearn.utils.parallel import Parallel, delayed
 
 from featurefront.messages import InputError
+
+if TYPE_CHECKING:
+    from featurefront.cluster import Cluster
 
 
 class Workers:
@@ -16,11 +20,38 @@ class Workers:
     def __init__(self, shared: Any, n_jobs: int) -> None:
         self.shared = shared
         self.n_jobs = n_jobs
+        self.cluster = _cluster_for(shared)
 
-    def map(self, function: Callable[[Any, Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-        """The results, in the order of the items."""
-        tasks = (delayed(function)(self.shared, item) for item in items)
-        return Parallel(self.n_jobs, return_as="generator")(tasks)
+    @property
+    def count(self) -> int:
+        """How many tasks run at a time."""
+        return self.cluster.count_threads() if self.cluster else self.n_jobs
+
+    def map(self, function: Callable[[Any, Any], Any], items: Iterable[Any]) -> list[Any]:
+        results = dict(self.as_completed(function, items))
+        return [results[place] for place in range(len(results))]
+
+    def as_completed(
+        self, function: Callable[[Any, Any], Any], items: Iterable[Any]
+    ) -> Iterator[tuple[int, Any]]:
+        """Each item's place and result, as soon as it is there."""
+        if self.cluster:
+            return self.cluster.as_completed(function, list(items))
+        tasks = [delayed(_placed)(function, self.shared, *placed) for placed in enumerate(items)]
+        return Parallel(self.n_jobs, return_as="generator_unordered", batch_size=1)(tasks)
+
+
+def _placed(function: Callable[[Any, Any], Any], shared: Any, place: int, item: Any) -> tuple[int, Any]:
+    return place, function(shared, item)
+
+
+def _cluster_for(shared: Any) -> "Cluster | None":
+    if "distributed" not in sys.modules:  # then there is no client, and Dask need not be installed
+        return None
+    from featurefront.cluster import Cluster, active_client
+
+    client = active_client()
+    return None if client is None else Cluster(client, shared)
 
 
 def count_jobs(n_jobs: int | None) -> int:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from rich import progress as bars
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
 _WIDTH_OF_A_PIPE = 120
@@ -29,6 +30,15 @@ def console(stderr: bool = False) -> Console:
 def say(text: object, style: str = "", stderr: bool = False) -> None:
     screen = console(stderr)
     screen.print(plain(text, style), soft_wrap=not screen.is_terminal)
+
+
+def show_table(table: Table) -> None:
+    """Without the spaces with which Rich pads each line."""
+    screen = console()
+    for segments in screen.render_lines(table, pad=False):
+        line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+        line.rstrip()
+        screen.print(line, soft_wrap=True)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import typer
 from featurefront import __version__
 from featurefront.cli.apply import apply
 from featurefront.cli.inspect import inspect
+from featurefront.cli.pick import pick
 from featurefront.cli.select import select
 from featurefront.cli.study import study
 from featurefront.messages import InputError, Notice
@@ -19,6 +20,7 @@ app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 app.command()(select)
+app.command()(pick)
 app.command()(apply)
 app.command()(inspect)
 app.command()(study)

@@ -1,14 +1,12 @@
 """The options with which every command reads a table."""
 
-import inspect
 from collections import defaultdict
-from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from featurefront.cli.grouping import option_group
 from featurefront.messages import InputError, counted, notify
 
 if TYPE_CHECKING:
@@ -63,20 +61,7 @@ def _by_column(declarations: list[str] | None) -> dict[str, list[str]]:
     return dict(spellings)
 
 
-def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command all the options above, which it receives together as `reading`."""
-    own = [each for each in inspect.signature(command).parameters.values() if each.name != "reading"]
-    shared = inspect.signature(_reading_options).parameters
-
-    @wraps(command)
-    def with_reading(**arguments: Any) -> None:
-        reading = _reading_options(**{name: arguments.pop(name) for name in shared})
-        command(**arguments, reading=reading)
-
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared.values())]
-    with_reading.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_reading.__annotations__ = {each.name: each.annotation for each in parameters}
-    return with_reading
+reads_tables = option_group("reading", _reading_options)
 
 
 def read(file: Path, reading: Reading) -> "Table":

@@ -9,11 +9,11 @@ from typer import Argument, Option
 from featurefront.cli.grouping import option_group
 from featurefront.cli.problem_options import Options, scoring_options, subset_options, subset_parameters
 from featurefront.cli.reading import TARGET_HELP, Reading, read, reads_tables, split_target
+from featurefront.cli.scheduler import Scheduler, connected
 from featurefront.messages import InputError, noticing
-from featurefront.terminal import say
 
 if TYPE_CHECKING:
-    from featurefront.results.result import Result
+    from featurefront.selectors.base import BaseSelector
 
 
 def _search_options(
@@ -47,8 +47,20 @@ def _search_options(
     pick: Annotated[
         str | None, Option(metavar="RULE", help="auto, best, knee, one_se or stable.  [default: auto]")
     ] = None,
+    max_rows: Annotated[
+        str | None,
+        Option(
+            metavar="N|all",
+            help="Search a taller table on a sample of this many rows.  [default: 5000, unless it can be "
+            "enumerated]",
+        ),
+    ] = None,
 ) -> Options:
     given = {name: value for name, value in locals().items() if value is not None and name != "evaluations"}
+    if max_rows not in (None, "auto"):
+        if not (max_rows == "all" or str(max_rows).isdecimal()):
+            raise InputError(f"--max-rows takes a whole number, or all; got {max_rows!r}.")
+        given["max_rows"] = None if max_rows == "all" else int(str(max_rows))
     return given | {"max_evaluations": evaluations}
 
 
@@ -63,61 +75,50 @@ def select(
     group: Annotated[
         str | None, Option(metavar="COLUMN", help="Rows that agree in it, such as a patient's, share a fold.")
     ] = None,
-    out: Annotated[Path | None, Option(metavar="DIR", help="Store the result in this folder.")] = None,
+    estimate: Annotated[
+        bool, Option(help="Whether to estimate the error on new rows, which takes five more searches.")
+    ] = True,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Store the result and its report in this folder.")
+    ] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a run that is stored there.")] = False,
+    resume: Annotated[bool, Option("--resume", help="Go on with a run that was cut short there.")] = False,
     data: Annotated[
         bool, Option("--data/--no-data", help="Whether to store the training rows, which predictions need.")
     ] = True,
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
     seed: Annotated[int, Option(help="One seed gives one result.")] = 0,
     jobs: Annotated[int, Option(help="The number of cores to use; -1 is all.")] = -1,
+    scheduler: Scheduler = None,
     subsets: Options,
     search: Options,
     scoring: Options,
     reading: Reading,
 ) -> None:
-    """Search the trade-off between error, number of features and missingness, and pick a subset."""
-    from featurefront.cli.showing import print_result
-    from featurefront.selectors.pareto import ParetoSelector
+    """Search the trade-off between error, number of features and missingness, and recommend a subset."""
+    from featurefront.cli.selecting import Destination, Job
     from featurefront.tables.reading import find_column
 
-    if out:
-        _check_out(out.expanduser(), file.expanduser(), overwrite)
+    if resume and (overwrite or not out):
+        raise InputError("--resume needs the run's folder as --out, and does not go with --overwrite.")
+    destination = Destination.claim(out, file, overwrite, resume) if out else None
     with noticing() as notices:
         table = read(file, reading)
         X, y = split_target(table.frame, target)
     columns = list(table.frame.columns)
-    parameters = subset_parameters(subsets, columns, str(y.name), group)
-    groups = X[find_column(columns, group)] if group else None
-    selector = ParetoSelector(**parameters, **scoring, **search, n_jobs=jobs, random_state=seed, verbose=True)
-    result = selector.fit(X, y, groups).complete_result(data)
-    how: Options = {"file": file.name, "columns": columns, "how": table.how}
-    how["declarations"] = table.declarations(result.columns_in_use())
-    result = replace(result, reading=how, notices=[*notices, *result.notices])
-    print_result(result, as_json)
-    if out:
-        _store(result, out, overwrite)
+    parameters = subset_parameters(subsets, columns, str(y.name), group) | scoring | search
+    selector = _selector(parameters | {"n_jobs": jobs, "random_state": seed, "verbose": True})
+    job = Job(selector, X, y, X[find_column(columns, group)] if group else None, destination)
+    with connected(scheduler):
+        result = job.run(estimate, data)
+    if not result.reading:
+        how: Options = {"file": file.name, "columns": columns, "how": table.how}
+        how["declarations"] = table.declarations(result.columns_in_use())
+        result = replace(result, reading=how, notices=[*notices, *result.notices])
+    job.finish(result, as_json)
 
 
-def _check_out(out: Path, file: Path, overwrite: bool) -> None:
-    from featurefront.results.files import check_room
-    from featurefront.results.storage import RUN_FILES
+def _selector(parameters: Options) -> "BaseSelector":
+    from featurefront.selectors.pareto import ParetoSelector
 
-    if file.resolve() in [(out / name).resolve() for name in RUN_FILES]:
-        raise InputError(
-            f"A run stored in {out} would replace the input, {file.name}. Choose another folder."
-        )
-    check_room(out, RUN_FILES, overwrite)
-
-
-def _store(result: "Result", out: Path, overwrite: bool) -> None:
-    from featurefront.results.storage import ROWS_FILE, save_result
-
-    save_result(result, out, overwrite)
-    say(f"Stored the result in {out}.", stderr=True)
-    if result.training_rows:
-        say(
-            f"{ROWS_FILE} there holds the training rows of the columns on the front and in the pick, which "
-            "may be confidential. --no-data leaves them out.",
-            stderr=True,
-        )
+    return ParetoSelector(**parameters)

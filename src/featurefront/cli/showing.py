@@ -1,60 +1,89 @@
-"""A result, as text for a terminal."""
+"""A result, as text for a terminal. The answer comes last, where the eye is when the command ends."""
 
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from rich import box
 from rich.table import Table
 
 from featurefront.messages import counted
+from featurefront.results import wording
 from featurefront.results.files import json_text
-from featurefront.results.result import Result
-from featurefront.terminal import console, plain, say
+from featurefront.results.result import Result, Subset
+from featurefront.terminal import plain, say, show_table
 
-_MOST_NAMES_IN_A_ROW = 10
-_ENDINGS = {
-    "exhaustion": "That is every admissible subset, so the front is exact.",
-    "max_evaluations": "The budget is spent; a better front may exist.",
-    "max_time": "The time is up; a better front may exist.",
-    "algorithm": "The algorithm came to its end; a better front may exist.",
-}
+_MOST_NAMES_IN_A_ROW = 8
+_MOST_ROWS = 25
+_MOST_STAND_INS = 3
+_MOST_CLASSES = 8
 
 
 def print_result(result: Result, as_json: bool) -> None:
     if as_json:
         print(json_text(result.to_json()), end="")
         return
-    data, picked = result.data, result.picked
-    say(
-        f"{counted(data['rows'], 'row')}, {counted(data['features'], 'feature')}, "
-        f"{counted(data['missing_cells'], 'missing cell')}; "
-        f"the target {result.target!r} has {counted(data['classes'], 'class', 'classes')}."
-    )
-    say(
-        f"{result.algorithm} made {counted(result.n_evaluations, 'evaluation')} of "
-        f"{counted(result.n_subsets, 'different subset')}. {_ENDINGS[result.stopped_by]}"
-    )
-    console().print(_front_table(result))
-    say(f"* Picked, for the lowest error: {', '.join(picked['features'])}", "bold")
+    say(wording.data_sentence(result))
+    say(" ".join(wording.search_sentences(result)))
+    subsets = _shown_subsets(result)
+    show_table(_front_table(result, subsets))
+    if hidden := len(result.subsets()) - len(subsets):
+        say(f"Not shown: {counted(hidden, 'more subset')} of the front, which --json and --out have.", "dim")
+    say(f"{wording.SEARCH_SCORE} 'missing' is a subset's share of all the table's missing cells.", "dim")
     say("")
-    say(
-        "The error is a search score, not an expected error: the subsets were chosen for it, so new rows "
-        "will usually do worse. 'missing' is the subset's share of all the table's missing cells.",
-        "dim",
-    )
+    say(f"* Recommended: {', '.join(result.picked['features'])}", "bold")
+    say(f"{result.pick['reason']} {wording.complete_rows_sentence(result)}")
+    if result.genetic:
+        say(wording.genetic_sentence(result.genetic))
+    if result.resampling:
+        stand_ins = result.resampling["stand_ins"][:_MOST_STAND_INS]
+        say(" ".join([wording.stability_sentence(result.resampling), *map(_stand_in_sentence, stand_ins)]))
+    say("")
+    _print_estimate(result)
 
 
-def _front_table(result: Result) -> Table:
-    figures = [name for name in result.front.columns if name not in ("features", "n_equivalent")]
+def _print_estimate(result: Result) -> None:
+    if not result.estimate:
+        say(wording.missing_estimate_sentence(result))
+        return
+    expected, *others = wording.estimate_sentences(result.estimate)
+    say(expected, "bold")
+    say(" ".join(others))
+    if (classes := result.estimate["classes"]) and len(classes) <= _MOST_CLASSES:
+        recalls = zip(classes, result.estimate["recall"], strict=True)
+        parts = [f"{share:.2f} of {name!r}" for name, share in recalls if share is not None]
+        say(f"Recall: {', '.join(parts)}.")
+
+
+def _stand_in_sentence(pair: dict[str, Any]) -> str:
+    return "{!r} and {!r} can stand in for each other.".format(*pair["features"])
+
+
+def _shown_subsets(result: Result) -> list[Subset]:
+    """Of a long front, evenly spread rows, with the lowest error and the pick among them."""
+    subsets = result.subsets()
+    spread = np.linspace(0, len(result.front) - 1, _MOST_ROWS).round()
+    places = {*spread, result.front["error"].argmin()}
+    return [
+        subset
+        for place, subset in enumerate(subsets)
+        if place in places or subset["features"] == result.picked["features"]
+    ]
+
+
+def _front_table(result: Result, subsets: list[Subset]) -> Table:
+    figures = [name for name in result.front.columns if name not in ("features", "n_equivalent", "error_se")]
     table = Table("", box=box.SIMPLE_HEAD, pad_edge=False)
     for name in figures:
         table.add_column(plain(name), justify="right", no_wrap=True)
     table.add_column("features", overflow="fold")
-    for subset in result.front.to_dict("records"):
+    for subset in subsets:
         is_picked = subset["features"] == result.picked["features"]
         names = plain(_abridged(subset["features"]))
         if subset["n_equivalent"]:
             names.append(f" (+{subset['n_equivalent']:,} equivalent)", "dim")
+        if is_picked and subset["features"] not in set(result.front["features"]):
+            names.append(" (off the front)", "dim")
         cells = [_figure(subset[name]) for name in figures]
         table.add_row("*" if is_picked else "", *cells, names, style="bold" if is_picked else "")
     return table

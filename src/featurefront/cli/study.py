@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from featurefront.cli.reading import TARGET_HELP, Reading, read, reads_tables, split_target
+from featurefront.cli.scheduler import Scheduler, connected
 from featurefront.messages import InputError, check_choice, listed, suggestion
 from featurefront.terminal import say
 
@@ -79,6 +80,7 @@ def study(
         Option(metavar="LABEL", help="Test the others against it.  [default: nsga3, or the first]"),
     ] = None,
     jobs: Annotated[int, Option(help="The number of cores to use; -1 is all.")] = -1,
+    scheduler: Scheduler = None,
     out: Annotated[
         Path, Option(metavar="DIR", help="Store runs, tables and figures here, and resume from here.")
     ] = Path("featurefront-study"),
@@ -94,25 +96,26 @@ def study(
 
     if tables or paper:
         names = _names(tables or list(UCI_TABLES))
-        result = run_study(
-            _read_tables(names, target or [], reading),
-            _contenders(algorithm) if algorithm else PAPER_ALGORITHMS,
-            seeds=_seeds(seeds or ("30" if paper else "10")),
-            max_evaluations=evaluations or (100_000 if paper else None),
-            folder=out,
-            data=data,
-            exclude=_by_table(exclude or [], names),
-            max_rows=max_rows,
-            impute_first=impute_first,
-            scale_n_features=scale_n_features,
-            cv=cv,
-            n_neighbors=n_neighbors,
-            exact=exact,
-            front=front,
-            baseline=baseline,
-            n_jobs=jobs,
-            verbose=True,
-        )
+        with connected(scheduler):
+            result = run_study(
+                _read_tables(names, target or [], reading),
+                _contenders(algorithm) if algorithm else PAPER_ALGORITHMS,
+                seeds=_seeds(seeds or ("30" if paper else "10")),
+                max_evaluations=evaluations or (100_000 if paper else None),
+                folder=out,
+                data=data,
+                exclude=_by_table(exclude or [], names),
+                max_rows=max_rows,
+                impute_first=impute_first,
+                scale_n_features=scale_n_features,
+                cv=cv,
+                n_neighbors=n_neighbors,
+                exact=exact,
+                front=front,
+                baseline=baseline,
+                n_jobs=jobs,
+                verbose=True,
+            )
     else:
         is_default = (impute_first, scale_n_features, cv, n_neighbors, exact) == (False, True, 10, 5, True)
         asks_for_runs = any((data, target, exclude, seeds, evaluations, max_rows)) or not is_default

@@ -44,6 +44,10 @@ class EstimatorScorer:
         fit = _NOMINAL_SECONDS_OF_A_FIT + _NOMINAL_SECONDS_OF_A_TREE * min(sum(trees), 1000)
         self._seconds = sum(fit * (1 + len(train) / 2000) for train, _ in task.splits)
 
+    @property
+    def n_workers(self) -> int:
+        return self._workers.count
+
     def seconds(self, n_features: float) -> float:
         """The nominal time to score a subset."""
         return self._seconds

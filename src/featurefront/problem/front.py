@@ -55,8 +55,8 @@ class Archive:
         rows = np.flatnonzero(moocore.is_nondominated(objectives, keep_weakly=True))
         rows = rows[np.argsort(as_keys(~packed[rows]))]
         points, first, group = np.unique(objectives[rows], axis=0, return_index=True, return_inverse=True)
-        self._packed, self._objectives = packed[rows[first]], points
-        self._counts = np.bincount(group.ravel(), weights=counts[rows]).astype(np.intp)
+        counts = np.bincount(group.ravel(), weights=counts[rows]).astype(np.intp)
+        self._packed, self._objectives, self._counts = packed[rows[first]], points, counts
         self._waiting, self._n_waiting = [], 0
 
 

@@ -31,7 +31,8 @@ class Hints(NamedTuple):
 
 
 def gather_hints(problem: "SelectionProblem") -> Hints:
-    matrix, features, strata = _sample(problem)
+    matrix, features, rows = sample_matrix(problem)
+    strata = np.unique(problem.target.strata[rows], return_inverse=True)[1]
     n_features, constraints = len(problem.feature_names), problem.constraints
     ranks = []
     for scores in (class_separation(matrix, strata), relief(matrix, strata)):
@@ -43,7 +44,7 @@ def gather_hints(problem: "SelectionProblem") -> Hints:
     burdens = [problem.free_objectives.per_feature(name) for name in objectives]
     return Hints(
         ranks=_ranks(np.minimum(*ranks) + np.maximum(*ranks) / n_features),
-        pairs=pairs[(pairs >= 0).all(axis=1)],
+        pairs=pairs[(pairs >= 0).all(axis=1) & (pairs[:, 0] != pairs[:, 1])],
         burdens=np.column_stack([constraints.per_bit(each, np.add) for each in burdens]),
         error_axis=problem.error_axis,
         size_axis=objectives.index("n_features") if "n_features" in objectives else -1,
@@ -51,12 +52,13 @@ def gather_hints(problem: "SelectionProblem") -> Hints:
     )
 
 
-def _sample(problem: "SelectionProblem") -> tuple[Matrix, NDArray[np.intp], NDArray[np.intp]]:
+def sample_matrix(problem: "SelectionProblem") -> tuple[Matrix, NDArray[np.intp], NDArray[np.intp]]:
+    """Enough prepared rows to judge columns by; each column's feature; and which rows they are."""
     strata = problem.target.strata
     n_rows = min(_MOST_ROWS, max(100, _MOST_CELLS // len(problem.feature_names)))
     rows = sample_rows(strata, n_rows, np.random.default_rng(problem.seed))
     matrix, features = problem.preparation.matrix(problem.frame.take(rows))
-    return np.nan_to_num(matrix), features, np.unique(strata[rows], return_inverse=True)[1]
+    return np.nan_to_num(matrix), features, rows
 
 
 def _ranks(values: NDArray[np.float64]) -> NDArray[np.intp]:
@@ -83,14 +85,18 @@ def relief(matrix: Matrix, labels: NDArray[np.intp]) -> NDArray[np.float64]:
     Since neighbours are found in all the columns, it also sees columns that matter only together.
     """
     norms = np.einsum("rc,rc->r", matrix, matrix)
-    distances = np.round(norms[:, None] + norms - 2 * matrix @ matrix.T, 7)
+    # Rounded, and with ties broken by the row, so that every processor finds the same neighbours.
+    distances = np.round(1e6 * (norms[:, None] + norms - 2 * matrix @ matrix.T))
+    distances += np.arange(len(matrix)) / len(matrix)
     np.fill_diagonal(distances, np.inf)
     is_same, scores = labels[:, None] == labels, np.zeros(matrix.shape[1])
+    n_nearest = min(_N_NEIGHBORS, len(matrix))
     for sign, is_candidate in ((1, ~is_same), (-1, is_same)):
         among = np.where(is_candidate, distances, np.inf)
-        for nearest in np.argsort(among, axis=1, kind="stable")[:, :_N_NEIGHBORS].T:
-            found = np.isfinite(among[np.arange(len(among)), nearest])
-            scores += sign * np.abs(matrix[found] - matrix[nearest[found]]).sum(axis=0) / max(1, found.sum())
+        nearest = np.argpartition(among, n_nearest - 1, axis=1)[:, :n_nearest]
+        is_found = np.isfinite(np.take_along_axis(among, nearest, axis=1))
+        for others in np.where(is_found, nearest, np.arange(len(matrix))[:, None]).T:
+            scores += sign * np.abs(matrix - matrix[others]).sum(axis=0) / max(1, is_found.sum())
     return scores
 
 

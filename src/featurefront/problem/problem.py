@@ -225,14 +225,41 @@ class SelectionProblem:
         )
 
     def on_rows(self, rows: Rows, cv: Any, seed: int, scoring: Any = None) -> Self:
-        """The same problem with nothing scored, and the error measured on some rows, in their own folds."""
+        """The same problem with nothing scored, and the error measured on some rows (ascending)."""
         part = copy(self)
-        part.frame, part.target = self.frame.take(rows), self.target.take(rows)
+        if len(rows) < len(self.frame):
+            part.frame, part.target = self.frame.take(rows), self.target.take(rows)
         part.groups = None if self.groups is None else self.groups[rows]
         part.scoring = Scoring(scoring or self.scoring.scoring, part.target)
         part.splits = part._make_splits(cv, seed)
         part.forget()
         return part
+
+    def for_knn(self) -> Self:
+        """The same subsets under the built-in k-NN, which stands in where an estimator is too slow.
+
+        A regression's target becomes its fifths.
+        """
+        if self.learner.k:
+            return self
+        twin, strata = copy(self), self.target.strata
+        twin.learner = Learner(n_neighbors=min(5, *(len(split.train) for split in self.splits)))
+        twin.preparation = twin.learner.prepare(self.frame, np.flatnonzero(self.constraints.usable))
+        twin.target = Target(self.target.name, strata, np.arange(strata.max() + 1))
+        twin.scoring = Scoring(None, twin.target)
+        twin.forget()
+        return twin
+
+    def state(self) -> dict[str, NDArray[Any]]:
+        """All that scoring has changed."""
+        return {"n_subsets": np.array(self.n_subsets), **self.memory.state()} | {
+            f"front_{name}": part for name, part in self.front()._asdict().items()
+        }
+
+    def restore(self, state: dict[str, NDArray[Any]]) -> None:
+        self.n_subsets = int(state["n_subsets"])
+        self.memory.restore(state)
+        self.archive.restore(Front(*(state[f"front_{name}"] for name in Front._fields)))
 
     def held_out_errors(self, X: Any, y: Any, masks: ArrayLike) -> NDArray[np.float64]:
         """Each mask's error on other rows, when trained on all the rows of this problem."""

@@ -1,5 +1,6 @@
 """Writing files so that nothing is lost, and so that text stays text in a spreadsheet."""
 
+import glob
 import io
 import json
 import os
@@ -46,6 +47,9 @@ def write_files(folder: Path, contents: Mapping[str, str | bytes]) -> None:
     """Write all the files beside their places, and only then move them in, in order."""
     drafts = {name: folder / f".{name}.{os.getpid()}.draft" for name in contents}
     with _writing(folder):
+        for name in contents:
+            for left in folder.glob(f".{glob.escape(name)}.*.draft"):  # by a process that was killed
+                left.unlink(missing_ok=True)
         try:
             for name, content in contents.items():
                 with drafts[name].open("wb") as file:

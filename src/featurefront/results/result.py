@@ -66,6 +66,11 @@ class Result:
         values["picked"] = with_tuple(stored["picked"])
         return cls(**values)
 
+    @property
+    def identity(self) -> dict[str, Any]:
+        """All that decides what a run finds."""
+        return {"data_hash": self.data_hash, "seed": self.seed, "settings": self.settings}
+
     def subsets(self) -> list[Subset]:
         """The front's rows, and then the pick if it is not among them."""
         front = self.front.to_dict("records")

@@ -1,12 +1,16 @@
 """The loop that every algorithm runs on."""
 
+import hashlib
+import json
 import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from featurefront.messages import InputError, check_count
 from featurefront.problem.front import hypervolume
@@ -18,6 +22,8 @@ from featurefront.search.algorithm import Algorithm
 _SECONDS_OF_A_SLICE = 0.1  # so that the clock and the progress are never stale
 _USUAL_SIZE = 15
 _LEAST_BUDGET = 2000
+
+Observer = Callable[["Search"], None]
 
 
 @dataclass(frozen=True)
@@ -47,10 +53,10 @@ class Search:
         self.stopped_by = ""
         self.convergence: list[dict[str, float]] = []  # the front, at evaluations that grow by a fifth
         self._deadline = math.inf
-        self._last_front, self._last_change = b"", 0
+        self._last_front, self._last_change = "", 0
 
-    def run(self, observe: Callable[["Search"], None] = lambda search: None) -> None:
-        """`observe` is called whenever more subsets have been scored."""
+    def run(self, observe: Observer = lambda search: None, keep: Observer = lambda search: None) -> None:
+        """`observe` is called whenever more subsets have been scored, and `keep` between two steps."""
         self._deadline = time.monotonic() + (self.limits.max_time or math.inf)
         while not self.stopped_by:
             bits = self.algorithm.ask()[: None if self.budget is None else self.budget - self.n_evaluations]
@@ -58,6 +64,22 @@ class Search:
                 self.algorithm.tell(self._scaled(self._score(bits, observe)))
             self.stopped_by = self._reason_to_stop() or ("" if len(bits) else "algorithm")
             self._note_progress()
+            keep(self)
+
+    def state(self) -> dict[str, NDArray[Any]]:
+        """All that a search needs to go on from between two steps."""
+        own = [self.n_evaluations, self.stopped_by, self.convergence, self._last_front, self._last_change]
+        state = {"loop": np.array(json.dumps(own))}
+        for name in ("problem", "algorithm"):
+            state |= {f"{name}.{key}": part for key, part in getattr(self, name).state().items()}
+        return state
+
+    def restore(self, state: dict[str, NDArray[Any]]) -> None:
+        own = json.loads(state["loop"].item())
+        self.n_evaluations, self.stopped_by, self.convergence, self._last_front, self._last_change = own
+        for name in ("problem", "algorithm"):
+            keys = [key for key in state if key.startswith(f"{name}.")]
+            getattr(self, name).restore({key.partition(".")[2]: state[key] for key in keys})
 
     def _note_progress(self) -> None:
         last = self.convergence[-1]["evaluations"] if self.convergence else 0
@@ -71,9 +93,12 @@ class Search:
                 }
             )
 
-    def _score(self, bits: Masks, observe: Callable[["Search"], None]) -> Objectives:
-        seconds = self.problem.scorer.seconds(np.count_nonzero(bits) / len(bits))
-        step = self.problem.n_jobs * max(1, int(_SECONDS_OF_A_SLICE / seconds))
+    def _score(self, bits: Masks, observe: Observer) -> Objectives:
+        scorer = self.problem.scorer
+        n_workers = self.problem.n_jobs if isinstance(scorer, KernelScorer) else scorer.n_workers
+        step = n_workers * max(
+            1, int(_SECONDS_OF_A_SLICE / scorer.seconds(np.count_nonzero(bits) / len(bits)))
+        )
         evaluate = self.problem.evaluate if self.algorithm.repeats else self.problem.evaluate_new
         parts = []
         for start in range(0, len(bits), step):
@@ -94,7 +119,8 @@ class Search:
     def _has_stalled(self) -> bool:
         if self.limits.patience is None:
             return False
-        if (front := self.problem.front().objectives.tobytes()) != self._last_front:
+        front = hashlib.sha256(self.problem.front().objectives.tobytes()).hexdigest()
+        if front != self._last_front:
             self._last_front, self._last_change = front, self.n_evaluations
         return self.n_evaluations - self._last_change >= self.limits.patience
 

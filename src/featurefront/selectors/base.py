@@ -1,83 +1,79 @@
-"""What the selectors share: posing the problem, and what a fitted one does with its pick."""
+"""What the selectors share: the steps of a fit, and picking again."""
 
 from copy import copy
 from dataclasses import replace
 from inspect import signature
 from os import PathLike
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
-from sklearn import get_config
-from sklearn.base import BaseEstimator
-from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags, check_array
-from sklearn.utils.validation import check_is_fitted, validate_data
 
-from featurefront.messages import noticing
+from featurefront.messages import InputError, counted, noticing, notify
+from featurefront.picking.agreement import study_agreement
+from featurefront.picking.resampling import N_RESAMPLES
 from featurefront.picking.rules import PickLimits, check_rule, choose, needs_resampling
 from featurefront.problem.model import Model
 from featurefront.problem.problem import SelectionProblem
-from featurefront.results.describing import as_json, describe_problem, front_table
+from featurefront.problem.tall import SAMPLE_ROWS, check_max_rows, rescored, sampled
+from featurefront.report.saving import save_run
+from featurefront.results.checkpoint import Checkpoint, Identity
+from featurefront.results.describing import as_json, describe_problem, front_table, hash_data, subset_table
 from featurefront.results.result import Result
 from featurefront.results.rows import TrainingRows
-from featurefront.results.storage import save_result
 from featurefront.search.loop import Search
-from featurefront.tables.frames import as_frame, has_names, match_columns
+from featurefront.selectors.transforming import ColumnTaker
 from featurefront.tables.screening import report_suspects
 from featurefront.terminal import progress
 
 _OF_THE_PROBLEM = set(signature(SelectionProblem).parameters)
 _WITHOUT_EFFECT = ("n_jobs", "verbose")
+_SECONDS_WORTH_A_NOTICE = 600  # nominal
 
 
-class BaseSelector(SelectorMixin, BaseEstimator):
+class BaseSelector(ColumnTaker):
     """A subclass supplies `_start`. Its parameters that `SelectionProblem` has too are passed on to it."""
 
     __metadata_request__fit: ClassVar[dict[str, Any]] = {"groups": True}
 
-    result_: Result
+    cv: Any
+    max_rows: Any
     verbose: bool
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, *, checkpoint: str | PathLike[str] | None = None
+    ) -> Self:
         """Search the subsets of the columns of `X`, an array or a DataFrame that may have gaps and text.
 
         The rows of one of `groups`, such as one patient's, are never on both sides of a split.
+
+        With a `checkpoint` folder the search stores its state there, and goes on from what it finds there.
+        After Ctrl-C the selector holds the front so far, and the KeyboardInterrupt is raised again.
         """
         rule = self._first_rule()
         with noticing() as notices:
-            options = {
-                name: value for name, value in self.get_params(False).items() if name in _OF_THE_PROBLEM
-            }
-            problem = SelectionProblem(X, y, groups=groups, **options)
-            name, search = self._start(problem)
-            report_suspects(
-                problem.frame.loc[:, problem.constraints.usable],
-                problem.target.values,
-                problem.target.is_regression,
+            whole = self._pose(X, y, groups)
+            store = (
+                None
+                if checkpoint is None
+                else Checkpoint(Path(checkpoint).expanduser(), self._identity(whole))
             )
-            problem.scoring.report_rare_class()
-            with progress(
-                f"Searching with {name}", search.budget or problem.space.count, self.verbose
-            ) as show:
-                search.run(lambda search: show(search.n_evaluations))
-        self._remember_columns(X, problem.frame)
-        self.result_ = Result(
-            **describe_problem(problem),
-            **self._findings(search),
-            algorithm=name,
-            notices=notices,
-            settings=self._settings(),
-            picked={},
-            pick={},
-        )
-        self._problem = copy(problem)
-        self._problem.forget()
-        self.front_: pd.DataFrame = self.result_.front.copy()
-        self.exact_ = self.result_.exact
-        self.n_evaluations_ = self.result_.n_evaluations
-        return self.choose(rule)
+            name, search = self._start(self._searched_part(whole))
+            _give_notices(whole, search)
+            try:
+                self._run(name, search, store)
+                is_sampled = len(search.problem.frame) < len(whole.frame)
+                final = rescored(whole, search.problem) if is_sampled else search.problem
+                self._record(X, whole, final, search, algorithm=name, notices=notices)
+                return self.choose(rule)
+            except KeyboardInterrupt:
+                if len(search.problem.front().masks):
+                    search.stopped_by = search.stopped_by or "interruption"
+                    self._record(
+                        X, whole, search.problem, search, algorithm=name, notices=notices, partial=True
+                    )
+                    self.choose("auto" if rule == "stable" else rule)
+                raise
 
     def _first_rule(self) -> str:
         """The rule that `fit` picks by, checked."""
@@ -87,16 +83,75 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         """The algorithm's name, and its search."""
         raise NotImplementedError
 
+    def _can_prove(self, problem: SelectionProblem) -> bool:
+        """Whether the search would end in an exact front, which a sample of the rows would forfeit."""
+        return False
+
     def _findings(self, search: Search) -> dict[str, Any]:
         """The fields of the result that come from the search."""
         return {
-            "front": front_table(search.problem),
-            "exact": search.problem.is_exhausted,
             "n_evaluations": search.n_evaluations,
             "n_subsets": search.problem.n_subsets,
             "stopped_by": search.stopped_by,
             "convergence": search.convergence,
         }
+
+    def _pose(self, X: Any, y: Any, groups: Any) -> SelectionProblem:
+        check_max_rows(self.max_rows)
+        options = {name: value for name, value in self.get_params(False).items() if name in _OF_THE_PROBLEM}
+        return SelectionProblem(X, y, groups=groups, **options)
+
+    def _searched_part(self, whole: SelectionProblem) -> SelectionProblem:
+        n_rows = SAMPLE_ROWS if self.max_rows == "auto" else self.max_rows
+        if (
+            n_rows is None
+            or len(whole.frame) <= n_rows
+            or (self.max_rows == "auto" and self._can_prove(whole))
+        ):
+            return whole
+        part = sampled(whole, n_rows, self.cv)
+        if len(part.frame) < len(whole.frame):
+            notify(
+                f"The search uses a sample of {len(part.frame):,} of the {len(whole.frame):,} rows, and its "
+                "finalists are scored again on the whole table. --max-rows all (max_rows=None) searches all."
+            )
+        return part
+
+    def _run(self, name: str, search: Search, store: Checkpoint | None) -> None:
+        if store:
+            store.restore(search)
+            store.keep(search)
+        total = min(search.budget or search.problem.space.count, search.problem.space.count)
+        with progress(f"Searching with {name}", total if total < 10**10 else None, self.verbose) as show:
+            search.run(
+                lambda search: show(search.n_evaluations), store.keep if store else lambda search: None
+            )
+
+    def _record(
+        self, X: Any, whole: SelectionProblem, final: SelectionProblem, search: Search, **fields: Any
+    ) -> None:
+        """`final` holds the front: it is the searched problem or, after a sample, the whole one."""
+        fields |= self._findings(search)
+        if len(search.problem.frame) < len(whole.frame):
+            fields["sample"] = _describe_sample(search.problem, final)
+        if fields.get("genetic") and final is not search.problem:
+            mask = whole.frame.columns.isin(fields["genetic"]["subset"]["features"])
+            fields["genetic"]["subset"] = subset_table(final, mask[None]).to_dict("records")[0]
+        self.result_ = Result(
+            **describe_problem(whole),
+            **fields,
+            front=front_table(final, in_haste="partial" in fields),
+            exact=search.problem.is_exhausted and "sample" not in fields,
+            settings=self._settings(),
+            picked={},
+            pick={},
+        )
+        self._problem = copy(whole if "partial" in fields else final)
+        self._problem.forget()
+        self._remember_columns(X, whole.frame)
+        self.front_ = self.result_.front.copy()
+        self.exact_ = self.result_.exact
+        self.n_evaluations_ = self.result_.n_evaluations
 
     def choose(
         self,
@@ -107,19 +162,18 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         max_cost: float | None = None,
     ) -> Self:
         """Pick again by a rule, among the subsets within these limits, with no new search."""
-        check_is_fitted(self)
+        self._check_fitted()
         check_rule(pick, self.result_.genetic is not None)
         problem, limits = self._problem, PickLimits(max_features, max_missing, max_cost)
         if needs_resampling(pick, bool(problem.learner.k)):
             self._resample()
         result = choose(self.result_, pick, limits)
-        searched = list(problem.frame.columns[problem.constraints.usable])
         self.model_ = Model(
             problem.learner,
             problem.frame,
             problem.target,
             result.picked["features"],
-            searched=searched,
+            searched=list(problem.frame.columns[problem.constraints.usable]),
             is_named=problem.is_named,
             n_jobs=problem.n_jobs,
         )
@@ -127,70 +181,70 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         return self
 
     def _resample(self) -> None:
-        pass
+        if self.result_.resampling is None and not self.result_.partial:
+            with progress("Resampling", N_RESAMPLES, self.verbose) as show:
+                resampling = study_agreement(copy(self._problem), self.result_.front, show)
+            self.result_ = replace(self.result_, resampling=resampling)
 
-    def transform(self, X: Any) -> Any:
-        """The picked columns, with their values and gaps untouched. Named columns are matched by name."""
-        check_is_fitted(self)
-        if not has_names(X):
-            X = X if isinstance(X, np.ndarray) and X.ndim == 2 else as_frame(X).to_numpy()
-        picked, is_named = self.result_.picked["features"], self._problem.is_named
-        places = match_columns(X, self.result_.feature_names, is_named, picked, type(self).__name__)
-        columns = X.iloc[:, places] if isinstance(X, pd.DataFrame) else X[:, places]
-        output = getattr(self, "_sklearn_output_config", {}).get(
-            "transform", get_config()["transform_output"]
-        )
-        if has_names(columns):
-            return _as_array(as_frame(columns)) if output == "default" else columns
-        return check_array(columns, dtype=None, ensure_all_finite=False, ensure_min_samples=0)
-
-    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        """The names of the picked columns."""
-        check_is_fitted(self)
-        if input_features is None:
-            return np.array(self.result_.picked["features"], dtype=object)
-        return super().get_feature_names_out(input_features)
-
-    def complete_result(self, data: bool = True) -> Result:
+    def complete_result(self, *, data: bool = True, estimate: Any = None) -> Result:
         """`result_` with all that another pick, a report or a prediction needs: what `save` stores."""
-        check_is_fitted(self)
+        self._check_fitted()
         self._resample()
         rows = TrainingRows(self._problem.frame[self.result_.columns_in_use()], self._problem.target)
-        return replace(self.result_, training_rows=rows if data else None)
+        result = replace(self.result_, training_rows=rows if data else None)
+        return result if estimate is None else _with_estimate(result, estimate)
 
-    def save(self, folder: str | PathLike[str], *, data: bool = True, overwrite: bool = False) -> None:
-        """Store the result as `--out` does, for `load_result` to open.
+    def save(
+        self, folder: str | PathLike[str], *, data: bool = True, estimate: Any = None, overwrite: bool = False
+    ) -> None:
+        """Store the result and its report as `--out` does, for `load_result` to open.
 
         Unless `data` is False, that includes the training rows of the columns on the front and in the pick.
+        `estimate` is what `assess` gave for this selector, once fitted, on the same table.
         """
-        save_result(self.complete_result(data), folder, overwrite)
+        save_run(self.complete_result(data=data, estimate=estimate), folder, overwrite)
 
-    def _get_support_mask(self) -> NDArray[np.bool_]:
-        check_is_fitted(self)
-        return pd.Index(self.result_.feature_names).isin(self.result_.picked["features"])
-
-    def _remember_columns(self, X: Any, frame: pd.DataFrame) -> None:
-        has_text_names = has_names(X) and all(isinstance(name, str) for name in X.columns)
-        validate_data(self, frame if has_text_names else np.empty((0, frame.shape[1])), skip_check_array=True)
+    def _identity(self, problem: SelectionProblem) -> Identity:
+        return {"data_hash": hash_data(problem), "seed": problem.seed, "settings": self._settings()}
 
     def _settings(self) -> dict[str, Any]:
         """The parameters that bear on the result, as JSON holds them. The seed is stored beside them."""
         settings = self.get_params(deep=False)
         for name in (*_WITHOUT_EFFECT, "random_state"):
             del settings[name]
-        if not isinstance(settings["cv"], int | np.integer | None) and not hasattr(settings["cv"], "split"):
+        if not isinstance(self.cv, int | np.integer | None) and not hasattr(self.cv, "split"):
             settings["cv"] = "a list of splits"
         return as_json(settings)
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "result_")
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.required = True
-        return tags
+def _give_notices(whole: SelectionProblem, search: Search) -> None:
+    report_suspects(
+        whole.frame.loc[:, whole.constraints.usable], whole.target.values, whole.target.is_regression
+    )
+    whole.scoring.report_rare_class()
+    count = min(search.budget or 0, whole.space.count)
+    seconds = count * search.problem.scorer.seconds(10)
+    if seconds > _SECONDS_WORTH_A_NOTICE and not search.limits.max_time:
+        notify(
+            f"{counted(count, 'evaluation')} on {len(search.problem.frame):,} rows may take "
+            f"{seconds / 60:,.0f} minutes of one core. A smaller budget, max_rows or max_time shortens that."
+        )
 
 
-def _as_array(columns: pd.DataFrame) -> NDArray[Any]:
-    has_gaps = all(dtype.kind in "iuf" for dtype in columns.dtypes) and columns.isna().any(axis=None)
-    return columns.to_numpy(float, na_value=np.nan) if has_gaps else columns.infer_objects().to_numpy()
+def _describe_sample(searched: SelectionProblem, final: SelectionProblem) -> dict[str, int]:
+    sample = {"search_rows": len(searched.frame)}
+    if final is not searched:
+        sample["finalists"] = final.n_subsets
+        if len(final.splits) == 1:
+            sample |= {"training_rows": len(final.splits[0].train), "test_rows": len(final.splits[0].test)}
+    return sample
+
+
+def _with_estimate(result: Result, estimate: Any) -> Result:
+    run = getattr(estimate, "run", None)
+    assessed = {"pick": result.pick, **result.identity}
+    if run != assessed:
+        raise InputError(
+            "estimate must come from assess, for this fitted selector, its present pick and its table."
+        )
+    return replace(result, estimate=estimate.to_json() | {"features": list(result.picked["features"])})

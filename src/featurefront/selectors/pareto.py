@@ -7,6 +7,7 @@ from featurefront.problem.objectives import DEFAULT_OBJECTIVES
 from featurefront.problem.problem import SelectionProblem
 from featurefront.search.algorithm import Tuning
 from featurefront.search.catalog import check_algorithm, resolve, start_search
+from featurefront.search.exhaustive import can_enumerate
 from featurefront.search.loop import Limits, Search
 from featurefront.selectors.base import BaseSelector
 
@@ -59,6 +60,9 @@ class ParetoSelector(BaseSelector):
         In those with real genes, a gene at or above it selects its feature.
     scale_n_features : bool
         If False, they see the plain count of features beside the other, scaled objectives.
+    max_rows : "auto", int or None
+        A taller table is searched on a stratified sample of this many rows, and the finalists are scored
+        again against all rows. "auto" is 5,000, unless the whole table can be enumerated. None searches all.
     n_jobs : int or None
         The number of cores to use; -1 is all. It never changes a result.
     random_state : int, RandomState or None
@@ -111,6 +115,7 @@ class ParetoSelector(BaseSelector):
         population_size: int = 100,
         threshold: float = 0.6,
         scale_n_features: bool = True,
+        max_rows: int | str | None = "auto",
         n_jobs: int | None = None,
         random_state: Any = None,
         verbose: bool = False,
@@ -136,16 +141,22 @@ class ParetoSelector(BaseSelector):
         self.population_size = population_size
         self.threshold = threshold
         self.scale_n_features = scale_n_features
+        self.max_rows = max_rows
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
 
     def _first_rule(self) -> str:
         check_rule(self.pick)
+        check_algorithm(self.algorithm)
+        Limits(self.max_evaluations, self.max_time, self.patience)
         return self.pick
 
+    def _can_prove(self, problem: SelectionProblem) -> bool:
+        is_in_budget = problem.space.count <= (self.max_evaluations or problem.space.count)
+        return self.algorithm == "exhaustive" or (is_in_budget and can_enumerate(problem))
+
     def _start(self, problem: SelectionProblem) -> tuple[str, Search]:
-        check_algorithm(self.algorithm)
         tuning = Tuning(self.population_size, self.threshold, self.scale_n_features)
         limits = Limits(self.max_evaluations, self.max_time, self.patience)
         name = resolve(self.algorithm, problem, limits)

@@ -6,19 +6,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from joblib import Parallel, delayed
-
 from featurefront.messages import InputError, check_count, counted, notify
-from featurefront.parallel import count_jobs
+from featurefront.parallel import Workers, count_jobs
 from featurefront.problem.problem import as_seed
 from featurefront.results.describing import package_versions
 from featurefront.study.analysis import Study, check_view
-from featurefront.study.contenders import PAPER_ALGORITHMS, as_contenders
+from featurefront.study.contenders import PAPER_ALGORITHMS, Contender, as_contenders
 from featurefront.study.folder import Folder, Plan
 from featurefront.study.outputs import OUTPUTS
 from featurefront.study.running import ENUMERATION, perform, rehearse
-from featurefront.study.runs import Key
-from featurefront.study.subjects import Settings, as_subjects
+from featurefront.study.runs import Key, Run
+from featurefront.study.subjects import Settings, Subject, as_subjects
 from featurefront.terminal import progress, say
 
 _MOST_SEEDS = 1000
@@ -78,7 +76,8 @@ def run_study(
     baseline
         The label that the others are tested against: "nsga3" if it takes part, otherwise the first.
     n_jobs
-        The number of runs at a time; -1 is one for each core. It never changes a result.
+        The number of runs at a time; -1 is one for each core. With an active Dask client they go to its
+        cluster instead. Neither changes a result.
     verbose
         Show progress on standard error.
     """
@@ -86,7 +85,7 @@ def run_study(
     check_view(front, baseline, list(contenders))
     check_count("cv", cv, least=2)
     check_count("n_neighbors", n_neighbors)
-    count_jobs(n_jobs)
+    n_jobs = count_jobs(n_jobs)
     seeds = _as_seeds(seeds)
     settings = Settings(int(cv), int(n_neighbors), bool(impute_first))
     subjects = as_subjects(tables, data, exclude or {}, max_rows)
@@ -105,15 +104,10 @@ def run_study(
     runs = {key: store.runs[key] for key in keys if key in store.runs} if store else {}
     if runs and verbose:
         say(f"{len(runs):,} of {counted(len(keys), 'run')} are already stored in {folder}.", stderr=True)
-    tasks = [
-        delayed(perform)(key, subjects[key.table], contenders.get(key.algorithm or "", ENUMERATION), settings)
-        for key in keys
-        if key not in runs
-    ]
+    tasks = [key for key in keys if key not in runs]
+    workers = Workers((subjects, contenders, settings), n_jobs)
     with progress("Runs", len(tasks), verbose and bool(tasks)) as show:
-        # One run a batch, so that each is stored as soon as it ends.
-        finished = Parallel(n_jobs, return_as="generator_unordered", batch_size=1)(tasks)
-        for done, run in enumerate(finished, start=1):
+        for done, (_, run) in enumerate(workers.as_completed(_perform, tasks), start=1):
             if store:
                 store.add(run)
             runs[run.key] = run
@@ -127,6 +121,11 @@ def run_study(
                 "To compare all, give only --out (in Python, load_study)."
             )
     return study
+
+
+def _perform(shared: tuple[dict[str, Subject], dict[str, Contender], Settings], key: Key) -> Run:
+    subjects, contenders, settings = shared
+    return perform(key, subjects[key.table], contenders.get(key.algorithm or "", ENUMERATION), settings)
 
 
 def _as_seeds(seeds: Any) -> list[int]:

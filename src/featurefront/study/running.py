@@ -2,13 +2,12 @@
 
 import math
 import time
-import warnings
 from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 
-from featurefront.messages import Notice
+from featurefront.messages import noticing
 from featurefront.problem.front import Archive, Front
 from featurefront.problem.problem import SelectionProblem
 from featurefront.problem.space import Masks, Objectives
@@ -28,8 +27,7 @@ _POINTS_A_DECADE = 8
 def perform(key: Key, subject: Subject, contender: Contender, settings: Settings) -> Run:
     """It depends on its arguments alone and writes nothing, so it can run in any process."""
     place = f"Table {key.table!r}, seed {key.seed}, {key.algorithm or 'the exact front'}"
-    with speaking_of(place), warnings.catch_warnings():
-        warnings.simplefilter("ignore", Notice)  # `rehearse` gives them, once a table
+    with speaking_of(place), noticing(silent=True):  # `rehearse` gives the notices, once a table
         posed = subject.pose(key.seed, settings, contender.objectives)
         problem = posed.problem
         if isinstance(contender.algorithm, str):
@@ -113,7 +111,7 @@ class _Recorder:
         self.seconds = self.cpu_seconds = 0.0
         self._problem = problem
         self._next_mark = 1.0
-        self._resumed = time.perf_counter(), time.process_time()
+        self._resumed = time.perf_counter(), time.thread_time()
 
     def observe(self, n_evaluations: int) -> None:
         if n_evaluations >= self._next_mark and self._problem.n_subsets:
@@ -123,8 +121,8 @@ class _Recorder:
 
     def record(self, n_evaluations: int) -> None:
         self.seconds += time.perf_counter() - self._resumed[0]
-        self.cpu_seconds += time.process_time() - self._resumed[1]
+        self.cpu_seconds += time.thread_time() - self._resumed[1]
         points, width = _measured(self._problem, self._problem.front()), len(self._problem.feature_names)
         volumes = hypervolume(points, width), log_hypervolume(points, width)
         self.curve[n_evaluations] = [n_evaluations, self.seconds, *volumes]
-        self._resumed = time.perf_counter(), time.process_time()
+        self._resumed = time.perf_counter(), time.thread_time()

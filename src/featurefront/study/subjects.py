@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from featurefront.messages import InputError, Notice, check_count, listed
+from featurefront.messages import InputError, check_count, listed, noticing, notify
 from featurefront.problem.problem import SelectionProblem
 from featurefront.study.contenders import MEASURED, check_labels
 from featurefront.study.splitting import split_rows
@@ -128,11 +127,10 @@ def _subject(name: str, table: Any, exclude: Any, max_rows: int | None) -> Subje
 @contextmanager
 def speaking_of(subject: str) -> Iterator[None]:
     """Start each refusal and notice with `subject`, since a study has many tables. Repeats are dropped."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", Notice)
+    with noticing(silent=True) as notices:
         try:
             yield
         except InputError as error:
             raise InputError(f"{subject}: {error}") from error
-    for category, message in dict.fromkeys((each.category, str(each.message)) for each in caught):
-        warnings.warn(f"{subject}: {_ADVICE_TO_KEEP.sub('', message)}", category, stacklevel=3)
+    for message in dict.fromkeys(notices):
+        notify(f"{subject}: {_ADVICE_TO_KEEP.sub('', message)}")

@@ -1,0 +1,1 @@
+"""Nested estimates of a selector."""

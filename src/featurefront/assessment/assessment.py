@@ -1,0 +1,97 @@
+"""What a nested estimate found."""
+
+from dataclasses import dataclass
+from typing import Any, TypedDict
+
+import numpy as np
+import pandas as pd
+
+from featurefront.results.wording import estimate_sentences
+
+
+class Fold(TypedDict):
+    """One outer fold, in plain values."""
+
+    features: list[str]
+    error: float
+    all_features_error: float
+    majority_error: float
+    confusion: list[list[int]] | None
+    test_rows: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Assessment:
+    """The error to expect on new rows from a whole procedure: preparation, search and pick.
+
+    Attributes
+    ----------
+    error, error_sd : float
+        The mean over the outer folds, and their standard deviation.
+    majority_error, all_features_error : float
+        The baselines on the same folds. For a regression the first always answers with the mean.
+    folds : DataFrame
+        A row a fold: those three errors, and the `features` picked in it.
+    confusion : DataFrame or None
+        A row for each true class, and a column for each predicted one.
+    recall : Series or None
+    """
+
+    folds: pd.DataFrame
+    confusion: pd.DataFrame | None
+    run: dict[str, Any]  # the data, settings and pick that were assessed
+
+    @classmethod
+    def of(cls, folds: list[Fold], classes: list[Any] | None, run: dict[str, Any]) -> "Assessment":
+        table = pd.DataFrame(folds)
+        table["features"] = table["features"].map(tuple)
+        counts = table.pop("confusion").tolist()
+        if classes is None:
+            return cls(table, None, run)
+        axes = pd.Index(classes, name="true"), pd.Index(classes, name="predicted")
+        return cls(table, pd.DataFrame(np.sum(counts, axis=0), *axes), run)
+
+    @property
+    def error(self) -> float:
+        return float(self.folds["error"].mean())
+
+    @property
+    def error_sd(self) -> float:
+        return _spread(self.folds["error"])
+
+    @property
+    def majority_error(self) -> float:
+        return float(self.folds["majority_error"].mean())
+
+    @property
+    def all_features_error(self) -> float:
+        return float(self.folds["all_features_error"].mean())
+
+    @property
+    def recall(self) -> pd.Series | None:
+        if self.confusion is None:
+            return None
+        return (np.diag(self.confusion) / self.confusion.sum(axis=1)).rename("recall")
+
+    def beats(self, baseline: str) -> bool:
+        """Whether the error is below that of "majority" or "all_features" by two paired standard errors."""
+        gains = self.folds[f"{baseline}_error"] - self.folds["error"]
+        return bool(gains.mean() > 2 * _spread(gains) / np.sqrt(len(gains)) + 1e-12)
+
+    def to_json(self) -> dict[str, Any]:
+        names = ("error", "error_sd", "majority_error", "all_features_error")
+        stored = {name: getattr(self, name) for name in names}
+        stored |= {f"beats_{baseline}": self.beats(baseline) for baseline in ("majority", "all_features")}
+        stored |= {"folds": self.folds.to_dict("records"), "classes": None, "confusion": None, "recall": None}
+        if self.confusion is not None and self.recall is not None:
+            stored["classes"] = [str(name) for name in self.confusion.index]
+            stored["confusion"] = self.confusion.to_numpy().tolist()
+            stored["recall"] = [None if np.isnan(share) else share for share in self.recall]
+        return stored
+
+    def __repr__(self) -> str:
+        return " ".join(estimate_sentences(self.to_json()))
+
+
+def _spread(values: pd.Series) -> float:
+    return float(values.std()) if len(values) > 1 else 0.0

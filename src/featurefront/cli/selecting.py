@@ -1,0 +1,119 @@
+"""The course of `select`: search, estimate, show and store, with no work lost on the way."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from featurefront.assessment.assessment import Assessment
+from featurefront.assessment.nesting import UnfitFolds, nest
+from featurefront.cli.showing import print_result
+from featurefront.messages import InputError, noticing, notify
+from featurefront.report.saving import save_run
+from featurefront.results.checkpoint import CHECKPOINT_FILE, Checkpoint, check_same_run
+from featurefront.results.files import check_room
+from featurefront.results.result import Result
+from featurefront.results.storage import REPORT_FILE, RESULT_FILE, ROWS_FILE, RUN_FILES, load_result
+from featurefront.selectors.base import BaseSelector
+from featurefront.terminal import say
+
+
+@dataclass(frozen=True)
+class Destination:
+    folder: Path
+    resumes: bool
+
+    @classmethod
+    def claim(cls, out: Path, file: Path, overwrite: bool, resume: bool) -> Self:
+        """Refuse, before any work is done, a folder in which the run could not be stored."""
+        folder = out.expanduser()
+        if file.expanduser().resolve() in [(folder / name).resolve() for name in RUN_FILES]:
+            raise InputError(
+                f"A run stored in {out} would replace the input, {file.name}. Choose another folder."
+            )
+        if (folder / CHECKPOINT_FILE).exists() and not (overwrite or resume):
+            raise InputError(
+                f"{out} holds an unfinished run. Go on with --resume, or replace it with --overwrite."
+            )
+        is_ours = resume and any((folder / name).exists() for name in (CHECKPOINT_FILE, RESULT_FILE))
+        check_room(folder, RUN_FILES, overwrite or is_ours)
+        return cls(folder, resume)
+
+    def stored_result(self) -> Result | None:
+        """The finished run that is to be resumed, if that is what the folder holds."""
+        is_finished = (self.folder / RESULT_FILE).exists() and not (self.folder / CHECKPOINT_FILE).exists()
+        return load_result(self.folder) if self.resumes and is_finished else None
+
+    def store(self, result: Result) -> None:
+        save_run(result, self.folder, overwrite=True)
+        if not result.partial:
+            (self.folder / CHECKPOINT_FILE).unlink(missing_ok=True)
+        say(
+            f"Stored the result in {self.folder}. Open {self.folder / REPORT_FILE} for the report.",
+            stderr=True,
+        )
+        if result.training_rows:
+            say(
+                f"{ROWS_FILE} there holds the training rows of the columns on the front and in the pick, "
+                "which may be confidential. --no-data leaves them out.",
+                stderr=True,
+            )
+        if result.partial:
+            say("The same command with --resume finishes the run.", stderr=True)
+
+
+@dataclass
+class Job:
+    selector: BaseSelector
+    X: Any
+    y: Any
+    groups: Any
+    destination: Destination | None
+    is_stored: bool = False
+
+    def run(self, estimates: bool, keeps_data: bool) -> Result:
+        """The result; after Ctrl-C, as much of it as there is."""
+        if finished := self._finished_earlier():
+            return finished
+        folder = self.destination.folder if self.destination else None
+        try:
+            self.selector.fit(self.X, self.y, self.groups, checkpoint=folder)
+            self.selector.complete_result()
+            estimate = self._estimate(folder) if estimates else None
+            return self.selector.complete_result(data=keeps_data, estimate=estimate)
+        except KeyboardInterrupt:
+            if not hasattr(self.selector, "model_"):
+                raise
+            self.selector.result_ = replace(self.selector.result_, partial=True)
+            return self.selector.complete_result(data=keeps_data)
+
+    def finish(self, result: Result, as_json: bool) -> None:
+        try:
+            if self.destination and not self.is_stored:
+                self.destination.store(result)
+        finally:  # a full disk does not cost the answer, nor a closed pipe the stored run
+            print_result(result, as_json)
+        if result.partial:
+            raise KeyboardInterrupt
+
+    def _finished_earlier(self) -> Result | None:
+        if not self.destination:
+            return None
+        stored = self.destination.stored_result()
+        if stored is None and self.destination.resumes:
+            return None
+        with noticing(silent=True):  # bad input is refused here, before an earlier checkpoint is dropped
+            identity = self.selector._identity(self.selector._pose(self.X, self.y, self.groups))
+        if stored is None:
+            (self.destination.folder / CHECKPOINT_FILE).unlink(missing_ok=True)
+            return None
+        check_same_run(self.destination.folder, stored.identity, identity)
+        self.is_stored = not stored.partial
+        return stored if self.is_stored else None
+
+    def _estimate(self, folder: Path | None) -> Assessment | None:
+        checkpoint = Checkpoint(folder, self.selector.result_.identity) if folder else None
+        try:
+            return nest(self.selector, self.X, self.y, self.groups, checkpoint=checkpoint)
+        except UnfitFolds as error:
+            notify(f"The error on new rows could not be estimated. {error}")
+            return None

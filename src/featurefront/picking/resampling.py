@@ -1,0 +1,69 @@
+"""Forward selection, repeated on resamples of the rows."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from featurefront.messages import InputError, noticing
+from featurefront.problem.folds import Rows, sample_rows
+from featurefront.problem.hints import gather_hints
+from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.space import Masks
+
+N_RESAMPLES = 20
+SMOOTH_SCORING = "neg_brier_score"  # accuracy moves in steps of a row, so it ties and follows noise
+_SHARE_OF_ROWS = 0.7
+_MOST_ROWS = 1000
+_MOST_CANDIDATES = 40
+_MOST_PAIRS = 8
+_MOST_STEPS = 25
+_PATIENCE = 3
+
+
+def resample(problem: SelectionProblem, show: Callable[[int], None]) -> list[list[int]]:
+    """For each resample, the bits that it chose, in the order in which it took them."""
+    rng, selections = np.random.default_rng([problem.seed, 2]), []
+    most_rows = np.clip(len(problem.frame) // 5, _MOST_ROWS, 2 * _MOST_ROWS)
+    n_rows = min(round(_SHARE_OF_ROWS * len(problem.frame)), most_rows)
+    for done in range(1, N_RESAMPLES + 1):
+        rows = sample_rows(problem.target.strata, n_rows, rng, problem.groups)
+        selections.append(select_forward(smoothed(problem, rows, rng)))
+        show(done)
+    return selections
+
+
+def smoothed(problem: SelectionProblem, rows: Rows, rng: np.random.Generator) -> SelectionProblem:
+    """The problem on some rows, in new folds, under the smooth score."""
+    seed = int(rng.integers(2**31))
+    with noticing(silent=True):
+        try:
+            return problem.on_rows(rows, 10, seed, SMOOTH_SCORING)
+        except InputError:  # too few rows or groups to spare any
+            return problem.on_rows(np.arange(len(problem.frame)), problem.splits, seed, SMOOTH_SCORING)
+
+
+def select_forward(problem: SelectionProblem) -> list[int]:
+    """The second step also tries the pairs that interact, since neither of them would be taken alone."""
+    hints, space = gather_hints(problem), problem.space
+    candidates = np.argsort(hints.ranks)[: max(_MOST_CANDIDATES, space.least)].tolist()
+    bits: list[int] = []
+    best, lowest = bits, np.inf
+    while lowest == np.inf or len(bits) < min(_MOST_STEPS, len(best) + _PATIENCE):
+        trials = [[*bits, bit] for bit in candidates if bit not in bits]
+        trials += hints.pairs[:_MOST_PAIRS].tolist() if len(bits) == 1 else []
+        trials = [trial for trial in trials if space.sizes[trial].sum() <= space.most]
+        if not trials:
+            break
+        errors = problem.scorer.errors(problem.expand(as_masks(trials, space.n_bits)))
+        bits = trials[errors.argmin()]
+        if errors.min() < lowest and space.sizes[bits].sum() >= space.least:
+            best, lowest = bits, errors.min()
+    return best or bits
+
+
+def as_masks(subsets: Sequence[Any], n_bits: int) -> Masks:
+    masks = np.zeros((len(subsets), n_bits), bool)
+    for mask, bits in zip(masks, subsets, strict=True):
+        mask[bits] = True
+    return masks

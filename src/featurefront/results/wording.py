@@ -1,0 +1,100 @@
+"""The sentences that the terminal and the report share."""
+
+from typing import Any
+
+from featurefront.messages import counted
+from featurefront.results.result import Result
+
+_ENDINGS = {
+    "exhaustion": "That is every admissible subset, but not on all rows, so the front is not proven.",
+    "max_evaluations": "The budget is spent; a better front may exist.",
+    "max_time": "The time is up; a better front may exist.",
+    "patience": "The front had stalled; a better one may exist.",
+    "memory": "The record of visited subsets is full, so the search stopped; a better front may exist.",
+    "interruption": "It was interrupted: this is the front so far.",
+    "algorithm": "The algorithm came to its end; a better front may exist.",
+}
+SEARCH_SCORE = (
+    "The front's error is a search score, not an expected error: the subsets were chosen for it, so new "
+    "rows usually do worse."
+)
+
+
+def data_sentence(result: Result) -> str:
+    data = result.data
+    kind = "is a number" if data["classes"] is None else f"has {counted(data['classes'], 'class', 'classes')}"
+    groups = f" in {counted(result.n_groups, 'group')}" if result.n_groups else ""
+    return (
+        f"{counted(data['rows'], 'row')}{groups}, {counted(data['features'], 'feature')}, "
+        f"{counted(data['missing_cells'], 'missing cell')}; the target {result.target!r} {kind}."
+    )
+
+
+def search_sentences(result: Result) -> list[str]:
+    work = f"scored {counted(result.n_subsets, 'subset')}"
+    if result.n_evaluations != result.n_subsets:
+        work += f" in {counted(result.n_evaluations, 'evaluation')}"
+    ending = "That is every admissible one, so the front is exact." if result.exact else ""
+    sentences = [f"The {result.algorithm} search {work}.", ending or _ENDINGS[result.stopped_by]]
+    if result.sample:
+        sentences.append(_sample_sentence(result.sample))
+    if result.partial:
+        sentences.append("The result is partial.")
+    return sentences
+
+
+def _sample_sentence(sample: dict[str, int]) -> str:
+    searched = f"It saw a sample of {sample['search_rows']:,} rows"
+    if "finalists" not in sample:
+        return f"{searched}, and the errors are of that sample."
+    where = "on all rows"
+    if "test_rows" in sample:
+        where = f"for {sample['test_rows']:,} test rows against {sample['training_rows']:,} training rows"
+    return f"{searched}; {counted(sample['finalists'], 'finalist')} then had the error measured {where}."
+
+
+def estimate_sentences(estimate: dict[str, Any]) -> list[str]:
+    """The error to expect, the baselines, and what follows from them."""
+    majority = "the mean" if estimate["classes"] is None else "the majority class"
+    if not estimate["beats_majority"]:
+        verdict = f"Selection does no better than always answering with {majority}"
+    elif not estimate["beats_all_features"]:
+        verdict = f"Selection beats {majority}, but does no better than keeping all columns"
+    else:
+        verdict = "Selection beats both"
+    baseline = "all_features" if estimate["beats_majority"] else "majority"
+    if not estimate[f"beats_{baseline}"] and estimate["error"] < estimate[f"{baseline}_error"] - 5e-4:
+        verdict += ", within the noise of the folds"
+    return [
+        f"Error to expect on new rows: {estimate['error']:.3f} (SD {estimate['error_sd']:.3f} over "
+        f"{counted(len(estimate['folds']), 'outer fold')}).",
+        f"On the same folds all columns give {estimate['all_features_error']:.3f}, and {majority} "
+        f"{estimate['majority_error']:.3f}.",
+        f"{verdict}.",
+    ]
+
+
+def missing_estimate_sentence(result: Result) -> str:
+    if result.outdated_estimate:
+        return "There is no error to expect for this subset: the run's estimate was made for another pick."
+    return "The error to expect on new rows was not estimated."
+
+
+def complete_rows_sentence(result: Result) -> str:
+    rows, own, every = result.data["rows"], result.picked["complete_rows"], result.gaps["complete_rows"]
+    if every == rows:
+        return "The table has no gaps."
+    return f"{own:,} of {counted(rows, 'row')} are complete in this subset, and {every:,} in all columns."
+
+
+def genetic_sentence(genetic: dict[str, Any]) -> str:
+    return f"The genetic algorithm ran {counted(genetic['generations'], 'generation')}."
+
+
+def stability_sentence(resampling: dict[str, Any]) -> str:
+    """The bands are those that Nogueira, Sechidis and Brown suggest."""
+    index, count = resampling["stability"], resampling["n_resamples"]
+    if index is None:
+        return f"All {count} resamples chose every feature that was open to them."
+    band = "high" if index > 0.75 else "moderate" if index >= 0.4 else "low"
+    return f"Stability across {count} resamples is {band} (Nogueira's index {index:.2f})."
