@@ -86,7 +86,7 @@ class GeneticSelector(BaseSelector):
         fitness: Any = DEFAULT_FITNESS,
         fitness_weights: Any = None,
         resubstitution: bool = False,
-        population_size: int = 100,
+        population_size: int = 50,
         selection: str = Breeding.selection,
         tournament_size: int = Breeding.tournament_size,
         crossover: str = Breeding.crossover,
