@@ -9,6 +9,14 @@ if TYPE_CHECKING:
     from featurefront.assessment.nesting import assess
     from featurefront.neighbors.classifier import NeighborsClassifier
     from featurefront.problem.problem import SelectionProblem
+    from featurefront.report.figures import (
+        plot_convergence,
+        plot_frequency,
+        plot_front,
+        plot_gaps,
+        plot_history,
+        plot_subsets,
+    )
     from featurefront.results.storage import load_result
     from featurefront.selectors.genetic import GeneticSelector
     from featurefront.selectors.pareto import ParetoSelector
@@ -28,6 +36,12 @@ __all__ = [
     "load_result",
     "load_study",
     "load_uci",
+    "plot_convergence",
+    "plot_frequency",
+    "plot_front",
+    "plot_gaps",
+    "plot_history",
+    "plot_subsets",
     "read_table",
     "run_study",
 ]
@@ -43,6 +57,12 @@ _MODULES = {
     "load_result": "results.storage",
     "load_study": "study",
     "load_uci": "study",
+    "plot_convergence": "report.figures",
+    "plot_frequency": "report.figures",
+    "plot_front": "report.figures",
+    "plot_gaps": "report.figures",
+    "plot_history": "report.figures",
+    "plot_subsets": "report.figures",
     "read_table": "tables.reading",
     "run_study": "study",
 }

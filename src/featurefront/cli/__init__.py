@@ -11,6 +11,7 @@ from featurefront import __version__
 from featurefront.cli.apply import apply
 from featurefront.cli.inspect import inspect
 from featurefront.cli.pick import pick
+from featurefront.cli.report import report
 from featurefront.cli.select import select
 from featurefront.cli.study import study
 from featurefront.messages import InputError, Notice
@@ -22,6 +23,7 @@ app = typer.Typer(
 app.command()(select)
 app.command()(pick)
 app.command()(apply)
+app.command()(report)
 app.command()(inspect)
 app.command()(study)
 

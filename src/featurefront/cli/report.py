@@ -1,0 +1,36 @@
+"""featurefront report"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from featurefront.messages import check_choice
+from featurefront.terminal import say
+
+
+def report(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A stored run.", readable=False)],
+    figures: Annotated[
+        str | None, Option(metavar="png|svg", help="Also save the figures for print, in DIR/figures.")
+    ] = None,
+    dpi: Annotated[int, Option(min=30, max=1200, help="The resolution of png figures.")] = 300,
+) -> None:
+    """Write a stored run's report again: one HTML file, which opens with no network."""
+    from featurefront.report.page import render_page
+    from featurefront.results.files import write_files
+    from featurefront.results.storage import REPORT_FILE, load_result, run_folder
+
+    if figures is not None:
+        check_choice("--figures", figures, ["png", "svg"])
+    home = run_folder(folder)
+    result = load_result(home if folder.name == REPORT_FILE else folder)
+    write_files(home, {REPORT_FILE: render_page(result)})
+    say(home / REPORT_FILE)
+    if figures:
+        from featurefront.report.figures import figure_files
+
+        files = figure_files(result, figures, dpi)
+        write_files(home / "figures", files)
+        for name in files:
+            say(home / "figures" / name)

@@ -1,0 +1,132 @@
+"""What a figure shows, apart from how it is drawn. Matplotlib and the page both draw from these.
+
+All text here is plain: each drawer escapes it for its own medium.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Self
+
+from featurefront.terminal import plain
+
+# Okabe and Ito's blue and vermilion, which readers with colour blindness can tell apart.
+BLUE, PICKED, GRAY, INK = "#0072B2", "#D55E00", "#8A94A0", "#1F2933"
+SHADES = ("#0B2E59", "#0072B2", "#4DB6AC", "#F0E442")  # from least to most
+
+Style = Literal["dots", "star", "line", "faint", "steps", "level"]
+COLORS = {"dots": BLUE, "star": PICKED, "line": BLUE, "faint": GRAY, "steps": "#C5CCD4", "level": PICKED}
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    limits: tuple[float, float]
+    ticks: list[int] | None = None  # None leaves them to the drawer
+    is_log: bool = False
+    is_share: bool = False
+
+    @classmethod
+    def around(cls, title: str, values: Sequence[float], is_share: bool = False) -> Self:
+        low, high = min(values), max(values)
+        if low == high == 0:
+            high = 0.1  # so that no tick is negative
+        margin = 0.07 * (high - low) or 0.1 * abs(high)
+        return cls(title, (low - margin, high + margin), is_share=is_share)
+
+    @classmethod
+    def counting(cls, title: str, values: Sequence[float], may_be_log: bool = True) -> Self:
+        """Ticks at whole numbers only, on a log scale if the values span a factor of 50.
+
+        >>> Axis.counting("", [2, 4]).ticks, Axis.counting("", [3, 300]).ticks
+        ([2, 3, 4], [3, 10, 30, 100, 300])
+        """
+        low, high = min(values), max(values)
+        if may_be_log and high >= 50 * low > 0:
+            ticks = [tick for tick in _rounds((1,) if high > 500 * low else (1, 3)) if low <= tick <= high]
+            return cls(title, (low / 1.3, high * 1.3), ticks, is_log=True)
+        step = next(step for step in _rounds((1, 2, 5)) if (high - low) / step <= (7 if high < 1000 else 4))
+        margin = max(0.5, 0.05 * (high - low))
+        ticks = list(range(math.ceil(low / step) * step, int(high) + 1, step))
+        return cls(title, (low - margin, high + margin), ticks)
+
+
+def _rounds(leads: tuple[int, ...]) -> list[int]:
+    return [lead * 10**power for power in range(15) for lead in leads]
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str  # for the legend; none if empty
+    style: Style
+    x: list[float]
+    y: list[float]
+    notes: list[list[str]] | None = None  # for each point, the lines that hovering shows
+    depth: list[float] | None = None  # a third figure: a shade in two dimensions, an axis in three
+
+
+@dataclass(frozen=True)
+class Label:
+    text: str
+    x: float
+    y: float
+    side: Literal["left", "right"]
+
+
+@dataclass(frozen=True)
+class Panel:
+    x: Axis
+    y: Axis
+    series: list[Series]
+    depth: Axis | None = None
+    labels: list[Label] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Bars:
+    title: str
+    lengths: list[float]  # from 0 to 1
+    texts: list[str]
+
+    @classmethod
+    def of(cls, title: str, values: Sequence[float], form: str, full: float | None = None) -> Self:
+        full = full or max(*values, 1e-12)
+        texts = [percent(value) if form == "%" else format(value, form) for value in values]
+        return cls(title, [max(0, value) / full for value in values], texts)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Named rows, each with some cells that are filled or empty, and some bars."""
+
+    row_title: str
+    rows: list[str]
+    is_picked: list[bool]
+    bars: list[Bars]
+    columns: list[str] = field(default_factory=list)
+    cells: list[list[bool]] = field(default_factory=list)
+    caption: str = ""
+
+
+def printable(text: str) -> str:
+    """With control characters spelt out, as in the terminal."""
+    return text if text.isprintable() else plain(text).plain
+
+
+def abridged(name: str, most: int = 28) -> str:
+    """Long names often differ only at their ends, so the middle goes.
+
+    >>> abridged("systolic pressure at visit 12", 16)
+    'systolic …sit 12'
+    """
+    name, tail = printable(name), 2 * most // 5
+    return name if len(name) <= most else f"{name[: most - tail - 1]}…{name[-tail:]}"
+
+
+def percent(share: float) -> str:
+    """Never rounded to none or to all.
+
+    >>> [percent(share) for share in (0, 0.001, 0.5, 0.999, 1)]
+    ['0%', '<1%', '50%', '>99%', '100%']
+    """
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"

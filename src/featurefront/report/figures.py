@@ -1,0 +1,126 @@
+"""The report's figures, for notebooks and for print."""
+
+import io
+import warnings
+from collections.abc import Callable
+from os import PathLike
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from featurefront.messages import InputError, notify
+from featurefront.report import columns, progress, subsets
+from featurefront.report.drawing import Chart, draw
+from featurefront.results.result import Result
+from featurefront.results.storage import load_result
+
+
+class NothingToPlot(InputError):
+    """The run is sound, but lacks what this figure shows."""
+
+
+def plot_front(run: Any, against: str | None = None) -> Figure:
+    """The search error of the front's subsets, with the pick and, if there is one, the error to expect.
+
+    Parameters
+    ----------
+    run : a fitted selector, a Result, or the folder of a stored run
+    against : str or None
+        The horizontal axis: "n_features", "missing" or another objective. By default it is the first that
+        differs between the subsets. The colour is the next that does.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from featurefront import ParetoSelector
+    >>> selector = ParetoSelector(random_state=0).fit(*load_iris(return_X_y=True))
+    >>> plot_front(selector).axes[0].get_xlabel()
+    'Number of features'
+    """
+    return draw([subsets.front_panel(_result_of(run), against)])
+
+
+def plot_subsets(run: Any) -> Figure:
+    """The map of which features are in which subsets. `run` is as for `plot_front`."""
+    return draw([subsets.subsets_grid(_result_of(run))])
+
+
+def plot_frequency(run: Any) -> Figure:
+    """How often resamples chose each column, against its missingness. `run` is as for `plot_front`.
+
+    A selector whose pick needed no resampling does it now.
+    """
+    result = _result_of(run)
+    if not result.resampling and hasattr(run, "complete_result"):
+        result = run.complete_result(data=False)
+    if not result.resampling:
+        raise NothingToPlot("plot_frequency needs the run's resampling, and this run has none.")
+    scatter: list[Chart] = [columns.frequency_panel(result)] if result.data["missing_cells"] else []
+    return draw([columns.frequency_grid(result), *scatter])
+
+
+def plot_gaps(run: Any) -> Figure:
+    """The columns with most gaps, and the commonest combinations of gaps. `run` is as for `plot_front`."""
+    result = _result_of(run)
+    if not result.data["missing_cells"]:
+        raise NothingToPlot("plot_gaps has nothing to show: the table has no gaps.")
+    return draw([columns.gappiest_grid(result), columns.patterns_grid(result)])
+
+
+def plot_convergence(run: Any) -> Figure:
+    """The lowest search error and the hypervolume against the evaluations. `run` is as for `plot_front`."""
+    if not (panels := progress.convergence_panels(_result_of(run))):
+        raise NothingToPlot("plot_convergence has nothing to show: the search was stopped in its first step.")
+    return draw([*panels])
+
+
+def plot_history(run: Any) -> Figure:
+    """The genetic algorithm's fitness, size and diversity by generation. `run` is as for `plot_front`."""
+    if not (panels := progress.history_panels(_result_of(run))):
+        raise NothingToPlot(
+            "plot_history needs the generations of a GeneticSelector (--algorithm ga), and this run has "
+            "none. plot_convergence shows the course of any search."
+        )
+    return draw([*panels])
+
+
+def _result_of(run: Any) -> Result:
+    if isinstance(run, str | PathLike):
+        return load_result(run)
+    result = getattr(run, "result_", run)
+    if not isinstance(result, Result):
+        kind = f"{type(run).__name__}{' that is not fitted' * hasattr(run, 'complete_result')}"
+        raise InputError(f"run must be a fitted selector, a Result or a stored run's folder; got a {kind}.")
+    return result
+
+
+_FIGURES: dict[str, Callable[[Result], Figure]] = {
+    "front": plot_front,
+    "subsets": plot_subsets,
+    "frequency": plot_frequency,
+    "gaps": plot_gaps,
+    "convergence": plot_convergence,
+    "history": plot_history,
+}
+_NO_GLYPH = "missing from font"  # Matplotlib warns once for each such character
+
+
+def figure_files(result: Result, kind: str, dpi: int) -> dict[str, bytes]:
+    """Each figure that the run has, as "png" or "svg", under the name of its file."""
+    files = {}
+    # In an SVG file the text stays text, for an editor to change.
+    with matplotlib.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings(record=True) as raised:
+        warnings.filterwarnings("always", f".*{_NO_GLYPH}")
+        for name, plot in _FIGURES.items():
+            try:
+                plot(result).savefig(picture := io.BytesIO(), format=kind, dpi=dpi)
+            except NothingToPlot:
+                continue
+            files[f"{name}.{kind}"] = picture.getvalue()
+    others = [each.message for each in raised if _NO_GLYPH not in str(each.message)]
+    for warning in others:
+        warnings.warn(warning, stacklevel=2)
+    if kind == "png" and len(others) < len(raised):
+        notify("Matplotlib has no font for some characters of the names. --figures svg keeps them as text.")
+    return files

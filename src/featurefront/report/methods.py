@@ -1,0 +1,238 @@
+"""The methods paragraph. Each sentence follows the run's settings, so that it can go into a paper."""
+
+import re
+from typing import Any
+
+from featurefront.messages import counted, listed
+from featurefront.results import wording
+from featurefront.results.result import Result
+
+_OBJECTIVES = {
+    "error": "the cross-validated error",
+    "n_features": "the number of features",
+    "missing": "the subset's share of all missing cells",
+    "incomplete_rows": "the share of rows with a missing value in the subset",
+    "cost": "the cost of the features",
+}
+_ALGORITHMS = {
+    "exhaustive": "enumeration",
+    "memetic": "a memetic algorithm (local moves and crossover)",
+    "nsga3": "NSGA-III (Deb and Jain 2014)",
+    "nsga2": "NSGA-II (Deb et al. 2002)",
+    "spea2": "SPEA2 (Zitzler et al. 2001)",
+    "ibea": "IBEA (Zitzler and Künzli 2004)",
+    "knea": "KnEA (Zhang et al. 2015)",
+    "daea": "DAEA (Xu et al. 2021)",
+    "sparseea": "SparseEA (Tian et al. 2020)",
+    "ga": "a genetic algorithm",
+    "forward": "sequential forward selection",
+    "backward": "sequential backward elimination",
+    "floating_forward": "floating forward selection",
+    "floating_backward": "floating backward elimination",
+    "branch_and_bound": "branch and bound on the separation of the classes",
+}
+_SCALERS = {
+    "minmax": "scaled to [0, 1]",
+    "standard": "standardised to mean 0 and variance 1",
+    "robust": "centred on the median and divided by the interquartile range",
+    None: "not scaled",
+}
+_ONE_SE = "the smallest subset of the front within one standard error of the lowest error"
+_RULES = {
+    "best": "the subset of the front with the lowest error",
+    "knee": "the knee of the front (the least sum of the error and the mean of the other objectives, each "
+    "scaled by its range)",
+    "one_se": _ONE_SE,
+    "fitness": "the subset with the best fitness",
+    "stable": "the features that were chosen in at least half of the subsamples, near-copies pooling their "
+    "votes, or else the admissible subset nearest to that",
+    "auto": "the top of the ranking by frequency of choice, as far as it lowered the cross-validated Brier "
+    "score, with fewer missing values preferred where that score hardly differed; unless the front was far "
+    f"better, in which case it takes {_ONE_SE}",
+}
+_STARTS_WITH_COLUMNS = re.compile(r"(Pipeline\(steps=\[\('[^']*', )+ColumnTransformer\(")
+
+
+def methods_paragraph(result: Result) -> str:
+    parts = (_data, _constraints, _preparation, _scoring, _search, _resampling, _pick, _estimate, _software)
+    return " ".join(sentence for part in parts for sentence in part(result))
+
+
+def error_meaning(result: Result) -> str:
+    scoring = result.scoring
+    if scoring.startswith("neg_"):
+        return f"the {_score_name(scoring.removeprefix('neg_'))}"
+    if "greater_is_better=False" in scoring:
+        return f"the loss {scoring}"
+    return f"1 minus the {_score_name(scoring)}"
+
+
+def _score_name(scoring: str) -> str:
+    names = {
+        "r2": "R²",
+        "roc_auc": "area under the ROC curve",
+        "brier_score": "Brier score",
+        "f1": "F1 score",
+    }
+    return names.get(scoring, scoring.replace("_", " ") if scoring.isidentifier() else f"score {scoring}")
+
+
+def _joined(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def _n_neighbors(settings: dict[str, Any]) -> int | None:
+    """The k of the built-in k-NN; None for any other estimator."""
+    if settings["estimator"] in (None, "knn"):
+        return int(settings["n_neighbors"])
+    own = re.fullmatch(
+        r"NeighborsClassifier\((?:n_neighbors=(?:np\.\w+\()?(\d+).*)?\)", settings["estimator"]
+    )
+    return int(own[1] or 5) if own else None
+
+
+def _data(result: Result) -> list[str]:
+    data = result.data
+    groups = f" in {counted(result.n_groups, 'group')}" if result.n_groups else ""
+    kind = "a number" if data["classes"] is None else counted(data["classes"], "class", "classes")
+    return [
+        f"Features for predicting {result.target!r} ({kind}) were selected from "
+        f"{counted(data['features'], 'column')} of {counted(data['rows'], 'row')}{groups}, with "
+        f"{counted(data['missing_cells'], 'missing cell') if data['missing_cells'] else 'no missing cells'}."
+    ]
+
+
+def _constraints(result: Result) -> list[str]:
+    settings, sentences = result.settings, []
+    if closed := list(dict.fromkeys([*result.excluded, *result.set_aside])):
+        sentences.append(f"No subset could contain {listed(closed)}.")
+    rules = []
+    if settings["min_features"] > 1:
+        rules.append(f"have at least {settings['min_features']:,} features")
+    if settings["max_features"] is not None:
+        rules.append(f"have at most {counted(settings['max_features'], 'feature')}")
+    if (keep := settings["keep"]) not in (None, []):
+        names = keep if isinstance(keep, list) else [keep]
+        are_names = all(name in result.feature_names for name in names)
+        rules.append(f"contain {listed(names) if are_names else 'the columns that were fixed in advance'}")
+    if settings["feature_groups"]:
+        rules.append(f"hold all or none of each feature group ({len(settings['feature_groups']):,} in all)")
+    return sentences + ([f"Subsets had to {_joined(rules)}."] if rules else [])
+
+
+def _preparation(result: Result) -> list[str]:
+    settings = result.settings
+    if _STARTS_WITH_COLUMNS.match(settings["estimator"] or ""):
+        return ["The columns were prepared by the estimator's own pipeline, within each fold."]
+    scaler, imputer, steps = settings["scaler"], settings["imputer"], []
+    if len(result.categorical) < len(result.feature_names):
+        steps.append(f"numeric columns were {_SCALERS.get(scaler, f'transformed by {scaler}')}")
+    if result.categorical:
+        steps.append("categorical columns were one-hot encoded, each counting as one feature")
+    gappy = {name for name, count in zip(result.feature_names, result.gaps["counts"], strict=True) if count}
+    if gappy and imputer is None:
+        steps.append("missing values were left to the estimator")
+    elif gappy:
+        how = f"with the column's {imputer}" if imputer in ("mean", "median") else f"by {imputer}"
+        steps += [f"missing numbers were filled {how}"] * bool(gappy.difference(result.categorical))
+        steps += ["missing categories took the mean of the encoding"] * bool(gappy & {*result.categorical})
+    return [f"Once before each search, {'; '.join(steps)}."]
+
+
+def _scoring(result: Result) -> list[str]:
+    settings = result.settings
+    if k := _n_neighbors(settings):
+        model = f"k-nearest neighbours (k = {k}, Euclidean distance, tied neighbours sharing their votes)"
+    elif settings["estimator"].isidentifier():
+        model = f"scikit-learn's {settings['estimator'].replace('_', ' ')}"
+    else:
+        model = settings["estimator"]
+    if isinstance(settings["cv"], int | None):
+        kind = "grouped " if result.n_groups else "" if result.data["classes"] is None else "stratified "
+        folds = f"{kind}{result.n_splits}-fold cross-validation"
+    else:
+        folds = f"{counted(result.n_splits, 'split')} given by {settings['cv']}"
+    return [f"A subset's error was {error_meaning(result)} of {model}, averaged over {folds}."]
+
+
+def _search(result: Result) -> list[str]:
+    settings = result.settings
+    objectives = _joined([_OBJECTIVES.get(name, f"the function {name}") for name in result.objectives])
+    algorithm = _ALGORITHMS.get(result.algorithm, result.algorithm)
+    if result.genetic and "selection" in settings:
+        algorithm += (
+            f" (population {settings['population_size']:,}, {settings['selection']} selection, "
+            f"{settings['crossover']} crossover{', disjoint generations' * bool(settings['disjoint'])})"
+        ).replace("_", "-")
+    sentences = [f"Subsets were searched by {algorithm}."]
+    if result.genetic:
+        own = ", with the error measured on the training rows" * bool(settings.get("resubstitution"))
+        generations = counted(result.genetic["generations"], "generation")
+        sentences.append(f"It minimised the {result.genetic['fitness']} fitness{own} for {generations}.")
+    sentences.append(
+        f"The Pareto front over {objectives} was taken from the {counted(result.n_subsets, 'subset')} scored "
+        f"in {counted(result.n_evaluations, 'evaluation')}; it has {counted(len(result.front), 'point')} and "
+        f"is {'exact' if result.exact else 'not proven to be complete'}."
+    )
+    if result.sample:
+        sentences.append(wording.search_sentences(result)[2].replace("It saw", "The search saw"))
+    return sentences + ["The run was interrupted, and its result is partial."] * result.partial
+
+
+def _resampling(result: Result) -> list[str]:
+    if not (resampling := result.resampling):
+        return []
+    model = "k-nearest neighbours"
+    if not _n_neighbors(result.settings):
+        model += ", as a stand-in for the estimator"
+        model += " and with the target cut into fifths," if result.data["classes"] is None else ","
+    index = resampling["stability"]
+    stability = "" if index is None else f"; its stability index (Nogueira et al. 2018) was {index:.2f}"
+    return [
+        f"Forward selection on the Brier score of {model} was repeated in {resampling['n_resamples']} "
+        f"subsamples of the rows{stability}."
+    ]
+
+
+def _pick(result: Result) -> list[str]:
+    rule, limits, features = result.pick["rule"], result.pick["limits"], result.picked["features"]
+    stored = (result.resampling or {}).get("subsets", {}).get(rule)
+    if rule == "fitness" and result.genetic:
+        stored = result.genetic["subset"]
+    if stored and tuple(stored["features"]) != features:  # it was beyond the limits
+        how = _RULES["best"]
+    else:
+        how = _ONE_SE if rule == "auto" and not stored else _RULES[rule]
+    bounds = [f"{name.removeprefix('max_')} at most {most:g}" for name, most in limits.items()]
+    within = f", among subsets with {_joined(bounds)}," if bounds else ""
+    is_overruled = how == _RULES["auto"] and "standard error" in result.pick["reason"]
+    gave = "Here the front was far better, and that gave" if is_overruled else "It gave"
+    return [
+        f"The rule '{rule}'{within} takes {how}.",
+        f"{gave} {counted(len(features), 'feature')}: {listed(features, most=30)}.",
+    ]
+
+
+def _estimate(result: Result) -> list[str]:
+    if not (estimate := result.estimate):
+        return ["The error of this subset on new rows was not estimated."]
+    grouped = ", with no group on both sides of a split" * bool(result.n_groups)
+    baseline = "the mean" if estimate["classes"] is None else "the majority class"
+    sentences = [
+        "The whole procedure (preparation, search and choice) was repeated in "
+        f"{counted(len(estimate['folds']), 'outer fold')} of a nested cross-validation{grouped}.",
+        f"Its error on the held-out rows was {estimate['error']:.3f} (SD {estimate['error_sd']:.3f}), "
+        f"against {estimate['all_features_error']:.3f} for all columns and {estimate['majority_error']:.3f} "
+        f"for always predicting {baseline}.",
+    ]
+    if result.pick["limits"] or result.pick["rule"] != result.settings.get("pick", "fitness"):
+        sentences.append("The folds may have chosen by an earlier rule, which gave this same subset.")
+    return sentences
+
+
+def _software(result: Result) -> list[str]:
+    others = [f"{name} {version}" for name, version in result.versions.items() if name != "featurefront"]
+    return [
+        f"The analysis used featurefront {result.versions['featurefront']} ({', '.join(others)}) with the "
+        f"random seed {result.seed}."
+    ]

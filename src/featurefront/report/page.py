@@ -1,0 +1,91 @@
+"""The report: one HTML file that needs no other, and no network."""
+
+import json
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from featurefront.messages import counted
+from featurefront.report import columns, interactive, progress, subsets
+from featurefront.report.charts import Bars, Grid, abridged, percent, printable
+from featurefront.report.methods import error_meaning, methods_paragraph
+from featurefront.results import wording
+from featurefront.results.result import Result
+
+_HELPERS = {
+    "wording": wording,
+    "counted": counted,
+    "abridged": abridged,
+    "percent": percent,
+    "title_of": subsets.title_of,
+    "figure_text": subsets.figure_text,
+}
+
+
+def render_page(result: Result) -> str:
+    grids = {"subsets": subsets.subsets_grid(result)}
+    if result.estimate:
+        grids["baselines"] = _baselines(result.estimate)
+    if result.resampling:
+        grids["frequency"] = columns.frequency_grid(result)
+    if result.data["missing_cells"]:
+        grids |= {"gappiest": columns.gappiest_grid(result), "patterns": columns.patterns_grid(result)}
+    return _template().render(
+        result=result,
+        grids=grids,
+        plots=_plots(result),
+        views=subsets.varying_burdens(result),
+        figures=["error", *subsets.burdens(result), "complete_rows"],
+        is_off_front=subsets.is_off_front(result),
+        missing=columns.missing_shares(result),
+        error_meaning=error_meaning(result),
+        methods=methods_paragraph(result),
+        plotly=Markup((files("plotly") / "package_data/plotly.min.js").read_text(encoding="utf-8")),
+    )
+
+
+def _plots(result: Result) -> dict[str, Any]:
+    """What the page's script draws."""
+    fronts = [subsets.front_panel(result, against) for against in subsets.varying_burdens(result)]
+    has_scatter = result.resampling and result.data["missing_cells"]
+    return {
+        "fronts": [interactive.flat(panel) for panel in fronts],
+        "solid": interactive.solid(fronts[0]),
+        "frequency": [interactive.flat(columns.frequency_panel(result))] if has_scatter else [],
+        "convergence": [interactive.flat(panel) for panel in progress.convergence_panels(result)],
+        "history": [interactive.flat(panel) for panel in progress.history_panels(result)],
+    }
+
+
+def _baselines(estimate: dict[str, Any]) -> Grid:
+    blind = "Always the mean" if estimate["classes"] is None else "Majority class"
+    errors = [estimate[name] for name in ("error", "all_features_error", "majority_error")]
+    return Grid("", ["Selection", "All columns", blind], [True, False, False], [Bars.of("", errors, ",.3f")])
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("featurefront.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= _HELPERS
+    environment.filters["setting"] = _setting
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    return environment.get_template("report.html")
+
+
+def _shown(value: object) -> object:
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _setting(value: object) -> str:
+    is_plain = isinstance(value, str) and value.isprintable() and len(value) > 1
+    return str(value) if is_plain else json.dumps(value, ensure_ascii=False)

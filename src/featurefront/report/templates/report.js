@@ -1,0 +1,54 @@
+"use strict";
+const plots = JSON.parse(document.getElementById("plots").textContent);
+// On a touch screen a drag must scroll the page.
+const dragmode = matchMedia("(pointer: coarse)").matches ? false : "zoom";
+const config = { responsive: true, displaylogo: false, scrollZoom: false, typesetMath: false, showTips: false };
+
+function drawFlat(element, spec) {
+  const { data, layout } = structuredClone(spec); // Plotly writes the zoom into what it is given
+  // The buttons are named one by one, since Plotly's own set may offer to upload the chart.
+  const buttons = element.id === "flat" ? { modeBarButtons: [["toImage", "resetScale2d"]] } : { displayModeBar: false };
+  return Plotly.react(element, data, { ...layout, dragmode }, { ...config, ...buttons });
+}
+
+function hasWebGL() {
+  const context = document.createElement("canvas").getContext("webgl");
+  context?.getExtension("WEBGL_lose_context")?.loseContext();
+  return Boolean(context);
+}
+
+async function drawSolid() {
+  if (!plots.solid) return;
+  if (hasWebGL()) {
+    const buttons = { modeBarButtons: [["toImage", "resetCameraLastSave3d"]] };
+    return Plotly.newPlot("solid", plots.solid.data, plots.solid.layout, { ...config, ...buttons });
+  }
+  document.getElementById("three-d").remove();
+  document.getElementById("no-webgl").hidden = false;
+  return Plotly.Plots.resize("flat");
+}
+
+const front = document.getElementById("flat");
+const others = [...document.querySelectorAll(".plot[data-kind]")];
+const views = [...document.querySelectorAll(".views button")];
+
+views.forEach((button, place) =>
+  button.addEventListener("click", () => {
+    views.forEach((each) => each.setAttribute("aria-pressed", each === button));
+    drawFlat(front, plots.fronts[place]);
+  }),
+);
+
+// Printing does not wait for Plotly to notice a new size, so each plot is given the one that it has on paper.
+addEventListener("beforeprint", () => {
+  Plotly.relayout(front, { width: 680, height: front.clientHeight });
+  others.forEach((plot) => Plotly.relayout(plot, { width: 328, height: plot.clientHeight }));
+  document.querySelector("#recommended details")?.setAttribute("open", "");
+});
+addEventListener("afterprint", () =>
+  [front, ...others].forEach((plot) => Plotly.relayout(plot, { width: null, height: null, autosize: true })),
+);
+
+Promise.all([drawFlat(front, plots.fronts[0]), ...others.map((plot) => drawFlat(plot, plots[plot.dataset.kind][plot.dataset.place]))])
+  .then(drawSolid)
+  .then(() => (document.body.dataset.drawn = "true"));
