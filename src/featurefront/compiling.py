@@ -4,14 +4,22 @@ import hashlib
 import inspect
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from numba import extending, njit
+from numba.core import event
 
 # Callers leave out the first argument of an intrinsic, which a type checker cannot know.
 intrinsic: Any = extending.intrinsic
 
+_OF_A_STEP: dict[str, Any] = {
+    "forceinline": True,
+    "error_model": "numpy",
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
 _OWN_IMPORT = re.compile(r"^from (featurefront[\w.]*) import", re.MULTILINE)
 
 
@@ -28,8 +36,33 @@ def compiled(function: Callable[..., Any]) -> Any:
 
 def inlined(function: Callable[..., Any]) -> Any:
     """A step of a compiled function, never called from Python. It is cached as a part of its caller."""
-    options: dict[str, Any] = {"no_cpython_wrapper": True}  # missing from Numba's type hints
-    return njit(function, forceinline=True, error_model="numpy", **options)
+    return njit(function, **_OF_A_STEP)
+
+
+def borrowing(function: Callable[..., Any]) -> Any:
+    """An inlined step that neither makes nor returns an array, and so need not count references to any."""
+    options: dict[str, Any] = {**_OF_A_STEP, "_nrt": False}
+    return njit(function, **options)
+
+
+@contextmanager
+def announcing_compilation(say: Callable[[], None]) -> Iterator[None]:
+    """Call `say` once, just before the first compilation in any thread. Loading cached code is none."""
+    with event.install_listener("numba:compile", _Announcer(say)):
+        yield
+
+
+class _Announcer(event.Listener):
+    def __init__(self, say: Callable[[], None]) -> None:
+        self._say, self._has_said = say, False
+
+    def on_start(self, _: Any) -> None:
+        if not self._has_said:  # Numba compiles under a lock, so threads cannot race here
+            self._has_said = True
+            self._say()
+
+    def on_end(self, _: Any) -> None:
+        pass
 
 
 def _digest_sources(module: str) -> str:

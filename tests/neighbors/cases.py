@@ -131,3 +131,11 @@ def check_drawn_table(seed, kinds, n_rows, n_classes, k):
     training = random.permutation(n_rows)[: random.integers(1, n_rows + 1)]
     asked = random.integers(n_rows, size=random.integers(1, 40))
     check_split(table, training, asked, masks, min(k, len(training)))
+
+
+def check_tall_table(seed, kinds, n_references, k):
+    """Enough references for the kernel to screen them, and queries for more than one band of tiles."""
+    random = np.random.default_rng(seed)
+    table = draw_table(random, kinds, n_references + 150, 5)
+    masks = np.array([np.arange(len(kinds)) < size for size in (2, len(kinds))])
+    check_split(table, np.arange(n_references), n_references + np.arange(-21, 150), masks, k)

@@ -5,24 +5,32 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from neighbors.cases import check_drawn_table
+from numba import njit
 
 import featurefront
+from featurefront.compiling import announcing_compilation
 
 SCRIPT = """
 import json
+from featurefront.compiling import announcing_compilation
 from featurefront.neighbors import kernel, simd
-from neighbors.cases import COLUMNS, check_drawn_table
+from neighbors.cases import COLUMNS, check_drawn_table, check_tall_table
 
-for seed, kind in enumerate(COLUMNS):
-    for k in 1, 5, 40:
-        check_drawn_table(seed, [kind, kind, "grid"], 50 + seed, 6, k)
+announcements = []
+with announcing_compilation(lambda: announcements.append(len(kernel.vote.signatures))):
+    for seed, kind in enumerate(COLUMNS):
+        for k in 1, 5, 40:
+            check_drawn_table(seed, [kind, kind, "grid", "binary", kind], 50 + seed, 6, k)
+        check_tall_table(seed, [kind, "smooth"] * 3, 500, 1)
 stats = kernel.vote.stats
 print(json.dumps({
     "file": kernel.__file__,
+    "announcements": announcements,
     "lanes": simd.LANES,
     "cache": stats.cache_path,
     "loaded": sum(stats.cache_hits.values()),
@@ -51,12 +59,13 @@ def package(tmp_path):
 def test_code_is_cached_until_a_module_that_it_uses_changes(package):
     run(package)
     second = run(package)
-    assert (second["loaded"], second["compiled"]) == (1, 0)
+    assert (second["loaded"], second["compiled"], second["announcements"]) == (1, 0, [])
 
     blocks = package / "neighbors" / "blocks.py"
     blocks.write_text(blocks.read_text() + "# A later release.\n")
     upgraded = run(package)
     assert (upgraded["loaded"], upgraded["compiled"]) == (0, 1)
+    assert upgraded["announcements"] == [0]  # once, while nothing was compiled yet
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the user's cache folder is not set by a variable")
@@ -68,3 +77,12 @@ def test_generic_processor_with_nowhere_to_write(package):
     folders = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(obstacle))
     report = run(package, NUMBA_CPU_NAME="generic", **folders)
     assert (report["lanes"], report["cache"], report["compiled"]) == (8, None, 1)
+
+
+def test_compilation_is_announced_from_any_thread_but_only_inside_the_block():
+    said = []
+    with announcing_compilation(lambda: said.append("left")):
+        pass
+    with announcing_compilation(lambda: said.append("open")), ThreadPoolExecutor(1) as pool:
+        assert pool.submit(njit(lambda: 1)).result() == 1
+    assert said == ["open"]

@@ -1,6 +1,7 @@
 """Threads, memory, and what a voter leaves alone."""
 
 import pickle
+import queue
 import threading
 import tracemalloc
 
@@ -29,10 +30,40 @@ def make_voter(table, folds, n_threads=1):
 def test_any_number_of_threads(monkeypatch, n_threads, chosen):
     table, folds, masks = draw(900)
     alone = vote_in_folds(table, folds, masks[chosen], 5)
-    threads, vote = set(), voting.vote
-    monkeypatch.setattr(voting, "vote", lambda *call: (threads.add(threading.get_ident()), vote(*call)))
     np.testing.assert_equal(vote_in_folds(table, folds, masks[chosen], 5, n_threads), alone)
-    assert len(threads) > 1
+
+
+def test_helpers_do_the_work_that_the_caller_does_not_reach(monkeypatch):
+    table, folds, masks = draw(900)
+    alone, vote, helped = make_voter(table, folds).predict(masks), voting.vote, threading.Event()
+
+    def after_a_helper(*call):
+        if threading.current_thread() is threading.main_thread():
+            assert helped.wait(60)
+        done = vote(*call)
+        helped.set()
+        return done
+
+    monkeypatch.setattr(voting, "vote", after_a_helper)
+    monkeypatch.setattr(voting, "_PATIENCE", 0)
+    np.testing.assert_array_equal(make_voter(table, folds, 2).predict(masks), alone)
+
+
+def test_a_helper_that_wakes_late_holds_nothing_up(monkeypatch):
+    table, folds, masks = draw(900)
+    alone, vote, answered = make_voter(table, folds).predict(masks), voting.vote, threading.Event()
+    waits = queue.Queue()
+
+    def late(*call):
+        if threading.current_thread() is not threading.main_thread():
+            waits.put(answered.wait(60))
+        return vote(*call)
+
+    monkeypatch.setattr(voting, "vote", late)
+    winners = make_voter(table, folds, 2).predict(masks)
+    answered.set()
+    assert waits.get(timeout=60)
+    np.testing.assert_array_equal(winners, alone)
 
 
 @pytest.mark.parametrize("n_threads", [1, 3])
@@ -89,9 +120,20 @@ def test_memory_is_linear_in_the_rows():
 
     table, folds, masks = draw(30)
     make_voter(table, folds).predict(masks)  # compiling takes memory too
-    small, large = peak(1000), peak(8000)
+    small, large = peak(2100), peak(16_800)  # too many rows to mirror
     assert 4 * small < large < 9 * small
-    assert large < 8000 * 500
+    assert large < 16_800 * 600
+
+
+def test_voters_on_one_thread_share_a_mirror():
+    table, folds, masks = draw(1000)
+    make_voter(table, folds).predict(masks[1:2])
+    tracemalloc.start()
+    try:
+        make_voter(table, folds).predict(masks[1:2])
+        assert tracemalloc.get_traced_memory()[1] < 1000 * 1000  # the mirror takes twice this
+    finally:
+        tracemalloc.stop()
 
 
 def test_votes_that_would_overflow_are_refused():

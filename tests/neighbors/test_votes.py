@@ -10,12 +10,13 @@ from neighbors.cases import (
     check_drawn_table,
     check_folds,
     check_split,
+    check_tall_table,
     draw_masks,
     draw_table,
     vote_in_folds,
 )
 
-from featurefront.neighbors import Voter, lay_out_split
+from featurefront.neighbors import Voter, lay_out_split, voting
 from featurefront.tables.points import Points
 
 import twins
@@ -91,6 +92,48 @@ def test_each_kind_of_column(kind):
         check_drawn_table(seed, [kind] * width, n_rows=75, n_classes=4, k=k)
 
 
+@pytest.mark.parametrize("kind", COLUMNS)
+def test_screening_each_kind_of_column(kind):
+    check_tall_table(0, [kind] * 6, n_references=701, k=1)
+    check_tall_table(1, [kind, "smooth", "grid", "binary", kind], n_references=1403, k=5)
+
+
+def test_screening_for_many_neighbours_and_for_many_columns():
+    check_tall_table(0, ["smooth", "grid"] * 3, n_references=2500, k=7)
+    check_tall_table(1, ["smooth", "grid"] * 65, n_references=700, k=1)
+
+
+def test_screening_where_products_cannot_tell_rows_apart():
+    # In two tight clusters far from the centre, the distances are as small as the products' rounding.
+    random = np.random.default_rng(0)
+    cells = random.integers(2, size=(1500, 1)) + random.random((1500, 8)) * 1e-3
+    table = Table.of_numbers(cells, random.integers(5, size=1500))
+    check_split(table, np.arange(1200), np.arange(1200, 1500), np.ones((1, 8), bool), k=2)
+
+
+@pytest.mark.parametrize("n_rows", [599, 608])
+@pytest.mark.parametrize("most_rows_to_mirror", [0, 2048], ids=["screened", "mirrored"])
+def test_folds_of_a_taller_table(monkeypatch, n_rows, most_rows_to_mirror):
+    monkeypatch.setattr(voting, "_MOST_ROWS_TO_MIRROR", most_rows_to_mirror)
+    random = np.random.default_rng(n_rows)
+    table = draw_table(random, ["smooth", "grid", "band edges"] * 3 + ["categorical"], n_rows, 21)
+    masks = np.array([np.arange(10) < size for size in (1, 3, 9, 10)])
+    check_folds(table, random.permutation(n_rows) % 7, masks, 2)
+
+
+def test_many_columns_that_add_up_without_rounding():
+    random = np.random.default_rng(0)
+    table = draw_table(random, ["binary", "categorical"] * 40 + ["band wide"], 120, 4)
+    table.cells[:, table.categorical] += 1  # no gaps
+    check_folds(table, np.arange(120) % 5, np.array([np.arange(81) < size for size in (30, 80, 81)]), 5)
+
+
+def test_a_tie_that_float32_breaks_in_a_long_sum():
+    values = np.repeat([0.1, 0.7], 1000)
+    table = Table.of_numbers([values, values[::-1], 0 * values], [0, 1, 0])
+    check_split(table, np.arange(2), np.array([2]), np.ones((1, 2000), bool), k=1)
+
+
 def test_differences_that_centring_rounds_away():
     # Less the middle of the range, the small values all become -2**44, which float32 holds exactly.
     table = Table.of_numbers([[0], [1e-4], [2e-4], [2.0**45]], [0, 1, 2, 3])
@@ -106,7 +149,7 @@ def test_a_feature_may_have_several_columns_or_none():
     random = np.random.default_rng(0)
     matrix, labels = random.random((50, 40)), random.integers(3, size=50)
     points = Points(matrix.T, np.ones(40, np.intp), np.empty((0, 50), np.int32), np.arange(0), ())
-    shares = Voter(lay_out_split(points, labels, points, 3, 5)).shares(np.eye(2, dtype=bool))
+    shares = Voter(lay_out_split(points, labels, points, 3, 5)).shares(np.array([[1, 0, 1], [0, 1, 1]], bool))
     np.testing.assert_array_equal(shares[0], twins.vote_shares(matrix[:, :0], labels, matrix[:, :0], 3, 5))
     np.testing.assert_array_equal(shares[1], twins.vote_shares(matrix, labels, matrix, 3, 5))
 

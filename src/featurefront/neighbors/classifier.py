@@ -116,7 +116,7 @@ class NeighborsClassifier(ClassifierMixin, BaseEstimator):
         shares : ndarray of shape (n_queries, n_classes)
             A column for each of `classes_`.
         """
-        return self._voter(X).shares(np.ones((1, self.n_features_in_), bool))[0]
+        return self._voter(X).shares(np.ones((1, self.n_features_in_), bool))[0].copy()
 
     def _voter(self, X: ArrayLike) -> Voter:
         # Laid out anew each time: a layout fits one processor, and a pickled model may move to another.

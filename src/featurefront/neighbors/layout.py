@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from featurefront.neighbors.simd import LANES
-from featurefront.tables.points import Points
+from featurefront.tables.points import GAP_CODE, Points
 
 # Squares of anything larger could overflow float32. Clipping counts as rounding, so float64 then decides.
 _LARGEST_ROUNDED = 1e15
@@ -19,6 +19,7 @@ class Side(NamedTuple):
     exact: NDArray[np.float64]
     rounded: NDArray[np.float32]
     rounding: NDArray[np.float64]  # for each column, the most that rounding moved a value
+    extent: NDArray[np.float64]  # for each column, the greatest magnitude of a rounded value
     codes: NDArray[np.int32]
     folds: NDArray[np.int32]
 
@@ -31,8 +32,9 @@ class Layout(NamedTuple):
     class_starts: NDArray[np.intp]
     n_neighbors: int
     n_folds: int  # also the fold of the padding, which no query sees
-    numeric_features: NDArray[np.intp]
-    categorical_features: NDArray[np.intp]
+    columns: NDArray[np.intp]  # by feature; the categorical ones are numbered after the numeric ones
+    feature_starts: NDArray[np.intp]
+    is_coarse: NDArray[np.bool_]  # for each column, whether float32 adds up its terms without rounding
     level_starts: NDArray[np.intp]
     gap_distances: NDArray[np.float64]
 
@@ -72,12 +74,21 @@ def _side(
     exact = np.ascontiguousarray(padded.numbers, dtype=np.float64)
     centred = exact - centre
     rounded = np.clip(centred, -_LARGEST_ROUNDED, _LARGEST_ROUNDED).astype(np.float32)
-    rounding = np.spacing(np.abs(centred).max(axis=1))  # centring rounds too, which matters beside an outlier
+    extent = np.abs(centred).max(axis=1)
+    rounding = np.spacing(extent)  # centring rounds too, which matters beside an outlier
     centred -= rounded
     rounding += np.abs(centred, out=centred).max(axis=1)
     padded_folds = np.full(len(padded), n_folds, np.int32)
     padded_folds[: len(order)] = folds
-    return Side(len(order), exact, rounded, rounding, np.ascontiguousarray(padded.codes), padded_folds)
+    return Side(
+        len(order),
+        exact,
+        rounded,
+        rounding,
+        np.minimum(extent, _LARGEST_ROUNDED),
+        np.ascontiguousarray(padded.codes),
+        padded_folds,
+    )
 
 
 def _layout(
@@ -88,14 +99,22 @@ def _layout(
     n_neighbors: int,
     n_folds: int,
 ) -> Layout:
+    features = np.concatenate([points.numeric_features, points.categorical_features])
     return Layout(
         references,
         queries,
         class_starts=np.concatenate([[0], np.cumsum(class_sizes)]),
         n_neighbors=int(n_neighbors),
         n_folds=n_folds,
-        numeric_features=points.numeric_features.copy(),
-        categorical_features=points.categorical_features.copy(),
+        columns=np.argsort(features, kind="stable"),
+        feature_starts=np.concatenate([[0], np.cumsum(np.bincount(features))]),
+        is_coarse=_is_coarse(references) & (queries is references or _is_coarse(queries)),
         level_starts=np.cumsum([0, *map(len, points.gap_distances)]),
         gap_distances=np.concatenate([np.empty(0), *points.gap_distances]),
     )
+
+
+def _is_coarse(side: Side) -> NDArray[np.bool_]:
+    """Eighths between -1 and 1, and levels without gaps: their terms are whole 64ths of at most 4."""
+    in_eighths = np.round(np.clip(side.rounded, -1, 1) * 8) / 8 == side.rounded
+    return np.concatenate([in_eighths.all(axis=1), (side.codes != GAP_CODE).all(axis=1)])

@@ -1,8 +1,8 @@
 """Vector types for Numba, over LLVM's portable vector operations.
 
-A vector holds `LANES` values of float32, int32 or bool. The arithmetic and comparison operators work lane
-by lane, and a scalar operand stands for a vector full of it. Loads and stores take a contiguous array and
-a flat offset, and check nothing.
+A vector holds `LANES` values of float32, float64, int32 or bool. The arithmetic and comparison operators
+work lane by lane, and a scalar operand stands for a vector full of it. Loads and stores take a contiguous
+array and a flat offset, and check nothing.
 """
 
 import operator
@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
-from numba.extending import models, overload, register_model
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from featurefront.compiling import intrinsic
 
@@ -27,9 +27,9 @@ class Vector(types.Type):
         super().__init__(name=f"Vector({element})")
 
 
-FLOATS, INTS, FLAGS = Vector(types.float32), Vector(types.int32), Vector(types.boolean)
-_VECTOR_OF = {types.float32: FLOATS, types.int32: INTS}
-_ELEMENTS = {FLOATS: ir.FloatType(), INTS: ir.IntType(32), FLAGS: ir.IntType(1)}
+FLOATS, DOUBLES, INTS, FLAGS = map(Vector, [types.float32, types.float64, types.int32, types.boolean])
+_VECTOR_OF = {kind.element: kind for kind in (FLOATS, DOUBLES, INTS)}
+_ELEMENTS = {FLOATS: ir.FloatType(), DOUBLES: ir.DoubleType(), INTS: ir.IntType(32), FLAGS: ir.IntType(1)}
 LLVM_TYPE = {kind: ir.VectorType(element, LANES) for kind, element in _ELEMENTS.items()}
 
 
@@ -40,6 +40,8 @@ class _VectorModel(models.PrimitiveModel):
 
 
 def emit_address(context: Any, builder: Any, array_type: Any, array: Any, offset: Any) -> Any:
+    # Code that uses vectors is unrolled by hand. LLVM's own unrolling would only make it slower to compile.
+    builder.function.attributes.add("optsize")
     return builder.gep(context.make_array(array_type)(context, builder, array).data, [offset])
 
 
@@ -62,6 +64,14 @@ def emit_call(builder: Any, name: str, *operands: Any) -> Any:
     signature = ir.FunctionType(LLVM_TYPE[FLOATS], [operand.type for operand in operands])
     function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{LANES}f32")
     return builder.call(function, operands)
+
+
+def emit_in_order(builder: Any, first: Any, second: Any) -> list[Any]:
+    """The lesser and the greater. Floats that are not negative order as their bits do, which is faster."""
+    first, second = (builder.bitcast(vector, LLVM_TYPE[INTS]) for vector in (first, second))
+    less = builder.icmp_signed("<", first, second)
+    ordered = builder.select(less, first, second), builder.select(less, second, first)
+    return [builder.bitcast(vector, LLVM_TYPE[FLOATS]) for vector in ordered]
 
 
 def _emit_as(context: Any, builder: Any, value: Any, given: Any, kind: Vector) -> Any:
@@ -126,6 +136,14 @@ def sqrt(_: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def as_doubles(_: Any, whole: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.sitofp(values[0], LLVM_TYPE[DOUBLES])
+
+    return DOUBLES(INTS), emit
+
+
+@intrinsic
 def bits(_: Any, flags: Any) -> Any:
     """The flags as an integer, which is 0 when none is set."""
 
@@ -136,37 +154,39 @@ def bits(_: Any, flags: Any) -> Any:
 
 
 def _define(function: Any, instruction: str) -> None:
+    """Emitted in place. With `overload`, Numba would compile a function for each pair of operand types."""
     compares = not instruction[0].isalpha()
 
-    @intrinsic
-    def lanewise(_: Any, left: Any, right: Any) -> Any:
+    def result_type(left, right):  # type: ignore[no-untyped-def]  # Numba reads this signature
         kind = _kind_of(left, right)
+        return (FLAGS if compares else kind) if isinstance(kind, Vector) else None
 
-        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            first = _emit_as(context, builder, values[0], left, kind)
-            second = _emit_as(context, builder, values[1], right, kind)
-            if compares:
-                compare = builder.fcmp_ordered if kind == FLOATS else builder.icmp_signed
-                return compare(instruction, first, second)
-            return getattr(builder, "f" + instruction if kind == FLOATS else instruction)(first, second)
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = _kind_of(*signature.args)
+        operands = [
+            _emit_as(context, builder, *pair, kind) for pair in zip(values, signature.args, strict=True)
+        ]
+        is_float = isinstance(kind.element, types.Float)
+        if compares:
+            return (builder.fcmp_ordered if is_float else builder.icmp_signed)(instruction, *operands)
+        return getattr(builder, "f" * is_float + instruction)(*operands)
 
-        return (FLAGS if compares else kind)(left, right), emit
-
-    @overload(function, jit_options={"forceinline": True})
-    def _(left, right):  # type: ignore[no-untyped-def]  # Numba wants the lambda's exact signature
-        if isinstance(left, Vector) or isinstance(right, Vector):
-            return lambda left, right: lanewise(left, right)
-        return None
+    type_callable(function)(lambda context: result_type)
+    for operands in (Vector, Vector), (Vector, types.Number), (types.Number, Vector):
+        lower_builtin(function, *operands)(emit)
 
 
 for _function, _instruction in {
     operator.add: "add",
     operator.sub: "sub",
     operator.mul: "mul",
+    operator.truediv: "div",
     operator.and_: "and_",
     operator.or_: "or_",
     operator.lt: "<",
     operator.le: "<=",
+    operator.gt: ">",
+    operator.ge: ">=",
     operator.eq: "==",
     operator.ne: "!=",
 }.items():

@@ -14,6 +14,7 @@ from featurefront.tables.points import Points
 from featurefront.tables.target import Target
 
 _MOST_VOTES_AT_ONCE = 2**19
+_MOST_MASK_CELLS_AT_ONCE = 2**22
 # A nominal core, from which budgets are set. It is a constant so that a seed gives one result anywhere.
 _PAIR_COLUMNS_A_SECOND = 5e10
 _COLUMNS_OF_OVERHEAD = 9
@@ -67,7 +68,9 @@ class KernelScorer:
         )
 
     def errors(self, masks: Masks) -> NDArray[np.float64]:
-        step = max(1, _MOST_VOTES_AT_ONCE // self._votes_a_subset)
+        step = max(
+            1, min(_MOST_VOTES_AT_ONCE // self._votes_a_subset, _MOST_MASK_CELLS_AT_ONCE // masks.shape[1])
+        )
         parts = [self._errors(masks[at : at + step]) for at in range(0, len(masks), step)]
         return np.round(np.concatenate([np.empty(0), *parts]), 12) + 0.0  # the sum turns -0 into 0
 
