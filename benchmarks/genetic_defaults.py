@@ -4,13 +4,14 @@ import sys
 
 import numpy as np
 import pandas as pd
-import tables
+from threadpoolctl import threadpool_limits
 
 from featurefront import GeneticSelector, SelectionProblem
 from featurefront.problem.folds import sample_rows
 from featurefront.search.genetic.settings import FLIPS_OF_A_CHILD
 
 import common
+import tables
 
 FITNESS_TABLES = (
     *("va", "hungarian", "vote", "primary-tumor", "hepatitis", "horse-colic", "kidney", "pcos", "sonar"),
@@ -89,12 +90,12 @@ def best_fitness(X, y, known, **options):
     return known[key]
 
 
-def compare_operators(seeds=range(12), budget=5000, **base):
+def compare_operators(seeds=range(12), budget=5000):
     runs, header = [], []
     for name in OPERATOR_TABLES:
         for seed in seeds:
             X, y, _, _ = split(name, seed, 200)
-            shared, known = {"max_evaluations": budget, "random_state": seed, **base}, {}
+            shared, known = {"max_evaluations": budget, "random_state": seed}, {}
             default = best_fitness(X, y, known, **shared)
             for setting, value in OPERATORS:
                 fitness = best_fitness(X, y, known, **shared | {setting: value})
@@ -106,7 +107,10 @@ def compare_operators(seeds=range(12), budget=5000, **base):
     rows = [
         [
             label,
-            *(f"{each:+.0f}" for each in own.groupby("table", sort=False).mean()),
+            *(
+                f"{round(each):+d}" if round(each) else "0"
+                for each in own.groupby("table", sort=False).mean()
+            ),
             "{:+.1f} ± {:.1f}".format(*mean_and_error(own)),
         ]
         for label, own in runs["change"].groupby("label", sort=False)
@@ -115,5 +119,6 @@ def compare_operators(seeds=range(12), budget=5000, **base):
 
 
 if __name__ == "__main__":
+    threadpool_limits(1)
     for experiment in sys.argv[1:] or ["fitness", "operators"]:
         {"fitness": compare_fitnesses, "operators": compare_operators}[experiment]()

@@ -11,6 +11,7 @@ from mlxtend.feature_selection import SequentialFeatureSelector as MlxtendSelect
 from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn_genetic import GAFeatureSelectionCV
+from threadpoolctl import threadpool_limits
 
 from featurefront import GeneticSelector, ParetoSelector, SelectionProblem
 
@@ -66,7 +67,8 @@ def main():
     X = X.drop(columns=list(SelectionProblem(X, y).set_aside))
     problem = SelectionProblem(X, y)
     GeneticSelector(max_evaluations=200).fit(X, y)
-    rows = [*genetic_rows(problem, X, y), *forward_rows(problem, X, y)]
+    with threadpool_limits(1):  # the peers' libraries were loaded before `common` could limit them
+        rows = [*genetic_rows(problem, X, y), *forward_rows(problem, X, y)]
     common.print_table(["Search", "Subsets", "Search error", "Features", "Time"], rows)
 
 
