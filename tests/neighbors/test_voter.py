@@ -75,6 +75,18 @@ def test_work_cut_into_more_pieces_than_there_are_tiles(monkeypatch, n_threads):
     np.testing.assert_equal(vote_in_folds(table, folds, masks, 5, n_threads), whole)
 
 
+def test_slow_calls_are_followed_by_shorter_ones(monkeypatch):
+    table, folds, masks = draw(100)
+    voter, vote, stops = make_voter(table, folds), voting.vote, []
+    at_once = voter.predict(masks)
+    monkeypatch.setattr(voting, "vote", lambda *call: (stops.append(call[-2]), vote(*call))[1])
+    monkeypatch.setattr(voting, "_MOST_WORK_OF_A_CALL", 10**7)
+    monkeypatch.setattr(voting, "_SECONDS_OF_A_CALL", 0)
+    np.testing.assert_array_equal(voter.predict(masks), at_once)
+    assert stops[0] > 1
+    assert stops == list(range(stops[0], len(masks) + 1))
+
+
 def test_votes_do_not_depend_on_earlier_masks():
     table, folds, masks = draw(70)
     voter = make_voter(table, folds)

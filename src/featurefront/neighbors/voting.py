@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from typing import Any
@@ -19,6 +20,7 @@ from featurefront.neighbors.simd import LANES
 _COLUMNS_OF_OVERHEAD = 4  # and one for each neighbour
 _LEAST_WORK_OF_A_THREAD = 4e6
 _MOST_WORK_OF_A_CALL = 4e9
+_SECONDS_OF_A_CALL = 0.2
 _MOST_ROWS_TO_MIRROR = 2048
 _PATIENCE = 50_000
 _NO_SHARES, _NO_MIRROR = np.empty((0, 0, 0)), np.empty(0, np.float32)
@@ -67,13 +69,11 @@ class Voter:
         n_threads, tiles_a_piece, pieces_a_call = self._divide(n_masks, widest)
         winners = np.empty((n_masks, len(self.layout.queries.folds)), np.int32)
         job = Job(cells, starts, n_features, tiles_a_piece, winners, shares)
-        n_pieces = n_masks * -(-self._n_tiles // tiles_a_piece)
-        for start in range(0, n_pieces, pieces_a_call):
-            self._run_together(job, start, min(start + pieces_a_call, n_pieces), n_threads)
+        self._run_in_calls(job, n_masks * -(-self._n_tiles // tiles_a_piece), pieces_a_call, n_threads)
         return winners[:, : self.layout.queries.count]
 
     def _divide(self, n_masks: int, widest: int) -> tuple[int, int, int]:
-        """The number of threads, of tiles in a piece, and of pieces in a call."""
+        """The number of threads, of tiles in a piece, and at most of pieces in a call."""
         columns = widest + _COLUMNS_OF_OVERHEAD + self.layout.n_neighbors
         tile_work = LANES * self.layout.references.count * columns
         worthwhile = int(n_masks * self._n_tiles * tile_work / _LEAST_WORK_OF_A_THREAD)
@@ -84,6 +84,15 @@ class Voter:
         else:
             tiles_a_piece = max(1, min(BAND, tiles_a_call, n_masks * self._n_tiles // n_threads))
         return n_threads, tiles_a_piece, tiles_a_call // tiles_a_piece * n_threads
+
+    def _run_in_calls(self, job: Job, n_pieces: int, most: int, n_threads: int) -> None:
+        """Settling in float64 can make work far slower than it counts, so each call's time sizes the next."""
+        start, count = 0, most // 8
+        while start < n_pieces:
+            stop, began = min(start + max(count, n_threads), n_pieces), time.perf_counter()
+            self._run_together(job, start, stop, n_threads)
+            pieces_a_second = (stop - start) / (time.perf_counter() - began + 1e-9)
+            start, count = stop, min(most, int(pieces_a_second * _SECONDS_OF_A_CALL))
 
     def _run_together(self, job: Job, start: int, stop: int, n_threads: int) -> None:
         """A helper that wakes late finds no piece left and touches nothing, so nobody waits for it."""
