@@ -3,6 +3,7 @@
 import faiss
 import numpy as np
 from sklearn.model_selection import train_test_split
+from threadpoolctl import threadpool_limits
 
 from featurefront import SelectionProblem
 
@@ -11,14 +12,19 @@ import common
 ROUNDS = 7
 
 
-def faiss_error(matrix, labels, splits):
+def error_of_neighbors(find, matrix, labels, splits):
+    """`find` gives, for each test row, the places of its nearest training rows."""
     matrix = np.ascontiguousarray(matrix, np.float32)
     one_hot = np.eye(labels.max() + 1, dtype=np.int8)[labels]
     accuracies = []
     for train, test in splits:
-        _, nearest = faiss.knn(matrix[test], matrix[train], 5)
+        nearest = find(matrix[test], matrix[train])
         accuracies.append((one_hot[train[nearest]].sum(axis=1).argmax(axis=1) == labels[test]).mean())
     return 1 - np.mean(accuracies)
+
+
+def faiss_error(matrix, labels, splits):
+    return error_of_neighbors(lambda *sides: faiss.knn(*sides, 5)[1], matrix, labels, splits)
 
 
 def measure(X, y):
@@ -41,6 +47,7 @@ def measure(X, y):
 
 
 def main():
+    threadpool_limits(1)  # NumPy and faiss were loaded before `common` set their variables
     X, y = common.arrhythmia()
     part = train_test_split(np.arange(len(y)), train_size=0.7, random_state=0)[0]
     rows = []
