@@ -12,7 +12,8 @@ from featurefront.terminal import plain
 
 # Okabe and Ito's blue and vermilion, which readers with colour blindness can tell apart.
 BLUE, PICKED, GRAY, INK = "#0072B2", "#D55E00", "#8A94A0", "#1F2933"
-SHADES = ("#0B2E59", "#0072B2", "#4DB6AC", "#F0E442")  # from least to most
+# From least to most. They change fastest at the low end, where most of a front lies.
+SHADES = ((0, "#0B1F40"), (0.14, "#0072B2"), (0.45, "#5CC4B0"), (1, "#F0E442"))
 
 Style = Literal["dots", "star", "line", "faint", "steps", "level"]
 COLORS = {"dots": BLUE, "star": PICKED, "line": BLUE, "faint": GRAY, "steps": "#C5CCD4", "level": PICKED}

@@ -17,17 +17,19 @@ _LAYOUT = {
         "bordercolor": INK,
         "font": {"size": 12, "color": INK},
     },
-    "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 12}},
+    "legend": {"x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 12}},
 }
 _CROWD = 150  # points, from which the dots are smaller
 
 
 def flat(panel: Panel) -> Spec:
+    # The legend has a fixed room. One that wraps is left over the points when Plotly resizes the plot.
+    n_named = sum(bool(series.name) for series in panel.series)
     layout = _LAYOUT | {
         "xaxis": _axis(panel.x),
-        "yaxis": _axis(panel.y),
+        "yaxis": _axis(panel.y) | {"ticksuffix": " "},
         "annotations": [_annotation(label) for label in panel.labels],
-        "margin": {"l": 55, "r": 12, "t": 28, "b": 45},
+        "margin": {"l": 66, "r": 12, "t": 14 + 20 * n_named, "b": 45},
     }
     return {"data": [_trace(series, panel.depth) for series in panel.series], "layout": layout}
 
@@ -99,8 +101,7 @@ def _marker(series: Series, depth: Axis | None) -> Spec:
         "thickness": 10,
         "outlinewidth": 0,
     }
-    scale = [[place / (len(SHADES) - 1), shade] for place, shade in enumerate(SHADES)]
-    return marker | {"color": series.depth, "colorscale": scale, "colorbar": bar}
+    return marker | {"color": series.depth, "colorscale": SHADES, "colorbar": bar}
 
 
 def _solid_trace(series: Series, depth: Axis) -> Spec:

@@ -50,12 +50,13 @@ def render_page(result: Result) -> str:
 def _plots(result: Result) -> dict[str, Any]:
     """What the page's script draws."""
     fronts = [subsets.front_panel(result, against) for against in subsets.varying_burdens(result)]
+    course = progress.convergence_panels(result) if len(result.convergence) > 1 else []  # a step is no curve
     has_scatter = result.resampling and result.data["missing_cells"]
     return {
         "fronts": [interactive.flat(panel) for panel in fronts],
         "solid": interactive.solid(fronts[0]),
         "frequency": [interactive.flat(columns.frequency_panel(result))] if has_scatter else [],
-        "convergence": [interactive.flat(panel) for panel in progress.convergence_panels(result)],
+        "convergence": [interactive.flat(panel) for panel in course],
         "history": [interactive.flat(panel) for panel in progress.history_panels(result)],
     }
 

@@ -20,7 +20,7 @@ _TITLES = {
 }
 _SHARES = ("missing", "incomplete_rows")
 _MOST_NAMES_IN_A_NOTE, _WIDTH_OF_A_NOTE = 30, 42
-_MOST_SUBSETS, _MOST_FEATURES = 28, 32
+_MOST_SUBSETS, _MOST_FEATURES, _MOST_OF_THE_PICK = 28, 32, 24
 
 
 def title_of(figure: str) -> str:
@@ -128,11 +128,11 @@ def subsets_grid(result: Result) -> Grid:
     kept = {*np.linspace(0, len(result.front) - 1, _MOST_SUBSETS).round(), result.front["error"].argmin()}
     subsets = [subset for place, subset in enumerate(every) if place in kept or is_pick(result, subset)]
     subsets.sort(key=lambda subset: (subset["n_features"], subset["error"]))
-    uses, picked = (
-        Counter(name for subset in subsets for name in subset["features"]),
-        result.picked["features"],
-    )
-    columns = sorted(uses, key=lambda name: (name not in picked, -uses[name]))[:_MOST_FEATURES]
+    uses = Counter(name for subset in subsets for name in subset["features"])
+    commonest = [name for name, _ in uses.most_common()]
+    picked = [name for name in commonest if name in result.picked["features"]]
+    # A large pick leaves some room for the features of the other subsets.
+    columns = list(dict.fromkeys(picked[:_MOST_OF_THE_PICK] + commonest))[:_MOST_FEATURES]
     bars = [Bars.of(title_of("error"), [subset["error"] for subset in subsets], ",.3f")]
     if result.data["missing_cells"]:
         bars.append(Bars.of("Missing cells", [subset["missing"] for subset in subsets], "%", full=1))

@@ -17,15 +17,15 @@ function hasWebGL() {
   return Boolean(context);
 }
 
-async function drawSolid() {
-  if (!plots.solid) return;
-  if (hasWebGL()) {
-    const buttons = { modeBarButtons: [["toImage", "resetCameraLastSave3d"]] };
-    return Plotly.newPlot("solid", plots.solid.data, plots.solid.layout, { ...config, ...buttons });
-  }
+function drawSolid() {
+  if (!document.getElementById("solid")) return;
+  const buttons = { modeBarButtons: [["toImage", "resetCameraLastSave3d"]] };
+  return Plotly.newPlot("solid", plots.solid.data, plots.solid.layout, { ...config, ...buttons });
+}
+
+if (plots.solid && !hasWebGL()) {
   document.getElementById("three-d").remove();
   document.getElementById("no-webgl").hidden = false;
-  return Plotly.Plots.resize("flat");
 }
 
 const front = document.getElementById("flat");
@@ -41,7 +41,7 @@ views.forEach((button, place) =>
 
 // Printing does not wait for Plotly to notice a new size, so each plot is given the one that it has on paper.
 addEventListener("beforeprint", () => {
-  Plotly.relayout(front, { width: 680, height: front.clientHeight });
+  Plotly.relayout(front, { width: 680, height: 360 });
   others.forEach((plot) => Plotly.relayout(plot, { width: 328, height: plot.clientHeight }));
   document.querySelector("#recommended details")?.setAttribute("open", "");
 });

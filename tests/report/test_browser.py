@@ -1,0 +1,133 @@
+"""The page in headless Chromium, with the system's own driver."""
+
+import json
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.support.ui import WebDriverWait
+
+from featurefront.report.page import render_page
+
+WITHOUT_WEBGL = """
+const getContext = HTMLCanvasElement.prototype.getContext;
+HTMLCanvasElement.prototype.getContext = function (kind, options) {
+  return kind.includes("webgl") ? null : getContext.call(this, kind, options);
+};"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    binary, driver = (
+        shutil.which("chromium") or shutil.which("chromium-browser"),
+        shutil.which("chromedriver"),
+    )
+    if not (binary and driver):
+        pytest.skip("chromium and chromedriver are not installed")
+    options = webdriver.ChromeOptions()
+    options.binary_location = binary
+    for flag in ["headless=new", "no-sandbox", "disable-dev-shm-usage", "enable-unsafe-swiftshader"]:
+        options.add_argument(f"--{flag}")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
+    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE", "performance": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chromium:
+        yield chromium
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    """Opens a result's page, and afterwards checks that it made no error and no request."""
+
+    @contextmanager
+    def open_page(result, width=1280, webgl=False):
+        (path := tmp_path / "report.html").write_text(render_page(result), encoding="utf-8")
+        screen = {"width": width, "height": 720, "deviceScaleFactor": 1, "mobile": False}
+        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+        source = {"source": "" if webgl else WITHOUT_WEBGL}
+        script = browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", source)
+        browser.get_log("performance")
+        browser.get(path.as_uri())
+        browser.execute_cdp_cmd("Page.removeScriptToEvaluateOnNewDocument", script)
+        wait_for(browser, "document.body.dataset.drawn")
+        yield browser
+        assert browser.get_log("browser") == []
+        events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
+        urls = [
+            each["params"]["request"]["url"]
+            for each in events
+            if each["method"] == "Network.requestWillBeSent"
+        ]
+        assert [url for url in urls if not url.startswith(("data:", "chrome:"))] == [path.as_uri()]
+
+    return open_page
+
+
+def wait_for(page, expression):
+    return WebDriverWait(page, 60, 0.05).until(lambda page: page.execute_script(f"return {expression}"))
+
+
+def texts(page, selector):
+    return page.execute_script(
+        "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector
+    )
+
+
+def hover(page, selector):
+    """The lines that appear when the mouse is on this point."""
+    x, y = page.execute_script(
+        """const point = document.querySelector(arguments[0]);
+        point.scrollIntoView({block: "center"});
+        const box = point.getBoundingClientRect();
+        return [box.x + box.width / 2, box.y + box.height / 2];""",
+        selector,
+    )
+    page.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": "mouseMoved", "x": x, "y": y})
+    wait_for(page, f"document.querySelector('{selector.split()[0]} .hovertext')")
+    return texts(page, f"{selector.split()[0]} .hovertext .line")
+
+
+def test_the_answer_is_on_the_first_screen_and_the_front_is_interactive(opened, result):
+    with opened(result) as page:
+        assert (
+            page.execute_script("return document.getElementById('answer').getBoundingClientRect().bottom")
+            < 720
+        )
+        assert texts(page, ".chips b") == list(result.picked["features"])
+        assert len(texts(page, "#flat .scatterlayer .point")) == len(result.front) + 1
+        first = result.front.iloc[0]
+        lines = hover(page, "#flat .scatterlayer .point")
+        assert lines[:2] == [", ".join(first["features"]), f"Search error: {first['error']:.3f}"]
+        page.find_elements("css selector", ".views button")[1].click()
+        assert texts(page, "#flat .xtitle") == ["Share of missing cells"]
+        assert page.find_element("id", "no-webgl").is_displayed()
+        assert not texts(page, "#solid")
+        for width in (340, 680):  # as printing does
+            page.execute_script("return Plotly.relayout('flat', {width: arguments[0]}).then(() => 0)", width)
+            legend, area = (
+                page.find_element("css selector", f"#flat {part}").rect
+                for part in (".legend .bg", ".nsewdrag")
+            )
+            assert legend["y"] + legend["height"] <= area["y"] + 1
+
+
+def test_names_stay_text_in_two_and_three_dimensions(opened, awkward, awkward_names):
+    with opened(awkward, webgl=True) as page:
+        assert not texts(page, "main img, main u, main hr, main br, main a, main script, main i:not([style])")
+        assert page.title.startswith("Columns that predict </title><u>t</u>")
+        assert {name.removeprefix("★ ") for name in texts(page, "#frequency tbody th")} == {*awkward_names}
+        assert texts(page, "#confusion tbody th") == ["$yes$", "<i>no</i>"]
+        assert "<b>a</b>" in texts(page, "#stability .annotation-text")
+        lines = hover(page, "#flat .scatterlayer .trace:nth-child(3) .point")  # the star
+        assert " ".join(lines).startswith(", ".join(awkward.picked["features"]))
+        if texts(page, "#solid"):  # where this browser has WebGL
+            drawn = page.execute_script("return document.getElementById('solid').data.at(-2)")
+            assert (drawn["type"], drawn["z"]) == ("scatter3d", awkward.front["error"].tolist())
+            assert texts(page, "#solid canvas")
+
+
+@pytest.mark.parametrize(("case", "n_plots"), [("vast", 2), ("lone", 1), ("genetic", 7)])
+def test_it_fits_a_phone(opened, request, case, n_plots):
+    with opened(request.getfixturevalue(case), width=360) as page:
+        assert len(texts(page, ".plot .cartesianlayer")) == n_plots
+        assert page.execute_script("return document.documentElement.scrollWidth") <= 360
