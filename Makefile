@@ -15,8 +15,7 @@ lint: .venv/.has-dev
 	$(BIN)/mypy
 
 benchmarks: .venv/.has-benchmarks
-	$(BIN)/python benchmarks/scoring.py
-	$(BIN)/python benchmarks/whole_run.py
+	$(BIN)/python benchmarks/update_docs.py $(ONLY)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=...")'

@@ -1,21 +1,22 @@
-"""What the benchmarks share. Import it first: it holds every library to one thread."""
+"""What the benchmarks share. Importing it holds every loaded library, and every child, to one thread."""
 
 import os
+import subprocess
+import sys
+import time
+import warnings
+from pathlib import Path
+from typing import NamedTuple
 
-for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-    os.environ[variable] = "1"
+import numpy as np
+from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from threadpoolctl import threadpool_limits
 
-import sys  # noqa: E402
-import time  # noqa: E402
-import warnings  # noqa: E402
-from pathlib import Path  # noqa: E402
+from featurefront import Notice, read_table
 
-import numpy as np  # noqa: E402
-from sklearn.model_selection import cross_val_score  # noqa: E402
-from sklearn.neighbors import KNeighborsClassifier  # noqa: E402
-
-from featurefront import Notice, read_table  # noqa: E402
-
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+threadpool_limits(1)
 warnings.simplefilter("ignore", Notice)
 
 
@@ -49,6 +50,35 @@ def seconds(function, *arguments):
     return time.perf_counter() - start
 
 
+class Finished(NamedTuple):
+    out: str
+    seconds: float
+    megabytes: float
+
+    @property
+    def cost(self):
+        return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
+
+
+# A child's peak memory starts at its parent's size, so a small process stands between.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
+def featurefront(*arguments, **environment):
+    """Run a command in a new process, and measure it."""
+    command = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "featurefront", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+    if done.returncode:
+        sys.exit(done.stderr)
+    out, _, cost = done.stdout.rstrip().rpartition("\n")
+    return Finished(out, *map(float, cost.split()))
+
+
 def sklearn_error(matrix, y, splits):
     return 1 - cross_val_score(KNeighborsClassifier(5), matrix, y, cv=splits).mean()
 
@@ -56,3 +86,11 @@ def sklearn_error(matrix, y, splits):
 def print_table(header, rows):
     for row in [header, ["---"] * len(header), *rows]:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
+
+
+def print_frame(title, frame, digits=3):
+    """With its index as the first column."""
+    print(f"\n{title}\n")
+    cell = lambda value: f"{value:.{digits}f}" if isinstance(value, float) else value  # noqa: E731
+    rows = [[name, *map(cell, row)] for name, *row in frame.itertuples()]
+    print_table([frame.index.name or "", *frame.columns], rows)

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.model_selection import GroupShuffleSplit
 
 from featurefront import load_uci, read_table
+from featurefront.study.splitting import split_rows
 
 import common
 
@@ -50,6 +52,16 @@ def load(name):
     X = read_table(common.data_folder() / "more" / file, **options).drop(columns=left_out)
     groups = X.pop("MouseID").str.partition("_")[0] if name == "mice" else None
     return Table(X.drop(columns=target), X[target], groups)
+
+
+def split(name, seed, max_rows=None):
+    """A stratified 70/30 split into two tables, or one by whole groups."""
+    table = load(name)
+    if table.groups is None:
+        sides = split_rows(pd.factorize(table.y)[0], seed, max_rows)
+    else:
+        sides = next(GroupShuffleSplit(1, test_size=0.3, random_state=seed).split(*table))
+    return [Table(*(None if part is None else part.iloc[rows] for part in table)) for rows in sides]
 
 
 def _with_uneven_gaps(table):

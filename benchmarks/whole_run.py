@@ -4,9 +4,6 @@ The peer's run would take many minutes. So pymoo runs in full on fast scores, wh
 and the subsets that it asks for; `cross_val_score` is timed on a sample of those, and scaled.
 """
 
-import os
-import subprocess
-import sys
 import time
 
 import numpy as np
@@ -49,25 +46,17 @@ def peer_seconds(X, y):
 
 
 def own_seconds(X, y, n_jobs):
-    selectors = [ParetoSelector(algorithm="nsga3", n_jobs=n_jobs, random_state=seed) for seed in range(5)]
+    selectors = [
+        ParetoSelector(algorithm="nsga3", pick="best", n_jobs=n_jobs, random_state=seed) for seed in range(5)
+    ]
     return np.median([common.seconds(selector.fit, X, y) for selector in selectors])
-
-
-def command_seconds_and_megabytes():
-    table = common.data_folder() / "paper/arrhythmia.data"
-    command = ["-m", "featurefront", "select", table, "--target", "last", "--algorithm", "nsga3"]
-    start = time.perf_counter()
-    child = subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit("The command failed.")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
 def main():
     X, y = common.arrhythmia()
     ParetoSelector(algorithm="nsga3", max_evaluations=500).fit(X, y)
-    command, megabytes = command_seconds_and_megabytes()
+    file = common.data_folder() / "paper/arrhythmia.data"
+    command = common.featurefront("select", file, "--target=last", "--algorithm=nsga3", "--no-estimate")
     one, two = own_seconds(X, y, 1), own_seconds(X, y, 2)
     loop, scoring, n_distinct = peer_seconds(X, y)
     peer = f"{loop + scoring:.0f} s: loop {loop:.0f} s, {n_distinct:,} subsets {scoring:.0f} s (scaled)"
@@ -77,7 +66,7 @@ def main():
             ["pymoo, `cross_val_score` and a memo, one thread", peer],
             ["`ParetoSelector.fit`, one thread", f"{one:.1f} s ({(loop + scoring) / one:.0f}x)"],
             ["`ParetoSelector.fit`, two threads", f"{two:.1f} s"],
-            ["`featurefront select`, start to end, every core", f"{command:.1f} s, {megabytes:.0f} MB"],
+            ["`featurefront select --no-estimate`, start to end, every core", command.cost],
         ],
     )
 

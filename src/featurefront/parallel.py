@@ -46,7 +46,7 @@ def _placed(function: Callable[[Any, Any], Any], shared: Any, place: int, item: 
 
 
 def _cluster_for(shared: Any) -> "Cluster | None":
-    if "distributed" not in sys.modules:  # then there is no client, and Dask need not be installed
+    if not sys.modules.get("distributed"):  # then there is no client, and Dask need not be installed
         return None
     from featurefront.cluster import Cluster, active_client
 

@@ -17,10 +17,10 @@ LIMITS = {
 }
 
 
-def is_within_limits(features):
+def is_within_limits(features, any_size=False):
     features = set(features)
     is_whole = len(features & {"f4", "f5", "f7"}) in (0, 3)
-    return 3 <= len(features) <= 5 and "f2" in features and "f0" not in features and is_whole
+    return (any_size or 3 <= len(features) <= 5) and "f2" in features and "f0" not in features and is_whole
 
 
 def letters(features):
@@ -36,7 +36,9 @@ def test_every_scored_subset_is_within_the_limits(algorithm, monkeypatch):
     )
     selector = ParetoSelector(algorithm=algorithm, max_evaluations=400, random_state=0, **LIMITS).fit(X, y)
     assert len(scored) > 5
-    assert all(is_within_limits(X.columns[mask]) for mask in scored)
+    is_walk = algorithm.endswith(("forward", "backward"))  # it passes other sizes on its way
+    assert all(is_within_limits(X.columns[mask], is_walk) for mask in scored)
+    assert all(map(is_within_limits, selector.front_["features"]))
     assert all(is_within_limits(selector.choose(rule).get_feature_names_out()) for rule in ("auto", "stable"))
 
 

@@ -1,11 +1,13 @@
 """featurefront select"""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from featurefront.cli.genetic_options import genetic_options
 from featurefront.cli.grouping import option_group
 from featurefront.cli.problem_options import Options, scoring_options, subset_options, subset_parameters
 from featurefront.cli.reading import TARGET_HELP, Reading, read, reads_tables, split_target
@@ -66,6 +68,7 @@ def _search_options(
 
 @reads_tables
 @option_group("search", _search_options)
+@option_group("genetic", genetic_options)
 @option_group("scoring", scoring_options)
 @option_group("subsets", subset_options)
 def select(
@@ -92,6 +95,7 @@ def select(
     scheduler: Scheduler = None,
     subsets: Options,
     search: Options,
+    genetic: Options,
     scoring: Options,
     reading: Reading,
 ) -> None:
@@ -101,13 +105,15 @@ def select(
 
     if resume and (overwrite or not out):
         raise InputError("--resume needs the run's folder as --out, and does not go with --overwrite.")
+    if search["algorithm"] == "ga" and subsets["objective"]:
+        raise InputError("--objective does not go with --algorithm ga. Give --fitness-weight instead.")
     destination = Destination.claim(out, file, overwrite, resume) if out else None
     with noticing() as notices:
         table = read(file, reading)
         X, y = split_target(table.frame, target)
     columns = list(table.frame.columns)
     parameters = subset_parameters(subsets, columns, str(y.name), group) | scoring | search
-    selector = _selector(parameters | {"n_jobs": jobs, "random_state": seed, "verbose": True})
+    selector = _selector(parameters | {"n_jobs": jobs, "random_state": seed, "verbose": True}, genetic)
     job = Job(selector, X, y, X[find_column(columns, group)] if group else None, destination)
     with connected(scheduler):
         result = job.run(estimate, data)
@@ -118,7 +124,19 @@ def select(
     job.finish(result, as_json)
 
 
-def _selector(parameters: Options) -> "BaseSelector":
+def _selector(parameters: Options, genetic: Options) -> "BaseSelector":
+    from featurefront.selectors.genetic import GeneticSelector
     from featurefront.selectors.pareto import ParetoSelector
 
-    return ParetoSelector(**parameters)
+    if parameters["algorithm"] != "ga":
+        _refuse(list(genetic), "is for --algorithm ga only")
+        return ParetoSelector(**parameters)
+    unused = [name for name in ("pick", "threshold", "scale_n_features") if name in parameters]
+    _refuse(unused, "does not go with --algorithm ga, which picks by its fitness")
+    del parameters["algorithm"], parameters["objectives"]
+    return GeneticSelector(**parameters, **genetic)
+
+
+def _refuse(parameters: Sequence[str], why: str) -> None:
+    if parameters:
+        raise InputError(f"--{parameters[0].replace('_', '-').replace('weights', 'weight')} {why}.")

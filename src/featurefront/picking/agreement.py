@@ -15,14 +15,14 @@ from featurefront.problem.folds import sample_rows
 from featurefront.problem.hints import gather_hints
 from featurefront.problem.problem import SelectionProblem
 from featurefront.problem.space import Masks
-from featurefront.results.describing import subset_table
+from featurefront.results.describing import as_json, subset_table
 from featurefront.results.result import Subset
 
 _MOST_BITS = 50
 _MOST_ROWS = 2000
 _N_SHUFFLES = 3
-_TOLERANCE = 0.02  # Brier scores within this share of the lowest count as equal
-_USUAL = 0.3  # the share of resamples from which a feature counts towards the likely size
+_TOLERANCE = 0.04  # Brier scores within this share of the lowest count as equal
+_USUAL = 0.4  # the share of resamples from which a feature counts towards the likely size
 _MOST_PAIRS_SHOWN = 20
 _STANDARD_ERRORS_BEYOND_FLATTERY = 4
 
@@ -37,7 +37,7 @@ def study_agreement(
     if problem.learner.k:
         choices["auto"] = _unless_far_behind(_subset(problem, agreement.recommended()), front, problem)
     return agreement.figures() | {
-        "subsets": {rule: subset for rule, (subset, _) in choices.items()},
+        "subsets": {rule: as_json(subset) for rule, (subset, _) in choices.items()},
         "reasons": {rule: reason for rule, (_, reason) in choices.items()},
     }
 
@@ -88,7 +88,12 @@ class Agreement:
         bound = errors.min() * (1 + _TOLERANCE) + 1e-12
         excess = np.abs(tops.sum(axis=1) - np.count_nonzero(self._frequencies >= _USUAL))
         bits = tops[np.where(errors <= bound, excess, np.inf).argmin()]
-        while len(trials := self._with_fewer_gaps(bits)) and (is_equal := measure(trials) <= bound).any():
+        while len(trials := self._with_fewer_gaps(bits)):
+            # Where a stand-in takes over, the loss of one row's worth is no evidence against it.
+            is_covered = [each[self._stand_ins_of(int((bits & ~each).argmax()))].any() for each in trials]
+            is_equal = measure(trials) <= bound + np.array(is_covered) / len(self._problem.frame)
+            if not is_equal.any():
+                break
             bits = trials[is_equal.argmax()]
         return bits
 

@@ -13,7 +13,7 @@ from featurefront.problem.space import Masks
 
 N_RESAMPLES = 20
 SMOOTH_SCORING = "neg_brier_score"  # accuracy moves in steps of a row, so it ties and follows noise
-_SHARE_OF_ROWS = 0.7
+_SHARE_OF_ROWS = 0.5  # larger samples overlap more, and agree on chance patterns too
 _MOST_ROWS = 1000
 _MOST_CANDIDATES = 40
 _MOST_PAIRS = 8

@@ -34,7 +34,7 @@ class Checkpoint:
         state = {name.removeprefix("search."): each for name, each in self._arrays.items() if "." in name}
         if not state:
             return
-        if state.keys() != search.state().keys():
+        if search.state().keys() - state.keys():
             raise InputError(
                 f"{self._path} does not fit this release's search. Resume it with the release that wrote "
                 "it, or start again with --overwrite."

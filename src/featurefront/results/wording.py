@@ -88,7 +88,12 @@ def complete_rows_sentence(result: Result) -> str:
 
 
 def genetic_sentence(genetic: dict[str, Any]) -> str:
-    return f"The genetic algorithm ran {counted(genetic['generations'], 'generation')}."
+    bound = genetic["bound"] if isinstance(genetic["bound"], str) else f"{genetic['bound']:,}"
+    return (
+        f"In {counted(genetic['generations'], 'generation')} the {genetic['fitness']} fitness reached "
+        f"{genetic['best_fitness']:.4g}, and {100 * genetic['visited_share']:.3g}% of the admissible subsets "
+        f"were visited. Disjoint generations would visit all within {bound}."
+    )
 
 
 def stability_sentence(resampling: dict[str, Any]) -> str:

@@ -9,9 +9,12 @@ from featurefront.problem.hints import Hints
 from featurefront.problem.space import Masks, Objectives, Space
 from featurefront.search.algorithm import Algorithm, Tuning
 from featurefront.search.exhaustive import Exhaustive
-from featurefront.search.moves import Brood, Guide, Pool, breed, first_of
+from featurefront.search.moves import Brood, Guide, Pool, breed
 from featurefront.search.sorting import front_numbers
 from featurefront.search.visited import hash_keys, visit_masks, with_room
+
+_BATCH_SIZE = 64
+_POOL_SIZE = 256
 
 
 class Memetic(Algorithm):
@@ -25,42 +28,26 @@ class Memetic(Algorithm):
     default_budget: ClassVar[int | None] = 30_000
     default_seconds: ClassVar[float | None] = 10
     repeats: ClassVar[bool] = False
-    move_shares: ClassVar[tuple[float, ...]] = (
-        0.35,
-        0.15,
-        0.3,
-        0.17,
-        0.03,
-    )  # add, drop, swap, cross, restart
-    pool_size: ClassVar[int] = 256
-    breadth: ClassVar[float] = 3.0
-    ageing: ClassVar[float] = 0.01
-    learning: ClassVar[float] = 2.0
-    memory: ClassVar[float] = 0.2
-    pressure: ClassVar[float] = 0.1
-    cap_shares: ClassVar[tuple[float, float]] = (0.4, 0.7)
-    batch: ClassVar[int] = 64
-    prior_power: ClassVar[float] = 1.0
-    prior_offset: ClassVar[float] = 10.0
+    move_shares: ClassVar[tuple[float, ...]] = (0.3, 0.2, 0.15, 0.35)  # add, drop, swap, cross
+    breadth: ClassVar[float] = 10.0  # the mean rank of a parent among the members under its cap
+    ageing: ClassVar[float] = 0.01  # what being a parent adds to a member's error, in typical steps
 
     def __init__(
         self, space: Space, n_objectives: int, rng: np.random.Generator, tuning: Tuning, hints: Hints
     ) -> None:
         super().__init__(space, n_objectives, rng, tuning)
         self.hints = hints
-        self.batch_size = self.batch // 4 if hints.is_dear else self.batch
-        self.priors = (hints.ranks + self.prior_offset) ** -self.prior_power
-        self.gains = np.zeros(
-            (2, space.n_bits)
-        )  # how adding and dropping each bit has lately lowered the error
-        self.step = 0.0  # how far one move changes the error, on average
+        self.batch_size = _BATCH_SIZE // 4 if hints.is_dear else _BATCH_SIZE
+        self.priors = (hints.ranks + 10.0) ** -0.75  # the odds of adding each bit
+        self.step = 0.0  # how far a child's error is from its parent's, on average
         self.masks: Masks = np.empty((0, space.n_bits), bool)
         self.objectives: Objectives = np.empty((0, n_objectives))
         self.tries = np.empty(0)
         self.n_leaders = 0
         self.keys, self.visited, self.n_visited = hash_keys(space.n_bits), np.zeros(1024, np.int64), 0
+        self.is_full = False
         self._leftovers = Exhaustive(space, n_objectives, rng, tuning)
-        self._brood = self._empty_brood(0)
+        self._brood = Brood(self.masks, np.empty(0, np.intp))
 
     def ask(self) -> Masks:
         if not self._make_room(4 * self.batch_size + len(self.hints.pairs)):
@@ -73,13 +60,15 @@ class Memetic(Algorithm):
         return brood.masks
 
     def tell(self, objectives: Objectives) -> None:
-        brood = first_of(self._brood, len(objectives))
-        self._learn(brood, objectives[:, self.hints.error_axis])
+        masks, parents = self._brood.masks[: len(objectives)], self._brood.parents[: len(objectives)]
+        if len(parents):
+            step = np.abs(objectives - self.objectives[parents])[:, self.hints.error_axis].mean()
+            self.step += (float(step) - self.step) * (0.1 if self.step else 1)
         merged = np.concatenate([objectives, self.objectives])  # of equal members, the newer stay
         tries = np.concatenate([np.zeros(len(objectives)), self.tries])
         fronts = front_numbers(self._aged(merged, tries))
-        kept = np.argsort(fronts, kind="stable")[: self.pool_size]
-        self.masks = np.concatenate([brood.masks, self.masks])[kept]
+        kept = np.argsort(fronts, kind="stable")[:_POOL_SIZE]
+        self.masks = np.concatenate([masks, self.masks])[kept]
         self.objectives, self.tries = merged[kept], tries[kept]
         self.n_leaders = int(np.count_nonzero(fronts[kept] == 0))
 
@@ -95,32 +84,22 @@ class Memetic(Algorithm):
         return self.space.repair(np.concatenate(masks), self.rng, self.priors)
 
     def _adopt(self, masks: Masks) -> Brood:
-        masks = masks[visit_masks(self.visited, self.keys, masks)]
-        return self._empty_brood(len(masks))._replace(masks=masks)
+        return Brood(masks[visit_masks(self.visited, self.keys, masks)], np.empty(0, np.intp))
 
     def _breed(self) -> Brood:
-        aged = self._aged(self.objectives, self.tries)
-        promise = aged[:, self.hints.error_axis] * (1 - self.pressure) + self.pressure * aged.sum(axis=1)
-        pool = Pool(self.masks, self.objectives, np.argsort(promise, kind="stable"), self.tries)
-        weights = np.exp(np.clip(self.gains * (self.learning / (self.step or 1)), -3, 3))
-        space, odds = self.space, (np.cumsum(self.move_shares), np.cumsum(self.priors * weights[0]))
-        guide = Guide(
-            *odds,
-            weights[1],
-            self.hints.burdens,
-            space.sizes,
-            int(space.least),
-            int(space.most),
-            self.breadth,
-        )
-        brood = self._empty_brood(self.batch_size)
+        aged, space = self._aged(self.objectives, self.tries), self.space
+        order = np.lexsort((aged.sum(axis=1), aged[:, self.hints.error_axis]))
+        pool = Pool(self.masks, self.objectives, order, self.tries)
+        odds = np.cumsum(self.move_shares), np.cumsum(self.priors)
+        guide = Guide(*odds, self.hints.burdens, space.sizes, int(space.least), int(space.most), self.breadth)
+        brood = Brood(np.zeros((self.batch_size, space.n_bits), bool), np.empty(self.batch_size, np.intp))
         count = breed(pool, guide, self._caps(), self.keys, self.visited, brood, self.rng)
-        return first_of(brood, count)
+        return Brood(brood.masks[:count], brood.parents[:count])
 
     def _caps(self) -> Objectives:
         """Uniform in the box; uniform with the size on a log scale; or where a member of the front is."""
         caps = self.rng.uniform(0, 1.1, (self.batch_size, self.n_objectives))
-        n_plain, n_drawn = (int(share * len(caps)) for share in self.cap_shares)
+        n_plain, n_drawn = int(0.4 * len(caps)), int(0.7 * len(caps))
         if (axis := self.hints.size_axis) >= 0:
             caps[n_plain:, axis] = self.hints.burdens[:, axis].min() ** (1 - caps[n_plain:, axis])
         caps[n_drawn:] = self.objectives[self.rng.integers(self.n_leaders, size=len(caps) - n_drawn)]
@@ -132,22 +111,6 @@ class Memetic(Algorithm):
         aged = objectives.copy()
         aged[:, self.hints.error_axis] += self.ageing * self.step * tries
         return aged
-
-    def _learn(self, brood: Brood, errors: NDArray[np.float64]) -> None:
-        steps = np.flatnonzero((brood.added >= 0) | (brood.dropped >= 0))
-        if not len(steps):
-            return
-        gains = self.objectives[brood.parents[steps], self.hints.error_axis] - errors[steps]
-        added, dropped = brood.added[steps], brood.dropped[steps]
-        self.step += (float(np.abs(gains).mean()) - self.step) * (0.1 if self.step else 1)
-        for row, (own, other) in enumerate([(added, dropped), (dropped, added)]):
-            alone = (own >= 0) & (other < 0)
-            if alone.any():
-                surprises = gains[alone] - gains[alone].mean() - self.gains[row, own[alone]]
-                self.gains[row, own[alone]] += self.memory * surprises
-
-    def _empty_brood(self, count: int) -> Brood:
-        return Brood(np.zeros((count, self.space.n_bits), bool), *np.full((3, count), -1, np.intp))
 
     def _make_room(self, count: int) -> bool:
         table = with_room(self.visited, self.n_visited + count)

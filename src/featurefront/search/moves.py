@@ -9,7 +9,7 @@ from featurefront.compiling import compiled, inlined
 from featurefront.problem.space import Masks, Objectives
 from featurefront.search.visited import Hashes, visit
 
-ADD, DROP, SWAP, CROSS, RESTART = range(5)
+ADD, DROP, SWAP, CROSS = range(4)
 _MOST_ATTEMPTS = 24
 _DRAWS_TO_FIT = 4
 
@@ -24,23 +24,16 @@ class Pool(NamedTuple):
 class Guide(NamedTuple):
     move_odds: NDArray[np.float64]  # cumulative, as are those of adding
     add_odds: NDArray[np.float64]
-    drop_weights: NDArray[np.float64]
     burdens: Objectives
     sizes: NDArray[np.intp]
     least: int
     most: int
-    breadth: float  # the mean rank of a parent among the members under its cap
+    breadth: float
 
 
 class Brood(NamedTuple):
     masks: Masks
     parents: NDArray[np.intp]
-    added: NDArray[np.intp]  # the one bit that was added or dropped, or -1
-    dropped: NDArray[np.intp]
-
-
-def first_of(brood: Brood, count: int) -> Brood:
-    return Brood(brood.masks[:count], brood.parents[:count], brood.added[:count], brood.dropped[:count])
 
 
 @compiled
@@ -53,23 +46,19 @@ def breed(
     brood: Brood,
     rng: np.random.Generator,
 ) -> int:
-    """Try for one child under each cap, and return how many were made."""
+    """Try for one child under each cap, and return how many were made. Failures widen the moves."""
     count, bits = 0, np.empty(brood.masks.shape[1], np.intp)
     for cap in range(len(caps)):
         child = brood.masks[count]
         for attempt in range(_MOST_ATTEMPTS):
             parent = _parent(pool, caps, cap, guide.breadth * (1 + attempt // 4), rng)
-            move, added, dropped = _draw(guide.move_odds, rng), -1, -1
-            size = _inherit(pool.masks, parent, parent, child, bits, rng) if move < CROSS else 0
-            if move == CROSS:
-                mate = _parent(pool, caps, cap, 4 * guide.breadth, rng)
-                size = _inherit(pool.masks, parent, mate, child, bits, rng)
+            move, dropped = _draw(guide.move_odds, rng), -1
+            mate = _parent(pool, caps, cap, 4 * guide.breadth, rng) if move == CROSS else parent
+            size = _inherit(pool.masks, parent, mate, child, bits, rng)
             n_drops = (1 + attempt // 8) * (move in (DROP, SWAP))
             n_adds = (1 + attempt // 8) * (move in (ADD, SWAP))
-            if move == RESTART:
-                n_adds = max(guide.least, int(min(guide.most + 1, 24) ** rng.random()))
             for _ in range(min(n_drops, size)):
-                place = _droppable(guide.drop_weights, bits, size, rng)
+                place = int(rng.random() * size)
                 dropped, size = bits[place], size - 1
                 child[dropped], bits[place] = False, bits[size]
             for _ in range(n_adds):
@@ -80,11 +69,9 @@ def breed(
             value, total = keys[len(child)], 0
             for place in range(size):
                 value, total = value ^ keys[bits[place]], total + guide.sizes[bits[place]]
-            pool.tries[parent] += move != RESTART
+            pool.tries[parent] += 1
             if guide.least <= total <= guide.most and visit(table, value):
-                is_step = move < CROSS and attempt < 8
                 brood.parents[count] = parent
-                brood.added[count], brood.dropped[count] = (added, dropped) if is_step else (-1, -1)
                 count += 1
                 break
             for place in range(size):
@@ -129,21 +116,6 @@ def _draw(odds: NDArray[np.float64], rng: np.random.Generator) -> int:
         middle = (low + high) // 2
         low, high = (middle + 1, high) if odds[middle] <= point else (low, middle)
     return low
-
-
-@inlined
-def _droppable(
-    weights: NDArray[np.float64], bits: NDArray[np.intp], size: int, rng: np.random.Generator
-) -> int:
-    total = 0.0
-    for place in range(size):
-        total += weights[bits[place]]
-    point = rng.random() * total
-    for place in range(size):
-        point -= weights[bits[place]]
-        if point < 0:
-            return place
-    return size - 1
 
 
 @inlined

@@ -62,6 +62,8 @@ def useless_columns(frame: pd.DataFrame, named: bool = True) -> dict[str, str]:
     reasons: dict[str, str | None] = {name: _clock_reason(frame[name]) for name in profile.clocks}
     reasons |= {name: _text_reason(name, levels) for name, levels in profile.levels.items()}
     for name, numbers, low, high in profile.ranges():
+        if np.isinf(low):
+            continue  # preparation refuses infinity, and names the row
         if not low < high:
             reasons[name] = "constant" if low == high else "empty"
         elif named and low.is_integer() and high.is_integer() and _is_identifier(name, numbers):

@@ -1,0 +1,89 @@
+"""The memetic search with one part removed at a time."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+from featurefront import Notice, SelectionProblem
+from featurefront.problem.hints import gather_hints
+from featurefront.search.algorithm import Tuning
+from featurefront.search.loop import Limits, Search
+from featurefront.search.memetic import Memetic
+from featurefront.study.indicators import log_hypervolume
+
+import common
+import tables
+
+N_SEEDS, BUDGET, MOST_ROWS = 10, 10_000, 430
+CASES = (
+    "arrhythmia",
+    "sonar-gaps",
+    "secom",
+    "madelon",
+    "colon",
+    "warppie",
+    "prostate",
+    "sonar-gaps, 8 exactly",
+    "xor",
+)
+
+
+def without_caps(search):
+    return np.full((search.batch_size, search.n_objectives), np.inf)
+
+
+def shuffled_ranks(hints):
+    return hints._replace(ranks=np.random.default_rng(0).permutation(hints.ranks))
+
+
+VARIANTS = {  # other class attributes, and a change to the hints
+    "nothing": ({}, None),
+    "caps": ({"_caps": without_caps}, None),
+    "crossover": ({"move_shares": (0.3, 0.2, 0.15, 0.0)}, None),
+    "swaps": ({"move_shares": (0.3, 0.2, 0.0, 0.35)}, None),
+    "breadth": ({"breadth": 0.5}, None),
+    "ageing": ({"ageing": 0.0}, None),
+    "filter ranks": ({}, shuffled_ranks),
+    "pairs": ({}, lambda hints: hints._replace(pairs=hints.pairs[:0])),
+}
+
+
+def pose(case, seed):
+    if case == "xor":
+        X = np.random.default_rng(seed).normal(size=(200, 2000))
+        return SelectionProblem(X, X[:, 17] * X[:, 1230] > 0, random_state=seed)
+    name, _, is_fixed = case.partition(",")
+    train, _ = tables.split(name, seed, MOST_ROWS)
+    sizes = {"min_features": 8, "max_features": 8} if is_fixed else {}
+    return SelectionProblem(train.X, train.y, random_state=seed, **sizes)
+
+
+def try_all(case, seed):
+    warnings.simplefilter("ignore", Notice)
+    problem, volumes = pose(case, seed), {}
+    hints = gather_hints(problem)
+    for name, (attributes, change) in VARIANTS.items():
+        problem.forget()
+        kind, rng = type(name, (Memetic,), attributes), np.random.default_rng(seed)
+        search = kind(problem.space, 3, rng, Tuning(), change(hints) if change else hints)
+        Search(problem, search, Limits(BUDGET)).run()
+        volumes[name] = log_hypervolume(problem.front().objectives, len(problem.feature_names))
+    return volumes
+
+
+def main():
+    index = pd.MultiIndex.from_product([CASES, range(N_SEEDS)])
+    volumes = pd.DataFrame(Parallel(-1)(delayed(try_all)(*key) for key in index), index)
+    changes = 1000 * volumes.sub(volumes.pop("nothing"), axis=0)
+    table = changes.groupby(level=0, sort=False).mean().map("{:+.0f}".format)
+    by_seed = changes.groupby(level=1).mean()
+    table.loc["mean ± standard error"] = [
+        f"{each.mean():+.1f} ± {each.sem():.1f}" for _, each in by_seed.items()
+    ]
+    common.print_frame("The change in training HV (size on a log scale), in thousandths, without:", table)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+"""Whole commands, each in a new process: the defaults, enumeration, a wide table, start-up and Ctrl-C."""
+
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import common
+
+CLINIC = (Path(__file__).parents[1] / "examples/clinic.csv", "--target=readmitted")
+PAPER = {
+    "processed.va.data": "last",
+    "processed.hungarian.data": "last",
+    "hepatitis.data": "first",
+    "primary-tumor.data": "first",
+    "processed.switzerland.data": "last",
+    "arrhythmia.data": "last",
+}
+
+
+def seconds_after_ctrl_c(*arguments):
+    command = [sys.executable, "-m", "featurefront", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        time.sleep(6)
+        process.send_signal(signal.SIGINT)
+        return common.seconds(process.wait)
+
+
+def rows(folder):
+    data, out = common.data_folder(), ("--out", folder / "run", "--overwrite")
+    yield "`--help`", common.featurefront("--help").cost
+    for cache in ("cold", "warm"):
+        done = common.featurefront("select", *CLINIC, "--no-estimate", NUMBA_CACHE_DIR=str(folder / "cache"))
+        yield f"The example with `--no-estimate`, {cache} compile cache", done.cost
+    arrhythmia = (data / "paper/arrhythmia.data", "--target=last")
+    for table in (CLINIC, arrhythmia):
+        common.featurefront("select", *table, "--no-estimate", "--max-time=1")  # compiles what follows
+    yield "`make demo`'s command", common.featurefront("select", *CLINIC, *out).cost
+    for name, target in PAPER.items():
+        done = common.featurefront("select", data / "paper" / name, "--target", target, *out)
+        yield f"Default `select` on {name}, with estimate and report", done.cost
+    quick = ("--no-estimate", "--pick=best")
+    done = common.featurefront(
+        "select", data / "paper/hepatitis.data", "--target=first", "--algorithm=exhaustive", *quick
+    )
+    yield "Enumerating hepatitis, 524,287 subsets, `--no-estimate`", done.cost
+    done = common.featurefront(
+        "select", data / "more/Prostate-GE.mat", "--target=Y", "--evaluations=100000", *quick
+    )
+    yield "100,000 evaluations on Prostate-GE, 102 x 5,966, `--no-estimate`", done.cost
+    delay = seconds_after_ctrl_c("select", *arrhythmia, "--evaluations=10000000", *out)
+    yield "From Ctrl-C to the exit, with the partial result and its report stored", f"{delay:.1f} s"
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        common.print_table(["Command", "Time, peak memory"], list(rows(Path(temporary))))

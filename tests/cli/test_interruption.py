@@ -1,0 +1,162 @@
+import errno
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from featurefront import GeneticSelector, ParetoSelector, load_result
+from featurefront.assessment import nesting
+from featurefront.problem.problem import SelectionProblem
+from featurefront.results import checkpoint
+from featurefront.search.catalog import ALGORITHMS
+
+import samples
+
+
+@pytest.fixture
+def interrupt(monkeypatch):
+    """Arms a Ctrl-C inside a later call of a function. A checkpoint is then written at every step."""
+    monkeypatch.setattr(checkpoint, "_SECONDS_BETWEEN", 0)
+    monkeypatch.setattr(checkpoint, "_MOST_SHARE_OF_THE_TIME", np.inf)
+
+    def arm(call, owner=SelectionProblem, name="measure"):
+        calls, function = [], getattr(owner, name)
+
+        def counting(*arguments):
+            calls.append(arguments)
+            if len(calls) == call:
+                raise KeyboardInterrupt
+            return function(*arguments)
+
+        monkeypatch.setattr(owner, name, counting)
+        return calls
+
+    return arm
+
+
+@pytest.mark.parametrize("algorithm", sorted({*ALGORITHMS, "ga"} - {"branch_and_bound"}))
+def test_every_search_resumes_to_the_end_of_an_unbroken_one(algorithm, interrupt, tmp_path):
+    X, y = samples.planted(60, 15)
+    options = {"max_evaluations": 30_000 if algorithm == "exhaustive" else 900, "random_state": 0}
+    selector = (
+        GeneticSelector(**options)
+        if algorithm == "ga"
+        else ParetoSelector(algorithm=algorithm, pick="best", **options)
+    )
+    calls = interrupt(None)
+    unbroken, n_calls = selector.fit(X, y).result_, len(calls)
+    interrupt(3)
+    with pytest.raises(KeyboardInterrupt):
+        selector.fit(X, y, checkpoint=tmp_path)
+    assert (selector.result_.partial, selector.exact_) == (True, False)
+    assert 0 < selector.n_evaluations_ < unbroken.n_evaluations
+    calls.clear()
+    assert selector.fit(X, y, checkpoint=tmp_path).result_.to_json() == unbroken.to_json()
+    assert len(calls) < n_calls
+
+
+@pytest.fixture
+def select(run, tmp_path):
+    X, y = samples.planted(n_features=20)
+    X.assign(y=y).to_csv(tmp_path / "table.csv", index=False)
+    command = [
+        "select",
+        tmp_path / "table.csv",
+        "--target",
+        "y",
+        "--evaluations",
+        600,
+        "--pick",
+        "best",
+        "--json",
+    ]
+    return lambda *more: run(*command, "--out", tmp_path / "run", *more)
+
+
+def test_ctrl_c_leaves_a_partial_result_that_resume_finishes(select, interrupt, tmp_path):
+    unbroken = select("--no-estimate").out
+    interrupt(4)
+    broken = select("--no-estimate", "--overwrite")
+    assert (broken.status, json.loads(broken.out)["partial"]) == (130, True)
+    assert load_result(tmp_path / "run").stopped_by == "interruption"
+    assert "--resume" in select().err
+    assert select("--no-estimate", "--resume").out == unbroken
+    assert not (tmp_path / "run/checkpoint.npz").exists()
+    calls = interrupt(None)
+    assert (select("--no-estimate", "--resume").out, calls) == (unbroken, [])
+
+
+def test_the_finished_folds_of_an_estimate_are_not_run_again(select, interrupt):
+    unbroken = select().out
+    calls = interrupt(3, nesting, "_run_fold")
+    assert json.loads(select("--overwrite").out)["estimate"] is None
+    assert (select("--resume").out, len(calls)) == (unbroken, 6)
+
+
+@pytest.mark.parametrize("call", [4, None])
+def test_changed_settings_or_data_are_refused(select, interrupt, tmp_path, call):
+    interrupt(call)
+    select("--no-estimate")
+    before = {path: path.read_bytes() for path in (tmp_path / "run").iterdir()}
+    assert "seed was 0 and is now 1" in select("--resume", "--seed", 1).err
+    assert "n_neighbors was 5 and is now 3" in select("--resume", "--n-neighbors", 3).err
+    pd.read_csv(tmp_path / "table.csv").iloc[1:].to_csv(tmp_path / "table.csv", index=False)
+    assert "the data has changed" in select("--resume").err
+    assert {path: path.read_bytes() for path in (tmp_path / "run").iterdir()} == before
+
+
+def test_a_damaged_or_newer_checkpoint_is_named(select, interrupt, tmp_path):
+    interrupt(4)
+    select()
+    path = tmp_path / "run/checkpoint.npz"
+    whole, arrays = path.read_bytes(), dict(np.load(path))
+    for damaged in (whole[: len(whole) // 2], b"", whole[:900] + b"rot" + whole[903:]):
+        path.write_bytes(damaged)
+        assert "checkpoint.npz is damaged" in select("--resume").err
+    np.savez(path, **arrays | {"format_version": 2})
+    assert "format version 2" in select("--resume").err
+
+
+def test_a_full_disk_spoils_nothing(select, tmp_path, monkeypatch):
+    select("--no-estimate")
+    before = {path: path.read_bytes() for path in (tmp_path / "run").iterdir()}
+
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    ran = select("--no-estimate", "--overwrite", "--seed", 1)
+    assert (ran.status, "No space left" in ran.err) == (2, True)
+    assert {path: path.read_bytes() for path in (tmp_path / "run").iterdir()} == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (9, -9)])
+def test_a_real_signal_and_a_resume(run, tmp_path, sent, status):
+    X, y = samples.planted(200, 40)
+    X.assign(y=y).to_csv(tmp_path / "table.csv", index=False)
+    command = [
+        "select",
+        str(tmp_path / "table.csv"),
+        "--target=y",
+        "--evaluations=60000",
+        "--no-estimate",
+        "--json",
+    ]
+    unbroken, stored = run(*command).out, tmp_path / "run/checkpoint.npz"
+    eager = "from featurefront.results import checkpoint as c; c._SECONDS_BETWEEN = 0"
+    eager += "; import featurefront.cli as f; f.main()"
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(
+        [sys.executable, "-c", eager, *command, "--out", stored.parent], **quiet
+    ) as process:
+        while process.poll() is None and not (stored.exists() and stored.stat().st_size > 50_000):
+            time.sleep(0.005)
+        process.send_signal(sent)
+    assert process.returncode == status
+    assert run(*command, "--out", stored.parent, "--resume").out == unbroken

@@ -1,0 +1,43 @@
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import joblib
+import pytest
+
+from featurefront import ParetoSelector
+
+import samples
+
+FIT = ParetoSelector(max_evaluations=500, n_jobs=2, random_state=0).fit
+
+
+@pytest.fixture(scope="module")
+def table_and_result():
+    table = samples.planted(400, 14)  # large enough for the kernel to start its threads
+    return table, fit(*table)
+
+
+def fit(X, y):
+    return ParetoSelector(max_evaluations=500, n_jobs=2, random_state=0).fit(X, y).result_.to_json()
+
+
+def test_fits_in_threads(table_and_result):
+    table, expected = table_and_result
+    with ThreadPoolExecutor(3) as pool:
+        assert [future.result(120) for future in [pool.submit(fit, *table) for _ in range(3)]] == [
+            expected
+        ] * 3
+
+
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
+@pytest.mark.parametrize("method", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods())))
+def test_a_fit_in_a_child_of_a_process_that_has_fitted(table_and_result, method):
+    table, expected = table_and_result
+    with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
+        assert pool.submit(FIT, *table).result(120).result_.to_json() == expected
+
+
+def test_fits_in_joblib_workers(table_and_result):
+    table, expected = table_and_result
+    fitted = joblib.Parallel(2, timeout=120, max_nbytes=100)(joblib.delayed(FIT)(*table) for _ in range(2))
+    assert [each.result_.to_json() for each in fitted] == [expected] * 2
