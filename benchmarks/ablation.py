@@ -9,14 +9,15 @@ from joblib import Parallel, delayed
 from featurefront import Notice, SelectionProblem
 from featurefront.problem.hints import gather_hints
 from featurefront.search.algorithm import Tuning
+from featurefront.search.catalog import start_search
 from featurefront.search.loop import Limits, Search
 from featurefront.search.memetic import Memetic
-from featurefront.study.indicators import log_hypervolume
+from featurefront.study.indicators import log_hypervolume, share_found
 
 import common
 import tables
 
-N_SEEDS, BUDGET, MOST_ROWS = 10, 10_000, 430
+N_SEEDS, BUDGET, MOST_ROWS = 20, 10_000, 430
 CASES = (
     "arrhythmia",
     "sonar-gaps",
@@ -27,6 +28,7 @@ CASES = (
     "prostate",
     "sonar-gaps, 8 exactly",
     "xor",
+    "dense",
 )
 
 
@@ -43,7 +45,6 @@ VARIANTS = {  # other class attributes, and a change to the hints
     "caps": ({"_caps": without_caps}, None),
     "crossover": ({"move_shares": (0.3, 0.2, 0.15, 0.0)}, None),
     "swaps": ({"move_shares": (0.3, 0.2, 0.0, 0.35)}, None),
-    "breadth": ({"breadth": 0.5}, None),
     "ageing": ({"ageing": 0.0}, None),
     "filter ranks": ({}, shuffled_ranks),
     "pairs": ({}, lambda hints: hints._replace(pairs=hints.pairs[:0])),
@@ -54,23 +55,39 @@ def pose(case, seed):
     if case == "xor":
         X = np.random.default_rng(seed).normal(size=(200, 2000))
         return SelectionProblem(X, X[:, 17] * X[:, 1230] > 0, random_state=seed)
+    if case == "dense":
+        X, y = np.random.default_rng(seed).normal(size=(300, 400)), np.arange(300) % 2
+        return SelectionProblem(X + 0.25 * np.outer(y, np.arange(400) < 120), y, random_state=seed)
     name, _, is_fixed = case.partition(",")
     train, _ = tables.split(name, seed, MOST_ROWS)
     sizes = {"min_features": 8, "max_features": 8} if is_fixed else {}
     return SelectionProblem(train.X, train.y, random_state=seed, **sizes)
 
 
-def try_all(case, seed):
-    warnings.simplefilter("ignore", Notice)
-    problem, volumes = pose(case, seed), {}
+def fronts(problem, budget):
     hints = gather_hints(problem)
     for name, (attributes, change) in VARIANTS.items():
         problem.forget()
-        kind, rng = type(name, (Memetic,), attributes), np.random.default_rng(seed)
+        kind, rng = type(name, (Memetic,), attributes), np.random.default_rng(problem.seed)
         search = kind(problem.space, 3, rng, Tuning(), change(hints) if change else hints)
-        Search(problem, search, Limits(BUDGET)).run()
-        volumes[name] = log_hypervolume(problem.front().objectives, len(problem.feature_names))
-    return volumes
+        Search(problem, search, Limits(budget)).run()
+        yield name, problem.front().objectives
+
+
+def try_all(case, seed):
+    warnings.simplefilter("ignore", Notice)
+    problem = pose(case, seed)
+    return {
+        name: log_hypervolume(front, len(problem.feature_names)) for name, front in fronts(problem, BUDGET)
+    }
+
+
+def shares_of_the_exact_front(seed):
+    warnings.simplefilter("ignore", Notice)
+    problem = pose("hepatitis", seed)
+    start_search("exhaustive", problem, Tuning(), Limits()).run()
+    exact = problem.front().objectives
+    return {name: share_found(front, exact) for name, front in fronts(problem, 2 * BUDGET)}
 
 
 def main():
@@ -83,6 +100,9 @@ def main():
         f"{each.mean():+.1f} ± {each.sem():.1f}" for _, each in by_seed.items()
     ]
     common.print_frame("The change in training HV (size on a log scale), in thousandths, without:", table)
+    shares = pd.DataFrame(Parallel(-1)(delayed(shares_of_the_exact_front)(seed) for seed in range(N_SEEDS)))
+    title = f"The share of the exact front found in {2 * BUDGET:,} evaluations, without:"
+    common.print_frame(title, shares.mean().to_frame("hepatitis").T)
 
 
 if __name__ == "__main__":

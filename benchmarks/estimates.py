@@ -63,9 +63,7 @@ def main():
     }
     common.print_frame(f"Means, with searches of {BUDGET:,} evaluations:", pd.DataFrame(means).T)
     misses = (real["estimate"] - real["held-out error"]).abs()
-    print(
-        f"\nFor one table it is off by {misses.mean():.3f} on average, and {misses.max():.3f} at most."
-    )
+    print(f"\nFor one table it is off by {misses.mean():.3f} on average, and {misses.max():.3f} at most.")
     planted = table_of(on_planted, [(sd, seed) for sd in (0, 0.5, 1, 2) for seed in range(N_SYNTHETIC)])
     title = (
         f"What `auto` returns of 3 signal and 20 noise columns in 500 rows; means of {N_SYNTHETIC} tables:"

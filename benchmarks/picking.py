@@ -39,7 +39,9 @@ def try_split(name, seed):
         rule: selector.choose(rule).get_support() for rule in ("auto", "stable", "one_se", "knee", "best")
     }
     masks["forward"] = (
-        ParetoSelector(algorithm="forward", pick="best", random_state=seed).fit(*train).get_support()
+        ParetoSelector(algorithm="forward", max_features=50, pick="best", random_state=seed)
+        .fit(*train)
+        .get_support()
     )
     masks |= {**k_best(problem), "all": problem.constraints.usable}
     stack = np.array(list(masks.values()))

@@ -4,12 +4,16 @@ import hashlib
 import inspect
 import re
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from numba import extending, njit
 from numba.core import event
+
+from featurefront import terminal
 
 # Callers leave out the first argument of an intrinsic, which a type checker cannot know.
 intrinsic: Any = extending.intrinsic
@@ -45,8 +49,12 @@ def borrowing(function: Callable[..., Any]) -> Any:
     return njit(function, **options)
 
 
+def say_compiling() -> None:
+    terminal.say("Compiling for this processor. That takes some seconds, on the first run only.", stderr=True)
+
+
 @contextmanager
-def announcing_compilation(say: Callable[[], None]) -> Iterator[None]:
+def announcing_compilation(say: Callable[[], None] = say_compiling) -> Iterator[None]:
     """Call `say` once, just before the first compilation in any thread. Loading cached code is none."""
     with event.install_listener("numba:compile", _Announcer(say)):
         yield
@@ -63,6 +71,31 @@ class _Announcer(event.Listener):
 
     def on_end(self, _: Any) -> None:
         pass
+
+
+class _Stopwatch(event.Listener):
+    """Counts the time under Numba's compiler lock, which nests."""
+
+    def __init__(self) -> None:
+        self.own = threading.local()
+
+    def on_start(self, _: Any) -> None:
+        vars(self.own).setdefault("starts", []).append(time.monotonic())
+
+    def on_end(self, _: Any) -> None:
+        starts = getattr(self.own, "starts", [])
+        if len(starts) == 1:
+            self.own.seconds = getattr(self.own, "seconds", 0.0) + time.monotonic() - starts[0]
+        del starts[-1:]
+
+
+_stopwatch = _Stopwatch()
+event.register("numba:compiler_lock", _stopwatch)
+
+
+def clock() -> float:
+    """Seconds that stand still while this thread compiles, so that a first run gets its whole `max_time`."""
+    return time.monotonic() - getattr(_stopwatch.own, "seconds", 0.0)
 
 
 def _digest_sources(module: str) -> str:

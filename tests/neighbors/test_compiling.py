@@ -5,14 +5,17 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from neighbors.cases import check_drawn_table
 from numba import njit
+from numba.core.compiler_lock import global_compiler_lock
 
 import featurefront
+from featurefront import compiling
 from featurefront.compiling import announcing_compilation
 
 SCRIPT = """
@@ -86,3 +89,10 @@ def test_compilation_is_announced_from_any_thread_but_only_inside_the_block():
     with announcing_compilation(lambda: said.append("open")), ThreadPoolExecutor(1) as pool:
         assert pool.submit(njit(lambda: 1)).result() == 1
     assert said == ["open"]
+
+
+def test_the_clock_of_max_time_leaves_out_compilation():
+    before, start = compiling.clock(), time.monotonic()
+    with global_compiler_lock, global_compiler_lock:
+        time.sleep(0.05)
+    assert compiling.clock() - before < time.monotonic() - start - 0.04

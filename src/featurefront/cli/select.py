@@ -101,6 +101,7 @@ def select(
 ) -> None:
     """Search the trade-off between error, number of features and missingness, and recommend a subset."""
     from featurefront.cli.selecting import Destination, Job
+    from featurefront.compiling import announcing_compilation
     from featurefront.tables.reading import find_column
 
     if resume and (overwrite or not out):
@@ -115,7 +116,7 @@ def select(
     parameters = subset_parameters(subsets, columns, str(y.name), group) | scoring | search
     selector = _selector(parameters | {"n_jobs": jobs, "random_state": seed, "verbose": True}, genetic)
     job = Job(selector, X, y, X[find_column(columns, group)] if group else None, destination)
-    with connected(scheduler):
+    with connected(scheduler), announcing_compilation():
         result = job.run(estimate, data)
     if not result.reading:
         how: Options = {"file": file.name, "columns": columns, "how": table.how}

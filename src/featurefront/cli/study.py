@@ -88,6 +88,7 @@ def study(
     reading: Reading,
 ) -> None:
     """Compare algorithms over tables and seeds."""
+    from featurefront.compiling import announcing_compilation
     from featurefront.results.files import json_text
     from featurefront.study import load_study, run_study
     from featurefront.study.contenders import PAPER_ALGORITHMS
@@ -96,7 +97,7 @@ def study(
 
     if tables or paper:
         names = _names(tables or list(UCI_TABLES))
-        with connected(scheduler):
+        with connected(scheduler), announcing_compilation():
             result = run_study(
                 _read_tables(names, target or [], reading),
                 _contenders(algorithm) if algorithm else PAPER_ALGORITHMS,

@@ -57,7 +57,7 @@ class Model:
         """A column for each of `classes_`."""
         frame = self._matched(X)
         if self._learner.k:
-            return self._voter(frame).shares(self._mask[None])[0]
+            return np.ascontiguousarray(self._voter(frame).shares(self._mask[None])[0])
         return self.estimator_.predict_proba(self._input(frame))
 
     def score(self, X: Any, y: Any) -> float:

@@ -225,8 +225,11 @@ def _estimate(result: Result) -> list[str]:
         f"against {estimate['all_features_error']:.3f} for all columns and {estimate['majority_error']:.3f} "
         f"for always predicting {baseline}.",
     ]
-    if result.pick["limits"] or result.pick["rule"] != result.settings.get("pick", "fitness"):
-        sentences.append("The folds may have chosen by an earlier rule, which gave this same subset.")
+    if (pick := estimate["pick"]) != result.pick:
+        limits = " and its limits" * bool(pick["limits"])
+        sentences.append(
+            f"The folds chose by the rule '{pick['rule']}'{limits}, which gave this same subset."
+        )
     return sentences
 
 

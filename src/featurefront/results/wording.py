@@ -35,7 +35,8 @@ def search_sentences(result: Result) -> list[str]:
     if result.n_evaluations != result.n_subsets:
         work += f" in {counted(result.n_evaluations, 'evaluation')}"
     ending = "That is every admissible one, so the front is exact." if result.exact else ""
-    sentences = [f"The {result.algorithm} search {work}.", ending or _ENDINGS[result.stopped_by]]
+    name = "genetic" if result.algorithm == "ga" else result.algorithm
+    sentences = [f"The {name} search {work}.", ending or _ENDINGS[result.stopped_by]]
     if result.sample:
         sentences.append(_sample_sentence(result.sample))
     if result.partial:

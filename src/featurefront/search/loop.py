@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
@@ -12,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from featurefront.compiling import clock
 from featurefront.messages import InputError, check_count
 from featurefront.problem.front import hypervolume
 from featurefront.problem.kernel_scorer import KernelScorer
@@ -57,7 +57,7 @@ class Search:
 
     def run(self, observe: Observer = lambda search: None, keep: Observer = lambda search: None) -> None:
         """`observe` is called whenever more subsets have been scored, and `keep` between two steps."""
-        self._deadline = time.monotonic() + (self.limits.max_time or math.inf)
+        self._deadline = clock() + (self.limits.max_time or math.inf)
         while not self.stopped_by:
             bits = self.algorithm.ask()[: None if self.budget is None else self.budget - self.n_evaluations]
             if len(bits):
@@ -105,7 +105,7 @@ class Search:
             parts.append(evaluate(self.problem.expand(bits[start : start + step])))
             self.n_evaluations += len(parts[-1])
             observe(self)
-            if time.monotonic() > self._deadline:
+            if clock() > self._deadline:
                 break
         return np.concatenate(parts)
 
@@ -133,7 +133,7 @@ class Search:
             return "memory"
         if self._has_stalled():
             return "patience"
-        return "max_time" if time.monotonic() > self._deadline else ""
+        return "max_time" if clock() > self._deadline else ""
 
 
 def default_budget(problem: SelectionProblem, algorithm: type[Algorithm]) -> int | None:

@@ -247,4 +247,5 @@ def _with_estimate(result: Result, estimate: Any) -> Result:
         raise InputError(
             "estimate must come from assess, for this fitted selector, its present pick and its table."
         )
-    return replace(result, estimate=estimate.to_json() | {"features": list(result.picked["features"])})
+    features = list(result.picked["features"])
+    return replace(result, estimate=estimate.to_json() | {"features": features, "pick": result.pick})

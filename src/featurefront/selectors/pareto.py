@@ -26,7 +26,7 @@ class ParetoSelector(BaseSelector):
         "random_forest_regressor" and "gradient_boosting_regressor".
     algorithm : str
         "auto" enumerates where that takes seconds, and otherwise runs "memetic". The others are "exhaustive",
-        "nsga3", "nsga2", "spea2", "ibea", "knea", "daea", "sparseea", "forward", "backward",
+        "nsga3", "nsga2", "spea2", "ibea", "knea", "daea", "sparseea", "ga", "forward", "backward",
         "floating_forward", "floating_backward" and "branch_and_bound".
     objectives : sequence
         "error", and one to four of "n_features", "missing", "cost", "incomplete_rows" and functions from a
@@ -42,7 +42,7 @@ class ParetoSelector(BaseSelector):
     max_evaluations : int or None
         The search's budget, which counts repeated subsets too. None is the algorithm's default.
     max_time : float or None
-        Seconds after which the search stops. The result then depends on the machine.
+        Seconds, compilation aside, after which the search stops. The result then depends on the machine.
     patience : int or None
         Stop after this many evaluations without a change in the front.
     min_features, max_features : int

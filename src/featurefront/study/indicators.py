@@ -3,9 +3,8 @@
 import moocore
 import numpy as np
 
+from featurefront.problem import front
 from featurefront.problem.space import Objectives
-
-_REFERENCE = 1.1
 
 
 def hypervolume(points: Objectives, n_features: int) -> float:
@@ -14,7 +13,7 @@ def hypervolume(points: Objectives, n_features: int) -> float:
     >>> round(hypervolume(np.array([[0.5, 5, 0.5]]), n_features=10), 5)
     0.16228
     """
-    return float(moocore.hypervolume(points / [1, n_features, 1], ref=[_REFERENCE] * 3)) / _REFERENCE**3
+    return front.hypervolume(points / [1, n_features, 1])
 
 
 def log_hypervolume(points: Objectives, n_features: int) -> float:
