@@ -14,7 +14,7 @@ import tables
 
 N_SPLITS = 10
 REAL = sorted(set(tables.NAMES) - {"madelon"})
-HALVES = {"development": REAL[::2], "unseen": REAL[1::2], "all": REAL}
+HALVES = {"development": REAL[::2], "other": REAL[1::2], "all": REAL}
 RIVALS = ["auto", "best", "k_best", "k_best_cv", "forward", "all"]
 
 

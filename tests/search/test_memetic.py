@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.feature_selection import SelectFdr, f_classif
 
 from featurefront import ParetoSelector, SelectionProblem
 from featurefront.problem import hints, memory
@@ -79,8 +80,15 @@ def test_past_its_bound_the_memory_keeps_hashes_and_then_stops(monkeypatch):
 
 
 def test_class_separation_orders_columns_as_the_f_test_does():
-    from sklearn.feature_selection import f_classif
-
     matrix, labels = np.random.default_rng(0).random((60, 8)), np.arange(60) % 3
     share = hints.class_separation(matrix, labels)
     assert share / (1 - share) * 57 / 2 == pytest.approx(f_classif(matrix, labels)[0])
+
+
+def test_single_evidence_is_that_of_scikit_learns_fdr_selector():
+    labels = np.arange(90) % 3
+    X = np.random.default_rng(0).normal(size=(90, 30)) + np.outer(labels, np.linspace(0, 0.7, 30))
+    ranks, is_significant = hints.single_evidence(SelectionProblem(X, labels))
+    peer = SelectFdr(alpha=0.05).fit(X, labels)
+    assert is_significant.tolist() == peer.get_support().tolist()
+    assert np.argsort(ranks).tolist() == np.argsort(-peer.scores_).tolist()

@@ -12,7 +12,7 @@ from featurefront.picking.resampling import N_RESAMPLES, as_masks, resample, smo
 from featurefront.picking.rules import Choice, one_se
 from featurefront.picking.stability import StandIn, find_stand_ins, nogueira_index
 from featurefront.problem.folds import sample_rows
-from featurefront.problem.hints import gather_hints
+from featurefront.problem.hints import gather_hints, single_evidence
 from featurefront.problem.problem import SelectionProblem
 from featurefront.problem.space import Masks
 from featurefront.results.describing import as_json, subset_table
@@ -21,8 +21,8 @@ from featurefront.results.result import Subset
 _MOST_BITS = 50
 _MOST_ROWS = 2000
 _N_SHUFFLES = 3
-_TOLERANCE = 0.04  # Brier scores within this share of the lowest count as equal
-_USUAL = 0.4  # the share of resamples from which a feature counts towards the likely size
+_TOLERANCE = 0.01
+_BONUS, _RANK_OF_HALF_THE_BONUS = 0.6, 5  # in shares of the resamples, for the best feature by the F-test
 _MOST_PAIRS_SHOWN = 20
 _STANDARD_ERRORS_BEYOND_FLATTERY = 4
 
@@ -57,7 +57,9 @@ class Agreement:
         self._order = np.lexsort((gather_hints(problem).ranks, -earliness.round(9), -self._frequencies))
         self._places = np.argsort(self._order)
         self._bit_of = problem.constraints.bit_of_feature
-        leading = np.isin(self._bit_of, self._order[: min(_MOST_BITS, np.count_nonzero(self._frequencies))])
+        self._ranks, self._is_significant = single_evidence(problem)
+        has_a_chance = (self._frequencies > 0) | (self._is_significant & (self._ranks < _MOST_BITS))
+        leading = np.isin(self._bit_of, self._order[has_a_chance[self._order]][: 2 * _MOST_BITS])
         pairs = find_stand_ins(problem, np.flatnonzero(leading))
         self._stand_ins = [
             pair for pair in pairs if self._bit_of[pair.other] not in (-1, self._bit_of[pair.feature])
@@ -79,20 +81,22 @@ class Agreement:
         return f"Its features, or their stand-ins, were chosen in at least half of {N_RESAMPLES} resamples."
 
     def recommended(self) -> Masks:
-        """The top of the ranking, as far as it lowers the Brier score; with fewer gaps where that is free."""
-        tops = self._admissible(
-            [self._order[:size] for size in range(min(_MOST_BITS, self._space.n_bits) + 1)]
+        """The top of a ranking, as far as it lowers the Brier score; with fewer gaps where that is free.
+
+        Forward selection passes over weak and redundant features, which do steady k-NN on new rows. So the
+        ranking also rewards a feature's evidence by itself.
+        """
+        order = np.argsort(
+            -self._frequencies - _BONUS / (1 + self._ranks / _RANK_OF_HALF_THE_BONUS), kind="stable"
         )
-        measure = self._smooth_errors()
+        has_evidence = self._is_significant | (self._frequencies >= 0.5)
+        sizes = range(min(_MOST_BITS, max(1, int(has_evidence.sum()))) + 1)
+        tops, measure = self._admissible([order[:size] for size in sizes]), self._smooth_errors()
         errors = measure(tops)
-        bound = errors.min() * (1 + _TOLERANCE) + 1e-12
-        excess = np.abs(tops.sum(axis=1) - np.count_nonzero(self._frequencies >= _USUAL))
-        bits = tops[np.where(errors <= bound, excess, np.inf).argmin()]
-        while len(trials := self._with_fewer_gaps(bits)):
-            # Where a stand-in takes over, the loss of one row's worth is no evidence against it.
-            is_covered = [each[self._stand_ins_of(int((bits & ~each).argmax()))].any() for each in trials]
-            is_equal = measure(trials) <= bound + np.array(is_covered) / len(self._problem.frame)
-            if not is_equal.any():
+        # Within this bound the data cannot tell subsets apart: a small share, and one row's worth.
+        bits, bound = tops[errors.argmin()], errors.min() * (1 + _TOLERANCE) + 1 / len(self._problem.frame)
+        while len(trials := self._with_fewer_gaps(bits, has_evidence)):
+            if not (is_equal := measure(trials) <= bound).any():
                 break
             bits = trials[is_equal.argmax()]
         return bits
@@ -106,14 +110,12 @@ class Agreement:
         scorers = [smoothed(problem, rows, self._rng).scorer for rows in samples]
         return lambda bits: np.mean([scorer.errors(problem.expand(bits)) for scorer in scorers], axis=0)
 
-    def _with_fewer_gaps(self, bits: Masks) -> Masks:
-        """Each way to drop a member with gaps, or swap it for a stand-in; the fewest gaps first."""
-        members = set(np.flatnonzero(bits).tolist())
-        subsets = [
-            members - {bit} | set(new)
-            for bit in sorted(members)
-            for new in [[], *zip(self._stand_ins_of(bit))]
-        ]
+    def _with_fewer_gaps(self, bits: Masks, has_evidence: Masks) -> Masks:
+        """Each way to hand a member's part to a stand-in, or drop one without evidence; fewest gaps first."""
+        members, subsets = set(np.flatnonzero(bits).tolist()), []
+        for bit in sorted(members):
+            subsets += [members - {bit} | {other} for other in self._stand_ins_of(bit)]
+            subsets += [] if has_evidence[bit] else [members - {bit}]
         trials = as_masks([sorted(subset) for subset in subsets], len(bits))
         own, *missing = self._problem.gaps.missing(self._problem.expand(np.vstack([bits, trials])))
         is_better = (np.array(missing) < own) & self._space.admits(trials)
@@ -141,7 +143,7 @@ class Agreement:
                 if shares[place]
             },
             "stability": nogueira_index(self._selections),
-            "stand_ins": ranked[:_MOST_PAIRS_SHOWN],
+            "stand_ins": [pair for pair in ranked if pair["frequency"]][:_MOST_PAIRS_SHOWN],
         }
 
 
@@ -168,6 +170,6 @@ def _unless_far_behind(subset: Subset, front: pd.DataFrame, problem: SelectionPr
             f"{error:.3f}), and it is the smallest within one standard error of the lowest."
         )
     return subset, (
-        f"These are the features that {N_RESAMPLES} resamples of the rows chose most often, as far as they "
-        "improve the predictions."
+        f"These features rank first by the agreement of {N_RESAMPLES} resamples and by their own link to the "
+        "target, and more would not improve the predictions."
     )

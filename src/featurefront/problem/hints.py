@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import stats
 
 from featurefront.problem.folds import sample_rows
 
@@ -50,6 +51,17 @@ def gather_hints(problem: "SelectionProblem") -> Hints:
         size_axis=objectives.index("n_features") if "n_features" in objectives else -1,
         is_dear=problem.scorer.seconds(1) > 0.002,
     )
+
+
+def single_evidence(problem: "SelectionProblem") -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """Each bit's rank by the F-test, and whether it is significant at a false discovery rate of 5%."""
+    matrix, features, rows = sample_matrix(problem)
+    strata = np.unique(problem.target.strata[rows], return_inverse=True)[1]
+    by_feature = np.zeros(len(problem.feature_names))
+    np.maximum.at(by_feature, features, np.round(class_separation(matrix, strata), 9))
+    shares, between = problem.constraints.per_bit(by_feature), max(1, strata.max())
+    chances = stats.beta.sf(shares, between / 2, max(1, len(rows) - between - 1) / 2)
+    return _ranks(-shares), stats.false_discovery_control(chances) < 0.05
 
 
 def sample_matrix(problem: "SelectionProblem") -> tuple[Matrix, NDArray[np.intp], NDArray[np.intp]]:

@@ -46,9 +46,9 @@ _RULES = {
     "fitness": "the subset with the best fitness",
     "stable": "the features that were chosen in at least half of the subsamples, near-copies pooling their "
     "votes, or else the admissible subset nearest to that",
-    "auto": "the top of the ranking by frequency of choice, as far as it lowered the cross-validated Brier "
-    "score, with fewer missing values preferred where that score hardly differed; unless the front was far "
-    f"better, in which case it takes {_ONE_SE}",
+    "auto": "the top of a ranking by frequency of choice and by the F-test, as far as it lowered the "
+    "cross-validated Brier score, with fewer missing values preferred where that score hardly differed; "
+    f"unless the front was far better, in which case it takes {_ONE_SE}",
 }
 _STARTS_WITH_COLUMNS = re.compile(r"(Pipeline\(steps=\[\('[^']*', )+ColumnTransformer\(")
 
