@@ -74,7 +74,7 @@ def _reporting_failure() -> Iterator[None]:
     except distributed.KilledWorker as error:
         raise InputError("One task killed several workers. They may have too little memory.") from error
     except (OSError, CancelledError) as error:
-        raise InputError(f"The connection to the Dask scheduler was lost: {error}") from error
+        raise InputError("The connection to the Dask scheduler was lost.") from error
 
 
 def active_client() -> distributed.Client | None:

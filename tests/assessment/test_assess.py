@@ -90,3 +90,9 @@ def test_a_fitted_selector_is_assessed_with_its_last_pick_and_saved_with_it(tmp_
     assert load_result(tmp_path).estimate["error"] == estimate.error
     with pytest.raises(InputError, match="its present pick"):
         selector.choose("best").save(tmp_path / "other", estimate=estimate)
+
+
+def test_a_clear_loss_is_called_worse():
+    X = np.random.default_rng(0).normal(size=(300, 3))
+    estimate = assess(ParetoSelector(pick="best", max_features=1, random_state=0), X, X.sum(axis=1) > 0)
+    assert "does worse than keeping all columns" in repr(estimate)

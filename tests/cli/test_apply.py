@@ -100,3 +100,23 @@ def test_the_options_of_select_reach_the_problem(run, table, tmp_path):
     assert (result["n_groups"], result["data"]["features"], result["scoring"]) == (30, 5, "roc_auc")
     assert dict(zip(front["features"].map(tuple), front["cost"], strict=True))[("f0", "f1", "f2")] == 6
     assert result["excluded"] == ["f3", "patient"]
+
+
+def test_a_copied_column_comes_out_as_it_went_in(applied, table):
+    ids = ["00123", "12345678901234567891", "1E5", "1.10", "NA", "-4", ""]
+    done = applied(table, table[:7].assign(id=ids), applying=["--keep", "id"])
+    assert [row[0] for row in done.rows] == ["id", *ids]
+
+
+def test_whole_classes_are_predicted_without_decimals(applied, table):
+    labels = (table["label"] == "yes").astype("Int64").mask(table.index == 0)
+    done = applied(table.assign(label=labels), table)
+    assert {row[-1] for row in done.rows[1:]} == {"0", "1"}
+
+
+def test_a_file_declared_to_have_no_header_is_matched_by_position(applied, run, table, tmp_path):
+    expected = applied(table, table).rows
+    table.drop(columns="label").to_csv(tmp_path / "bare.csv", index=False, header=False)
+    out = tmp_path / "bare-out.csv"
+    run("apply", tmp_path / "run", tmp_path / "bare.csv", "--no-header", "--predict", "--out", out)
+    assert list(csv.reader(out.read_text().splitlines())) == expected

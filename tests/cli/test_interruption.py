@@ -3,16 +3,22 @@ import json
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import KFold
 
-from featurefront import GeneticSelector, ParetoSelector, load_result
+from featurefront import GeneticSelector, InputError, ParetoSelector, cli, load_result
 from featurefront.assessment import nesting
+from featurefront.picking import resampling
+from featurefront.problem import estimator_scorer
 from featurefront.problem.problem import SelectionProblem
 from featurefront.results import checkpoint
+from featurefront.search import loop
 from featurefront.search.catalog import ALGORITHMS
 
 import samples
@@ -160,3 +166,78 @@ def test_a_real_signal_and_a_resume(run, tmp_path, sent, status):
         process.send_signal(sent)
     assert process.returncode == status
     assert run(*command, "--out", stored.parent, "--resume").out == unbroken
+
+
+def test_a_failure_in_the_estimate_does_not_cost_the_search(select, monkeypatch):
+    def lose(*arguments):
+        raise InputError("The scheduler was lost.")
+
+    unbroken = select().out
+    with monkeypatch.context() as patch:
+        patch.setattr(nesting, "_run_fold", lose)
+        broken = select("--overwrite")
+    assert (broken.status, "was lost" in broken.err) == (2, True)
+    assert json.loads(broken.out)["front"] == json.loads(unbroken)["front"]
+    assert select("--resume").out == unbroken
+
+
+def test_resuming_a_finished_run_adds_its_estimate_and_drops_unwanted_rows(select, tmp_path):
+    unbroken = select().out
+    select("--no-estimate", "--overwrite")
+    assert select("--resume", "--no-data").out == unbroken
+    assert load_result(tmp_path / "run").estimate
+    assert not (tmp_path / "run/rows.npz").exists()
+
+
+def test_an_interrupted_refit_leaves_nothing_of_the_earlier_fit(interrupt):
+    X, y = samples.planted()
+    selector = ParetoSelector(pick="best").fit(X, y)
+    interrupt(1)
+    with pytest.raises(KeyboardInterrupt):
+        selector.fit(X, y[::-1])
+    assert not hasattr(selector, "model_")
+    with pytest.raises(NotFittedError):
+        selector.transform(X)
+
+
+def test_ctrl_c_in_the_resampling_keeps_the_finalists_of_a_sample(interrupt):
+    X, y = samples.planted()
+    selector = ParetoSelector(max_rows=60, cv=3, random_state=0)
+    whole = selector.fit(X, y).front_
+    interrupt(1, resampling, "select_forward")
+    with pytest.raises(KeyboardInterrupt):
+        selector.fit(X, y)
+    assert selector.result_.partial
+    pd.testing.assert_frame_equal(selector.front_, whole)
+
+
+def test_an_estimator_is_not_fitted_again_within_a_step(interrupt, tmp_path, monkeypatch):
+    X, y = samples.planted(60, 4)
+    selector = ParetoSelector("logistic_regression", cv=2, pick="best", random_state=0)
+    unbroken = selector.fit(X, y).result_.to_json()
+    monkeypatch.setattr(loop, "_SECONDS_OF_A_SLICE", 0)
+    calls = interrupt(11, estimator_scorer, "_split_errors")
+    with pytest.raises(KeyboardInterrupt):
+        selector.fit(X, y, checkpoint=tmp_path)
+    assert selector.fit(X, y, checkpoint=tmp_path).result_.to_json() == unbroken
+    assert len(calls) == 15 + 1
+
+
+def test_other_splits_are_refused(tmp_path):
+    X, y = samples.planted()
+    first, second = (list(KFold(3, shuffle=True, random_state=seed).split(X)) for seed in (0, 1))
+    ParetoSelector(cv=first, pick="best", random_state=0).fit(X, y, checkpoint=tmp_path)
+    with pytest.raises(InputError, match="other splits"):
+        ParetoSelector(cv=second, pick="best", random_state=0).fit(X, y, checkpoint=tmp_path)
+
+
+def test_a_ctrl_c_that_a_destructor_swallows_comes_again(monkeypatch):
+    class Doomed:
+        def __del__(self):
+            raise KeyboardInterrupt
+
+    came = threading.Event()
+    monkeypatch.setattr("_thread.interrupt_main", came.set)
+    monkeypatch.setattr(sys, "unraisablehook", cli._on_unraisable)
+    Doomed()
+    assert came.wait(10)

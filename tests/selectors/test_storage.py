@@ -76,3 +76,30 @@ def test_the_hash_follows_the_data():
     hashes = [ParetoSelector(pick="best").fit(*table).result_.data_hash for table in tables]
     assert hashes[0] == hashes[1]
     assert len(set(hashes)) == 3
+
+
+def test_any_malformed_field_is_named(selector, tmp_path):
+    selector.save(tmp_path)
+    path = tmp_path / "result.json"
+    stored = json.loads(path.read_text())
+    for name in stored.keys() - {"format_version"}:
+        path.write_text(json.dumps(stored | {name: [None]}))
+        with pytest.raises(InputError, match=f"damaged: {name}"):
+            load_result(tmp_path)
+    path.write_text(json.dumps(stored | {"front": []}))
+    with pytest.raises(InputError, match="damaged: front"):
+        load_result(tmp_path)
+
+
+def test_the_rows_of_another_run_on_the_same_table_are_not_used(tmp_path):
+    for name in ("f0", "f1"):
+        ParetoSelector(keep=[name], max_features=1).fit(*planted()).save(tmp_path / name)
+    assert load_result(tmp_path / "f1").pick["reason"] == "It is the only admissible subset."
+    (tmp_path / "f0/rows.npz").replace(tmp_path / "f1/rows.npz")
+    with pytest.raises(InputError, match="another run's"):
+        load_result(tmp_path / "f1").model()
+
+
+def test_an_infinite_limit_is_no_limit(tmp_path):
+    ParetoSelector(pick="best").fit(*planted()).choose(max_missing=float("inf")).save(tmp_path)
+    assert load_result(tmp_path).pick["limits"] == {}

@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 import numpy as np
 import pandas as pd
 
-from featurefront.results.wording import estimate_sentences
+from featurefront.results.wording import estimate_sentences, is_clear_gain
 
 
 class Fold(TypedDict):
@@ -75,8 +75,7 @@ class Assessment:
 
     def beats(self, baseline: str) -> bool:
         """Whether the error is below that of "majority" or "all_features" by two paired standard errors."""
-        gains = self.folds[f"{baseline}_error"] - self.folds["error"]
-        return bool(gains.mean() > 2 * _spread(gains) / np.sqrt(len(gains)) + 1e-12)
+        return is_clear_gain((self.folds[f"{baseline}_error"] - self.folds["error"]).tolist())
 
     def to_json(self) -> dict[str, Any]:
         names = ("error", "error_sd", "majority_error", "all_features_error")

@@ -1,6 +1,8 @@
 """The command line: arguments in, text out. A command imports the numeric stack only when it runs."""
 
+import _thread
 import sys
+import threading
 import warnings
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -49,7 +51,17 @@ def _show_warning(message: Warning | str, category: type[Warning], *_: Any, **__
     )
 
 
+def _on_unraisable(event: "sys.UnraisableHookArgs") -> None:
+    """Ctrl-C while compiled code loads can be lost in a destructor, or leave an object half made."""
+    if isinstance(event.exc_value, KeyboardInterrupt):
+        threading.Timer(0.05, _thread.interrupt_main).start()
+    elif not str(getattr(event.object, "__module__", "")).startswith("llvmlite"):
+        sys.__unraisablehook__(event)
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
+    if arguments is None:  # the process is ours
+        sys.unraisablehook = _on_unraisable
     with warnings.catch_warnings():
         warnings.simplefilter("default", Notice)
         warnings.showwarning = _show_warning

@@ -1,5 +1,6 @@
 """featurefront apply"""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -44,11 +45,15 @@ def apply(
     match_columns(frame, result.feature_names, True, features, "the pick")
     copied = [find_column(frame.columns, each) for each in keep or []]
     written = frame[list(dict.fromkeys([*copied, *features]))].apply(_without_needless_decimals)
+    if others := [name for name in dict.fromkeys(copied) if name not in features]:
+        with noticing(silent=True):  # an identifier such as 00123 must come out as it went in
+            written[others] = _read_as_in_training(file, reading, result, verbatim=others)[others]
     if predict:
         name = f"predicted_{result.target}"
         while name in written:
             name += "_"
         written[name] = result.model().predict(frame)
+        written[name] = _without_needless_decimals(written[name])
     write_files(out.parent, {out.name: csv_text(written, _DELIMITERS[out.suffix.lower()])})
     say(
         f"Wrote {counted(len(written), 'row')} and {counted(written.shape[1], 'column')} to {out}.",
@@ -56,15 +61,18 @@ def apply(
     )
 
 
-def _read_as_in_training(file: Path, reading: Reading, result: "Result") -> "pd.DataFrame":
+def _read_as_in_training(
+    file: Path, reading: Reading, result: "Result", verbatim: Sequence[str] = ()
+) -> "pd.DataFrame":
     """With the training file's gaps and kinds of column, beside any that are declared now."""
     kinds = {
         name: {"categorical" if name in result.categorical else "numeric": True}
         for name in result.feature_names
     }
     trained: dict[str, Any] = result.reading or {"how": {}, "declarations": kinds}  # a run saved from Python
-    declarations, header = trained["declarations"], trained["how"].get("header", True)
-    if header:
+    declarations = trained["declarations"] | {name: {"verbatim": True} for name in verbatim}
+    may_use_positions = reading["header"] is False and "columns" in trained
+    if trained["how"].get("header", True) and not may_use_positions:
         return read(
             file, {**reading, "header": reading["header"] is not False, "inherited": declarations}
         ).frame
@@ -84,7 +92,7 @@ def _by_position(present: list[str], columns: list[str], target: str) -> list[st
         return columns
     if len(present) != len(columns) - 1:
         raise InputError(
-            "The files have no header, so columns are matched by position. The training file had "
+            "The file has no header, so columns are matched by position. The training file had "
             f"{len(columns)}, the target among them, and this one has {len(present)}."
         )
     notify(

@@ -1,5 +1,6 @@
 """The option that sends work to a cluster."""
 
+import logging
 from contextlib import AbstractContextManager, nullcontext
 from importlib.util import find_spec
 from typing import Annotated, Any
@@ -20,4 +21,7 @@ def connected(scheduler: str | None) -> AbstractContextManager[Any]:
         raise InputError("--scheduler needs Dask: pip install 'featurefront[cluster]'.")
     from featurefront.cluster import connect
 
+    # A lost scheduler gets our message, not Dask's traceback.
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     return connect(scheduler)

@@ -13,7 +13,7 @@ from featurefront.results.checkpoint import CHECKPOINT_FILE, Checkpoint, check_s
 from featurefront.results.files import check_room
 from featurefront.results.result import Result
 from featurefront.results.storage import REPORT_FILE, RESULT_FILE, ROWS_FILE, RUN_FILES, load_result
-from featurefront.selectors.base import BaseSelector
+from featurefront.selectors.base import BaseSelector, with_estimate
 from featurefront.terminal import say
 
 
@@ -69,20 +69,22 @@ class Job:
     groups: Any
     destination: Destination | None
     is_stored: bool = False
+    failure: InputError | None = None
 
     def run(self, estimates: bool, keeps_data: bool) -> Result:
         """The result; after Ctrl-C, as much of it as there is."""
         if finished := self._finished_earlier():
-            return finished
+            return self._completed(finished, estimates, keeps_data)
         folder = self.destination.folder if self.destination else None
         try:
             self.selector.fit(self.X, self.y, self.groups, checkpoint=folder)
             self.selector.complete_result()
             estimate = self._estimate(folder) if estimates else None
             return self.selector.complete_result(data=keeps_data, estimate=estimate)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, InputError) as error:  # such as a cluster that is lost in the estimate
             if not hasattr(self.selector, "model_"):
                 raise
+            self.failure = error if isinstance(error, InputError) else None
             self.selector.result_ = replace(self.selector.result_, partial=True)
             return self.selector.complete_result(data=keeps_data)
 
@@ -93,7 +95,17 @@ class Job:
         finally:  # a full disk does not cost the answer, nor a closed pipe the stored run
             print_result(result, as_json)
         if result.partial:
-            raise KeyboardInterrupt
+            raise self.failure or KeyboardInterrupt
+
+    def _completed(self, stored: Result, estimates: bool, keeps_data: bool) -> Result:
+        """A finished run, with the estimate that it lacks, and without rows that are no longer wanted."""
+        result = stored if keeps_data or not stored.training_rows else replace(stored, training_rows=None)
+        if estimates and not stored.estimate:
+            self.selector.result_ = stored  # its seed and its pick are what is assessed
+            if estimate := self._estimate(None):
+                result = with_estimate(result, estimate)
+        self.is_stored = result is stored
+        return result
 
     def _finished_earlier(self) -> Result | None:
         if not self.destination:
@@ -107,8 +119,7 @@ class Job:
             (self.destination.folder / CHECKPOINT_FILE).unlink(missing_ok=True)
             return None
         check_same_run(self.destination.folder, stored.identity, identity)
-        self.is_stored = not stored.partial
-        return stored if self.is_stored else None
+        return None if stored.partial else stored
 
     def _estimate(self, folder: Path | None) -> Assessment | None:
         checkpoint = Checkpoint(folder, self.selector.result_.identity) if folder else None

@@ -35,7 +35,12 @@ def study_agreement(
     stable = _subset(problem, agreement.stable())
     choices = {"stable": (stable, agreement.reason_for_stable())}
     if problem.learner.k:
-        choices["auto"] = _unless_far_behind(_subset(problem, agreement.recommended()), front, problem)
+        recommended = _subset(problem, agreement.recommended())
+        choices["auto"] = _unless_far_behind((recommended, agreement.reason_for_auto), front, problem)
+    if problem.space.count == 1:
+        choices = {
+            rule: (subset, "It is the only admissible subset.") for rule, (subset, _) in choices.items()
+        }
     return agreement.figures() | {
         "subsets": {rule: as_json(subset) for rule, (subset, _) in choices.items()},
         "reasons": {rule: reason for rule, (_, reason) in choices.items()},
@@ -48,6 +53,7 @@ class Agreement:
     def __init__(self, problem: SelectionProblem, show: Callable[[int], None]) -> None:
         self._problem, self._space = copy(problem), problem.space
         self._rng = np.random.default_rng([problem.seed, 6])
+        self._about_the_rest = ""
         selections = resample(problem, show)
         self._selections = as_masks(selections, self._space.n_bits)
         self._frequencies = self._selections.mean(axis=0)
@@ -80,6 +86,14 @@ class Agreement:
             return f"No feature was chosen in half of {N_RESAMPLES} resamples; this is what came nearest."
         return f"Its features, or their stand-ins, were chosen in at least half of {N_RESAMPLES} resamples."
 
+    @property
+    def reason_for_auto(self) -> str:
+        """It speaks of more features only if `recommended` has tried more."""
+        return (
+            f"These features rank first by the agreement of {N_RESAMPLES} resamples and by their own link to "
+            f"the target{self._about_the_rest}."
+        )
+
     def recommended(self) -> Masks:
         """The top of a ranking, as far as it lowers the Brier score; with fewer gaps where that is free.
 
@@ -93,6 +107,8 @@ class Agreement:
         sizes = range(min(_MOST_BITS, max(1, int(has_evidence.sum()))) + 1)
         tops, measure = self._admissible([order[:size] for size in sizes]), self._smooth_errors()
         errors = measure(tops)
+        if (tops.sum(axis=1) > tops[errors.argmin()].sum()).any():
+            self._about_the_rest = ", and more would not improve the predictions"
         # Within this bound the data cannot tell subsets apart: a small share, and one row's worth.
         bits, bound = tops[errors.argmin()], errors.min() * (1 + _TOLERANCE) + 1 / len(self._problem.frame)
         while len(trials := self._with_fewer_gaps(bits, has_evidence)):
@@ -160,8 +176,9 @@ def _subset(problem: SelectionProblem, bits: Masks) -> Subset:
     return subset_table(problem, problem.expand(bits[None])).to_dict("records")[0]
 
 
-def _unless_far_behind(subset: Subset, front: pd.DataFrame, problem: SelectionProblem) -> Choice:
+def _unless_far_behind(choice: Choice, front: pd.DataFrame, problem: SelectionProblem) -> Choice:
     """Forward selection misses features that matter only in threes. Then the search is far ahead of it."""
+    subset = choice[0]
     rival, error = one_se(front)[0], subset["error"]
     noise = max(subset["error_se"], np.sqrt(max(error * (1 - error), 0) / len(problem.frame)))
     if error - rival["error"] > _STANDARD_ERRORS_BEYOND_FLATTERY * noise:
@@ -169,7 +186,4 @@ def _unless_far_behind(subset: Subset, front: pd.DataFrame, problem: SelectionPr
             f"The search found it far better than what {N_RESAMPLES} resamples agreed on (error "
             f"{error:.3f}), and it is the smallest within one standard error of the lowest."
         )
-    return subset, (
-        f"These features rank first by the agreement of {N_RESAMPLES} resamples and by their own link to the "
-        "target, and more would not improve the predictions."
-    )
+    return choice

@@ -28,7 +28,7 @@ class PickLimits:
     @property
     def given(self) -> dict[str, Any]:
         values = {each.name: getattr(self, each.name) for each in fields(self)}
-        return {name: value for name, value in values.items() if value is not None}
+        return {name: value for name, value in values.items() if value is not None and not _is_endless(value)}
 
     def apply(self, subsets: pd.DataFrame) -> pd.DataFrame:
         columns = {"max_features": "n_features", "max_missing": "missing", "max_cost": "cost"}
@@ -40,6 +40,10 @@ class PickLimits:
 
     def __str__(self) -> str:
         return " and ".join(f"{name} {value:g}" for name, value in self.given.items())
+
+
+def _is_endless(limit: Any) -> bool:
+    return isinstance(limit, Real) and float(limit) == np.inf
 
 
 def check_rule(rule: object, has_fitness: bool = False) -> None:
@@ -80,9 +84,10 @@ def _choose(result: Result, rule: str, limits: PickLimits) -> Choice:
         )
         raise InputError(f"No subset of the front is within {limits}. The least on it are {least}.")
     if stored:
-        return best(front)[
-            0
-        ], f"The {rule} subset is not within {limits}; of those that are, it has the lowest error."
+        reason = (
+            f"The {rule} subset is not within {limits}; of the front's that are, this has the lowest error."
+        )
+        return best(front)[0], reason
     subset, reason = (
         best(front) if rule == "best" else knee(front, result.objectives) if rule == "knee" else one_se(front)
     )

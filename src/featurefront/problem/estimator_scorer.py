@@ -75,6 +75,8 @@ def _split_errors(task: Task, mask: Masks) -> NDArray[np.float64]:
         warnings.filterwarnings("once", category=ConvergenceWarning)
         for number, split in enumerate(task.splits, start=1):
             scores.append(_score(task, table, split))
+            if np.ndim(scores[-1]) or np.asarray(scores[-1]).dtype.kind not in "iufb":
+                raise InputError(f"scoring must give one number; it gave a {type(scores[-1]).__name__}.")
             if not np.isfinite(scores[-1]):
                 raise InputError(
                     f"The score is not defined on split {number}, of {len(split.test)} test rows: the scorer "

@@ -49,6 +49,8 @@ class Model:
 
     def predict(self, X: Any) -> NDArray[Any]:
         frame = self._matched(X)
+        if not len(frame):
+            return self._target.classes[:0]
         if self._learner.k:
             return self.classes_[self._voter(frame).predict(self._mask[None])[0]]
         return self.estimator_.predict(self._input(frame))
@@ -56,6 +58,8 @@ class Model:
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """A column for each of `classes_`."""
         frame = self._matched(X)
+        if not len(frame):
+            return np.empty((0, len(self.classes_)))
         if self._learner.k:
             return np.ascontiguousarray(self._voter(frame).shares(self._mask[None])[0])
         return self.estimator_.predict_proba(self._input(frame))
@@ -69,7 +73,9 @@ class Model:
         is_named = self._is_named and has_names(X)
         places = match_columns(table, self._all_names, is_named, self._needed, "the model")
         columns = table.iloc[:, places] if isinstance(table, pd.DataFrame) else table[:, places]
-        return as_frame(columns).set_axis(self._needed, axis=1)
+        frame = as_frame(columns).set_axis(self._needed, axis=1)
+        self._preparation.report_recoded(frame)
+        return frame
 
     def _voter(self, frame: pd.DataFrame) -> Voter:
         # Laid out anew each time: a layout fits one processor, and a pickled model may move to another.

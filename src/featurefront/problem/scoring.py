@@ -1,5 +1,6 @@
 """What a scorer means here: its error, and the classes that each fold must hold for it."""
 
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ _OF_THE_POSITIVE_CLASS = {
 }
 _OF_TWO_CLASSES = {"f1": "f1_macro", "jaccard": "jaccard_macro", "precision": "precision_macro"}
 _OF_TWO_CLASSES |= {"recall": "recall_macro", "roc_auc": "roc_auc_ovr"}
+_OF_CLASSES = (*_OF_THE_POSITIVE_CLASS, "accuracy", "balanced_", "matthews", "roc_", "neg_brier", "neg_log_")
 _RARE = 0.2  # of an even share
 
 
@@ -27,7 +29,9 @@ class Scoring:
     def __init__(self, scoring: Any, target: Target) -> None:
         self.scoring = ("r2" if target.is_regression else "accuracy") if scoring is None else scoring
         self.target = target
-        if not callable(self.scoring):
+        if callable(self.scoring):
+            _check_scorer(self.scoring)
+        else:
             self._check_name()
         self.name: str = getattr(scoring, "__name__", str(self.scoring))
         self.is_loss = self.name.startswith("neg_") or getattr(scoring, "_sign", 1) < 0
@@ -38,6 +42,11 @@ class Scoring:
             raise InputError(
                 "scoring must be the name of a scikit-learn scorer, such as 'balanced_accuracy', 'f1' or "
                 f"'roc_auc', or a callable; got {self.scoring!r}.{suggestion(self.scoring, known)}"
+            )
+        if self.target.is_regression and self.scoring.startswith(_OF_CLASSES):
+            raise InputError(
+                f"The scoring {self.scoring!r} is for classes, and the estimator is a regressor. Use 'r2' or "
+                "'neg_mean_absolute_error', or a classifier."
             )
         if self.scoring in _OF_TWO_CLASSES and len(self.target.classes) > 2:
             raise InputError(
@@ -79,3 +88,13 @@ class Scoring:
                 f"{names[sizes.argmax()]!r}, has an error of {1 - sizes.max() / sizes.sum():.3f}. "
                 "The scoring 'balanced_accuracy' weighs all classes equally."
             )
+
+
+def _check_scorer(scorer: Any) -> None:
+    try:
+        signature(scorer).bind("estimator", "X", "y")
+    except TypeError:
+        raise InputError(
+            f"A callable scoring takes (estimator, X, y), and {getattr(scorer, '__name__', scorer)} does "
+            "not. Wrap a metric of (y_true, y_pred) in sklearn.metrics.make_scorer."
+        ) from None

@@ -6,9 +6,11 @@ import json
 import os
 import re
 import tempfile
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 from zipfile import BadZipFile
 
@@ -18,6 +20,18 @@ from numpy.typing import NDArray
 
 from featurefront.messages import InputError
 
+_SIGNS_OF_DAMAGE = (
+    ValueError,
+    KeyError,
+    TypeError,
+    EOFError,
+    RuntimeError,
+    OverflowError,
+    SyntaxError,
+    TokenError,
+    BadZipFile,
+    zlib.error,
+)
 _STARTS_OF_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 _NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 
@@ -82,7 +96,7 @@ def _reading(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
-    except (ValueError, KeyError, TypeError, EOFError, NotImplementedError, BadZipFile) as error:
+    except _SIGNS_OF_DAMAGE as error:
         raise InputError(f"{path} is damaged, or was not written by featurefront.") from error
 
 

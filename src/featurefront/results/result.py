@@ -81,7 +81,8 @@ class Result:
         """The predictor on the picked columns, refitted from the stored training rows."""
         if self.training_rows is None:
             raise InputError(
-                "This run was stored without its training rows (--no-data), so it cannot predict."
+                "This run was stored without its training rows (--no-data), or its rows.npz is gone or is "
+                "another run's, so it cannot predict."
             )
         choices = {"estimator": ["knn", *ESTIMATORS], "scaler": SCALERS, "imputer": IMPUTERS}
         for name, known in choices.items():

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -19,6 +20,8 @@ from featurefront.results.files import (
 )
 from featurefront.results.result import FORMAT_VERSION, Result
 from featurefront.results.rows import ROWS_VERSION, TrainingRows
+from featurefront.results.shape import RESULT_SHAPE, first_misfit
+from featurefront.results.wording import ENDINGS
 
 RESULT_FILE, ROWS_FILE, REPORT_FILE = "result.json", "rows.npz", "report.html"
 RUN_FILES = (RESULT_FILE, "front.csv", ROWS_FILE, REPORT_FILE)
@@ -56,11 +59,21 @@ def load_result(folder: str | PathLike[str]) -> Result:
     path = Path(folder).expanduser()
     path = path if path.is_file() else path / RESULT_FILE
     stored = read_versioned(path, FORMAT_VERSION)
-    try:
-        result = Result.from_json(stored)
-    except (KeyError, TypeError) as error:
-        raise InputError(f"{path} is damaged: {error} is missing or malformed.") from error
-    return replace(result, training_rows=_load_rows(path.with_name(ROWS_FILE), result.data_hash))
+    if place := first_misfit(stored, RESULT_SHAPE) or _first_contradiction(stored):
+        raise InputError(f"{path} is damaged: {place} is missing or malformed.")
+    result = Result.from_json(stored)
+    return replace(result, training_rows=_load_rows(path.with_name(ROWS_FILE), result))
+
+
+def _first_contradiction(stored: dict[str, Any]) -> str | None:
+    subsets, names = [stored["picked"], *stored["front"]], set(stored["feature_names"])
+    is_sound = {
+        "front": stored["front"],
+        "objectives": all(subset.keys() >= {*stored["objectives"]} for subset in subsets),
+        "feature_names": all(names.issuperset(subset["features"]) for subset in subsets),
+        "stopped_by": stored["stopped_by"] in ENDINGS,
+    }
+    return next((place for place, holds in is_sound.items() if not holds), None)
 
 
 def run_folder(path: str | PathLike[str]) -> Path:
@@ -69,11 +82,13 @@ def run_folder(path: str | PathLike[str]) -> Path:
     return path.parent if path.is_file() else path
 
 
-def _load_rows(path: Path, data_hash: str) -> TrainingRows | None:
+def _load_rows(path: Path, result: Result) -> TrainingRows | None:
     if not path.exists():
         return None
     arrays = read_npz(path, ROWS_VERSION)
     try:
-        return TrainingRows.from_arrays(arrays) if arrays["data_hash"] == data_hash else None
-    except (KeyError, ValueError) as error:
+        rows, data_hash = TrainingRows.from_arrays(arrays), arrays["data_hash"].item()
+    except (KeyError, ValueError, TypeError) as error:
         raise InputError(f"{path} is damaged: {error} is missing or malformed.") from error
+    is_own = data_hash == result.data_hash and set(rows.frame) >= set(result.columns_in_use())
+    return rows if is_own else None  # a kill between two files can leave another run's

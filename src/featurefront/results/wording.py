@@ -1,11 +1,14 @@
 """The sentences that the terminal and the report share."""
 
+from collections.abc import Sequence
+from math import sqrt
+from statistics import fmean, stdev
 from typing import Any
 
 from featurefront.messages import counted
 from featurefront.results.result import Result
 
-_ENDINGS = {
+ENDINGS = {
     "exhaustion": "That is every admissible subset, but not on all rows, so the front is not proven.",
     "max_evaluations": "The budget is spent; a better front may exist.",
     "max_time": "The time is up; a better front may exist.",
@@ -36,7 +39,7 @@ def search_sentences(result: Result) -> list[str]:
         work += f" in {counted(result.n_evaluations, 'evaluation')}"
     ending = "That is every admissible one, so the front is exact." if result.exact else ""
     name = "genetic" if result.algorithm == "ga" else result.algorithm
-    sentences = [f"The {name} search {work}.", ending or _ENDINGS[result.stopped_by]]
+    sentences = [f"The {name} search {work}.", ending or ENDINGS[result.stopped_by]]
     if result.sample:
         sentences.append(_sample_sentence(result.sample))
     if result.partial:
@@ -57,22 +60,35 @@ def _sample_sentence(sample: dict[str, int]) -> str:
 def estimate_sentences(estimate: dict[str, Any]) -> list[str]:
     """The error to expect, the baselines, and what follows from them."""
     majority = "the mean" if estimate["classes"] is None else "the majority class"
-    if not estimate["beats_majority"]:
-        verdict = f"Selection does no better than always answering with {majority}"
-    elif not estimate["beats_all_features"]:
-        verdict = f"Selection beats {majority}, but does no better than keeping all columns"
-    else:
-        verdict = "Selection beats both"
-    baseline = "all_features" if estimate["beats_majority"] else "majority"
-    if not estimate[f"beats_{baseline}"] and estimate["error"] < estimate[f"{baseline}_error"] - 5e-4:
-        verdict += ", within the noise of the folds"
     return [
         f"Error to expect on new rows: {estimate['error']:.3f} (SD {estimate['error_sd']:.3f} over "
         f"{counted(len(estimate['folds']), 'outer fold')}).",
         f"On the same folds all columns give {estimate['all_features_error']:.3f}, and {majority} "
         f"{estimate['majority_error']:.3f}.",
-        f"{verdict}.",
+        f"{_verdict(estimate, majority)}.",
     ]
+
+
+def _verdict(estimate: dict[str, Any], majority: str) -> str:
+    def against(baseline: str, rival: str) -> str:
+        if is_clear_gain([fold["error"] - fold[f"{baseline}_error"] for fold in estimate["folds"]]):
+            return f"does worse than {rival}"
+        is_lower = estimate["error"] < estimate[f"{baseline}_error"] - 5e-4
+        return f"does no better than {rival}{', within the noise of the folds' if is_lower else ''}"
+
+    against_all = against("all_features", "keeping all columns")
+    if not estimate["beats_majority"]:
+        also = f", and {against_all}" if against_all.startswith("does worse") else ""
+        return f"Selection {against('majority', f'always answering with {majority}')}{also}"
+    if estimate["beats_all_features"]:
+        return "Selection beats both"
+    return f"Selection beats {majority}, but {against_all}"
+
+
+def is_clear_gain(gains: Sequence[float]) -> bool:
+    """Whether the mean over the folds is above 0 by two standard errors."""
+    spread = stdev(gains) if len(gains) > 1 else 0.0
+    return fmean(gains) > 2 * spread / sqrt(len(gains)) + 1e-12
 
 
 def missing_estimate_sentence(result: Result) -> str:

@@ -51,6 +51,7 @@ class BaseSelector(ColumnTaker):
         After Ctrl-C the selector holds the front so far, and the KeyboardInterrupt is raised again.
         """
         rule = self._first_rule()
+        self._forget_fit()
         with noticing() as notices:
             whole = self._pose(X, y, groups)
             store = (
@@ -67,13 +68,21 @@ class BaseSelector(ColumnTaker):
                 self._record(X, whole, final, search, algorithm=name, notices=notices)
                 return self.choose(rule)
             except KeyboardInterrupt:
-                if len(search.problem.front().masks):
+                if hasattr(self, "result_"):  # the search is whole, and so are its finalists' scores
+                    self.result_ = replace(self.result_, partial=True)
+                    self.choose("auto" if rule == "stable" else rule)
+                elif len(search.problem.front().masks):
                     search.stopped_by = search.stopped_by or "interruption"
                     self._record(
                         X, whole, search.problem, search, algorithm=name, notices=notices, partial=True
                     )
                     self.choose("auto" if rule == "stable" else rule)
                 raise
+
+    def _forget_fit(self) -> None:
+        """So that a fit which is cut short never leaves an earlier table's answer, whole or in part."""
+        for name in ("result_", "model_", "front_", "exact_", "n_evaluations_", "_problem"):
+            self.__dict__.pop(name, None)
 
     def _first_rule(self) -> str:
         """The rule that `fit` picks by, checked."""
@@ -123,9 +132,13 @@ class BaseSelector(ColumnTaker):
             store.keep(search)
         total = min(search.budget or search.problem.space.count, search.problem.space.count)
         with progress(f"Searching with {name}", total if total < 10**10 else None, self.verbose) as show:
-            search.run(
-                lambda search: show(search.n_evaluations), store.keep if store else lambda search: None
-            )
+
+            def observe(search: Search) -> None:
+                show(search.n_evaluations)
+                if store:
+                    store.keep_fits(search)
+
+            search.run(observe, store.keep if store else lambda search: None)
 
     def _record(
         self, X: Any, whole: SelectionProblem, final: SelectionProblem, search: Search, **fields: Any
@@ -137,7 +150,7 @@ class BaseSelector(ColumnTaker):
         if fields.get("genetic") and final is not search.problem:
             mask = whole.frame.columns.isin(fields["genetic"]["subset"]["features"])
             fields["genetic"]["subset"] = subset_table(final, mask[None]).to_dict("records")[0]
-        self.result_ = Result(
+        result = Result(
             **describe_problem(whole),
             **fields,
             front=front_table(final, in_haste="partial" in fields),
@@ -149,9 +162,9 @@ class BaseSelector(ColumnTaker):
         self._problem = copy(whole if "partial" in fields else final)
         self._problem.forget()
         self._remember_columns(X, whole.frame)
-        self.front_ = self.result_.front.copy()
-        self.exact_ = self.result_.exact
-        self.n_evaluations_ = self.result_.n_evaluations
+        self.front_ = result.front.copy()
+        self.exact_, self.n_evaluations_ = result.exact, result.n_evaluations
+        self.result_ = result  # last, since it marks the selector as fitted
 
     def choose(
         self,
@@ -192,7 +205,7 @@ class BaseSelector(ColumnTaker):
         self._resample()
         rows = TrainingRows(self._problem.frame[self.result_.columns_in_use()], self._problem.target)
         result = replace(self.result_, training_rows=rows if data else None)
-        return result if estimate is None else _with_estimate(result, estimate)
+        return result if estimate is None else with_estimate(result, estimate)
 
     def save(
         self, folder: str | PathLike[str], *, data: bool = True, estimate: Any = None, overwrite: bool = False
@@ -240,7 +253,7 @@ def _describe_sample(searched: SelectionProblem, final: SelectionProblem) -> dic
     return sample
 
 
-def _with_estimate(result: Result, estimate: Any) -> Result:
+def with_estimate(result: Result, estimate: Any) -> Result:
     run = getattr(estimate, "run", None)
     assessed = {"pick": result.pick, **result.identity}
     if run != assessed:

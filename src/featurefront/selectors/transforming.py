@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from featurefront.problem.problem import SelectionProblem
 from featurefront.results.result import Result
-from featurefront.tables.frames import as_frame, has_names, match_columns
+from featurefront.tables.frames import as_frame, has_names, match_columns, unmasked
 
 
 class ColumnTaker(SelectorMixin, BaseEstimator):
@@ -24,6 +24,7 @@ class ColumnTaker(SelectorMixin, BaseEstimator):
         """The picked columns, with their values and gaps untouched. Named columns are matched by name."""
         self._check_fitted()
         if not has_names(X):
+            X = unmasked(X)
             X = X if isinstance(X, np.ndarray) and X.ndim == 2 else as_frame(X).to_numpy()
         picked, is_named = self.result_.picked["features"], self._problem.is_named
         places = match_columns(X, self.result_.feature_names, is_named, picked, type(self).__name__)
@@ -31,6 +32,8 @@ class ColumnTaker(SelectorMixin, BaseEstimator):
         output = getattr(self, "_sklearn_output_config", {}).get(
             "transform", get_config()["transform_output"]
         )
+        if has_names(columns) and output == "pandas" and not isinstance(columns, pd.DataFrame):
+            return as_frame(columns)  # scikit-learn would go through an array, and lose the types
         if has_names(columns):
             return _as_array(as_frame(columns)) if output == "default" else columns
         return check_array(columns, dtype=None, ensure_all_finite=False, ensure_min_samples=0)

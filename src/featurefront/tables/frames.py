@@ -17,6 +17,11 @@ _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "empty
 
 
 def has_names(X: Any) -> bool:
+    """Refuses the tables that have columns, but whose cells cannot be taken from them."""
+    if hasattr(type(X), "collect"):
+        raise InputError(f"X is a {type(X).__name__}, which holds no rows yet. Pass X.collect().")
+    if hasattr(type(X), "column_names"):
+        raise InputError(f"X is a {type(X).__name__}, and not an array or a DataFrame. Pass X.to_pandas().")
     return hasattr(X, "columns")
 
 
@@ -49,7 +54,17 @@ def _from_polars(column: Any) -> Any:
 def _as_array(X: Any) -> NDArray[Any]:
     if isinstance(X, list | tuple):
         X = np.array(X, dtype=object)  # NumPy would turn the numbers beside a word into text
-    return check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
+    try:
+        return check_array(unmasked(X), dtype=None, ensure_all_finite=False, input_name="X")
+    except ValueError as error:
+        raise InputError(f"X must be a table of rows and columns. {error}") from error
+
+
+def unmasked(values: Any) -> Any:
+    """With NaN for the masked cells of a masked array, whose hidden values NumPy would otherwise use."""
+    if not (isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values)):
+        return values
+    return np.ma.filled(values.astype(float if values.dtype.kind in "iuf" else object), np.nan)
 
 
 def _with_own_type(column: pd.Series) -> pd.Series:
@@ -89,6 +104,21 @@ def _to_numbers(column: pd.Series) -> pd.Series:
     if len(words := column[numbers.isna() & column.notna()].unique()):
         raise InputError(f"Column {column.name!r} held numbers in training, but here it has {listed(words)}.")
     return numbers
+
+
+def as_dates(column: pd.Series) -> pd.Series:
+    """A column that held dates in training. Text is read as ISO 8601; a number has no known unit."""
+    if column.dtype.kind == "M":
+        return column
+    cells = column.astype(object)
+    is_text = cells.map(lambda cell: isinstance(cell, str)).astype(bool)
+    dates = pd.to_datetime(cells.where(is_text), format="ISO8601", errors="coerce", utc=True)
+    if len(others := cells[dates.isna() & cells.notna()].unique()):
+        raise InputError(
+            f"Column {column.name!r} held dates in training, but here it has {listed(others, 3)}. "
+            "Convert it with pandas.to_datetime."
+        )
+    return dates
 
 
 def levels_of(column: pd.Series) -> tuple[NDArray[np.intp], list[str]]:

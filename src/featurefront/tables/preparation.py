@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from featurefront.tables.frames import is_numeric, levels_of, numbers_of
+from featurefront.messages import listed, notify
+from featurefront.tables.frames import as_dates, is_numeric, level_name, levels_of, numbers_of
 from featurefront.tables.points import GAP_CODE, Points
 from featurefront.tables.scaling import NumberPreparation
 
@@ -26,6 +27,7 @@ class Preparation:
         numeric = np.array([is_numeric(dtype) for dtype in frame.dtypes.iloc[features]], bool)
         self._numeric, self._categorical = features[numeric], features[~numeric]
         self._numeric_names = frame.columns[self._numeric]
+        self._dates = [name for name, dtype in frame.dtypes.iloc[self._numeric].items() if dtype.kind == "M"]
         self._numbers = NumberPreparation(numbers_of(frame[self._numeric_names]), scaler, imputer)
         self._levels = {name: _Levels(frame[name]) for name in frame.columns[self._categorical]}
         self._keeps_gaps = imputer is None
@@ -33,13 +35,25 @@ class Preparation:
     def points(self, frame: pd.DataFrame) -> Points:
         """The prepared rows of a table that has these features, in any order."""
         codes = [levels.encode(frame[name]) for name, levels in self._levels.items()]
+        measured = frame[self._numeric_names].copy(deep=False)
+        for name in self._dates:
+            measured[name] = as_dates(measured[name])
         return Points(
-            numbers=self._numbers.apply(numbers_of(frame[self._numeric_names])),
+            numbers=self._numbers.apply(numbers_of(measured)),
             numeric_features=self._numeric,
             codes=np.array(codes, np.int32).reshape(len(codes), len(frame)),
             categorical_features=self._categorical,
             gap_distances=tuple(levels.gap_distances() for levels in self._levels.values()),
         )
+
+    def report_recoded(self, frame: pd.DataFrame) -> None:
+        """An unseen level is no error, but a column of nothing else was probably coded another way."""
+        for name, levels in self._levels.items():
+            if levels.names and set(np.unique(levels.encode(frame[name]))) - {GAP_CODE} == {levels.unseen}:
+                notify(
+                    f"Column {name!r} has only levels that were not seen in training, so it tells the model "
+                    f"nothing: {listed(levels_of(frame[name])[1], 3)}, not {listed(levels.names, 3)}."
+                )
 
     def matrix(self, frame: pd.DataFrame) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
         """The same rows for an estimator, with a column for each level; and each column's feature."""
@@ -58,12 +72,17 @@ class _Levels:
     def __init__(self, column: pd.Series) -> None:
         rows, self.names = levels_of(column)
         self.shares = np.bincount(rows[rows >= 0], minlength=len(self.names)) / max(1, (rows >= 0).sum())
+        self.unseen = GAP_CODE + len(self.names) + 1
 
     def encode(self, column: pd.Series) -> NDArray[Any]:
         rows, names = levels_of(column)
         exact = {name: code for code, name in enumerate(self.names, start=GAP_CODE + 1)}
-        folded = {name.casefold(): code for name, code in exact.items()}
-        codes = [exact.get(name) or folded.get(name.casefold(), len(exact) + 1) for name in names]
+        folded = {_folded(name): code for name, code in exact.items()}
+        if column.dtype.kind in "iuf":  # numbers have lost their spelling: 1 may have been "01"
+            values = pd.to_numeric(pd.Series(self.names, dtype=object), errors="coerce").dropna()
+            sole = values.drop_duplicates(keep=False)
+            folded |= {level_name(value): exact[self.names[place]] for place, value in sole.items()}
+        codes = [exact.get(name) or folded.get(_folded(name), self.unseen) for name in names]
         return np.array([*codes, GAP_CODE])[rows]
 
     def gap_distances(self) -> NDArray[np.float64]:
@@ -75,3 +94,13 @@ class _Levels:
         """Those one-hot vectors, a row a code. An unseen level has none of the known ones."""
         gap = np.full_like(self.shares, np.nan) if keeps_gaps else self.shares
         return np.vstack([gap, np.eye(len(gap) + 1, len(gap))]) / np.sqrt(2)
+
+
+def _folded(level: str) -> str:
+    """What the forms of one level share, when tables differ in letter case, padding or type.
+
+    >>> _folded(" Mild"), _folded("TRUE") == _folded("1")
+    ('mild', True)
+    """
+    folded = level.strip().casefold()
+    return {"true": "1", "false": "0"}.get(folded, folded)

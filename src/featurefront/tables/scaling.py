@@ -14,6 +14,7 @@ Numbers = NDArray[np.float64]  # a row for each column of the table
 
 SCALERS = {"minmax": None, "standard": StandardScaler(), "robust": RobustScaler()}
 IMPUTERS = {"mean": None, "median": SimpleImputer(strategy="median")}
+_PROBED_ROWS = 200
 
 
 def check_step(name: str, step: Any, known: dict[str, Any]) -> None:
@@ -32,11 +33,14 @@ class NumberPreparation:
     def __init__(self, numbers: Numbers, scaler: Any, imputer: Any) -> None:
         self._observed = ~np.isnan(numbers).all(axis=1)
         self._steps: list[Any] = []
+        self._imputer = imputer
         numbers = numbers[self._observed]
         for step, known, default in ((scaler, SCALERS, _MinMax), (imputer, IMPUTERS, _Mean)):
             if step is not None and len(numbers):
                 transformer = known[step] if isinstance(step, str) else step
                 self._steps.append(default(numbers) if transformer is None else _Fitted(transformer, numbers))
+                if known is SCALERS and not isinstance(step, str):
+                    _check_columnwise(self._steps[-1], numbers)
                 numbers = self._steps[-1].apply(numbers)
 
     def apply(self, numbers: Numbers) -> Numbers:
@@ -44,8 +48,22 @@ class NumberPreparation:
         prepared, part = np.zeros_like(numbers), numbers[self._observed]
         for step in self._steps:
             part = step.apply(part)
+        if hasattr(self._imputer, "transform") and np.isnan(part).any():
+            raise InputError(f"The imputer {self._imputer!r} left gaps unfilled.")
         prepared[self._observed] = part
         return prepared
+
+
+def _check_columnwise(scaler: "_Fitted", numbers: Numbers) -> None:
+    """A scaler that mixes columns would let a subset's score profit from columns that it does not hold."""
+    sample = numbers[:, :: max(1, numbers.shape[1] // _PROBED_ROWS)]
+    shifted = sample.copy()
+    shifted[::2] = np.roll(sample[::2], 1, axis=1)
+    if not np.allclose(scaler.apply(sample)[1::2], scaler.apply(shifted)[1::2], equal_nan=True):
+        raise InputError(
+            f"A scaler must treat each column by itself, but {scaler.transformer!r} mixes them. Put it in "
+            "the estimator's pipeline, where it sees only the subset."
+        )
 
 
 class _MinMax:
@@ -69,7 +87,11 @@ class _Mean:
 
 class _Fitted:
     def __init__(self, transformer: Any, numbers: Numbers) -> None:
-        self.transformer = clone(transformer).fit(numbers.T)
+        try:
+            self.transformer = clone(transformer).fit(numbers.T)
+        except ValueError as error:
+            cause = str(error).partition("\n")[0]
+            raise InputError(f"{transformer!r} could not be fitted to the table: {cause}") from error
 
     def apply(self, numbers: Numbers) -> Numbers:
         result = np.asarray(self.transformer.transform(numbers.T), np.float64).T
@@ -78,4 +100,6 @@ class _Fitted:
                 f"{self.transformer!r} turned {len(numbers)} columns into {len(result)}. A scaler or an "
                 "imputer must keep the columns; put any other step in the estimator's pipeline."
             )
+        if np.isinf(result).any():
+            raise InputError(f"{self.transformer!r} turned some values into infinity.")
         return result

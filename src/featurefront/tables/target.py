@@ -10,8 +10,10 @@ from pandas.api import types
 from sklearn.utils import column_or_1d
 
 from featurefront.messages import InputError, counted, listed, notify
+from featurefront.tables.frames import unmasked
 
 _MANY_CLASSES = 30
+_TEXT_KINDS = ("string", "mixed", "mixed-integer", "interval", "period")
 
 
 @dataclass(frozen=True)
@@ -81,9 +83,12 @@ class Target:
 
 def _values(y: Any, name: str, n_rows: int) -> NDArray[Any]:
     # As objects, so that a list's NaN beside words is not turned into the word "nan".
-    array = np.array(y, dtype=object) if isinstance(y, list | tuple) else np.asarray(y)
+    array = np.array(y, dtype=object) if isinstance(y, list | tuple) else np.asarray(unmasked(y))
+    if not array.ndim or array.shape[1:] not in ((), (1,)):
+        given = f"the shape {array.shape}" if array.ndim else repr(y)
+        raise InputError(f"y should be a 1d array, with the target's value for each row; got {given}.")
     gaps = pd.isna(array)
-    if array.ndim and len(array) != n_rows:
+    if len(array) != n_rows:
         raise InputError(f"X has {counted(n_rows, 'row')}, but the target has {len(array):,}.")
     if not n_rows:
         raise InputError("The table has no rows.")
@@ -92,7 +97,7 @@ def _values(y: Any, name: str, n_rows: int) -> NDArray[Any]:
             f"The target {name!r} has no label (NaN) in {counted(int(gaps.sum()), 'row')}. Leave them out."
         )
     if array.dtype.kind == "O":
-        is_text = types.infer_dtype(array.ravel()) in ("string", "mixed", "mixed-integer")
+        is_text = types.infer_dtype(array.ravel()) in _TEXT_KINDS
         array = array.astype(str).astype(object) if is_text else np.array(array.tolist())
     values = column_or_1d(array, warn=True)
     if values.dtype.kind == "f" and np.isinf(values).any():

@@ -20,6 +20,7 @@ class Declaration:
     categorical: bool = False
     codes: tuple[str, ...] = ()  # the names that an earlier table gave to its levels that are numbers
     numeric: bool = False  # in an earlier table
+    verbatim: bool = False  # to be copied, not interpreted
 
     def to_json(self, values: pd.Series) -> dict[str, Any]:
         """What another file needs in order to be read as these values were."""
@@ -49,5 +50,6 @@ def declare(names: Sequence[str], options: ReadOptions) -> dict[str, Declaration
             categorical=name in categorical or earlier.get("categorical", False),
             codes=tuple(earlier.get("codes", ())),
             numeric=earlier.get("numeric", False),
+            verbatim=earlier.get("verbatim", False),
         )
     return declarations

@@ -29,6 +29,8 @@ def settle(column: Column | pd.Series, said: Declaration, mark: str) -> Typed:
                 numbers, column.dtype == np.float32, _gaps(said.missing, said.not_missing, mark)
             )
         column = as_cells(column)
+    if said.verbatim and not column.labels:
+        return np.array([cell or np.nan for cell in column.cells], dtype=object), {}
     gaps = _gaps(said.missing + column.missing, said.not_missing, mark)
     if column.labels:
         column = _labelled(column, gaps, said)
