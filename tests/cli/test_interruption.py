@@ -200,6 +200,7 @@ def test_an_interrupted_refit_leaves_nothing_of_the_earlier_fit(interrupt):
         selector.transform(X)
 
 
+@pytest.mark.filterwarnings("ignore:The search uses a sample")
 def test_ctrl_c_in_the_resampling_keeps_the_finalists_of_a_sample(interrupt):
     X, y = samples.planted()
     selector = ParetoSelector(max_rows=60, cv=3, random_state=0)

@@ -101,4 +101,4 @@ def test_what_cannot_be_used_is_refused_with_its_cause(change, cause):
     X = np.random.default_rng(0).random((40, 2))
     X[0, 0] = np.nan
     with pytest.raises(InputError, match=cause):
-        SelectionProblem(**{"X": X, "y": Y, **change}).evaluate([[True, True]])
+        SelectionProblem(**{"X": X, "y": Y, "cv": 2, **change}).evaluate([[True, True]])

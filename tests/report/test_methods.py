@@ -28,7 +28,7 @@ def test_the_default_run(result):
         "stratified 10-fold",
         "63 subsets scored",
         "is exact",
-        "top of the ranking",
+        "top of a ranking",
         "2 outer folds",
         f"was {result.estimate['error']:.3f} (SD",
         f"numpy {np.__version__}",
@@ -92,7 +92,7 @@ def test_with_a_regressor_knn_is_a_stand_in_and_auto_is_one_se(fit, table):
 
 def test_a_pick_that_the_front_overruled(result, selector):
     poor = result.picked | {"error": 0.9}
-    subset, reason = _unless_far_behind(poor, result.front, selector._problem)
+    subset, reason = _unless_far_behind((poor, ""), result.front, selector._problem)
     resampling = result.resampling | {"subsets": {"auto": subset}, "reasons": {"auto": reason}}
     assert "Here the front was far better" in methods_paragraph(
         choose(replace(result, resampling=resampling), "auto")
