@@ -7,6 +7,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from featurefront import load_result
+
 import common
 
 CLINIC = (Path(__file__).parents[1] / "examples/clinic.csv", "--target=readmitted")
@@ -20,12 +22,17 @@ PAPER = {
 }
 
 
-def seconds_after_ctrl_c(*arguments):
-    command = [sys.executable, "-m", "featurefront", *map(str, arguments)]
+def seconds_after_ctrl_c(folder, *arguments):
+    command = [sys.executable, "-m", "featurefront", *map(str, arguments), "--out", folder]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        time.sleep(6)
+        while process.poll() is None and not (folder / "checkpoint.npz").exists():
+            time.sleep(0.1)
+        time.sleep(3)
         process.send_signal(signal.SIGINT)
-        return common.seconds(process.wait)
+        delay = common.seconds(process.wait)
+    assert process.returncode == 130
+    assert load_result(folder).partial
+    return delay
 
 
 def rows(folder):
@@ -50,7 +57,7 @@ def rows(folder):
         "select", data / "more/Prostate-GE.mat", "--target=Y", "--evaluations=100000", *quick
     )
     yield "100,000 evaluations on Prostate-GE, 102 x 5,966, `--no-estimate`", done.cost
-    delay = seconds_after_ctrl_c("select", *arrhythmia, "--evaluations=10000000", *out)
+    delay = seconds_after_ctrl_c(folder / "cut", "select", *arrhythmia, "--evaluations=10000000")
     yield "From Ctrl-C to the exit, with the partial result and its report stored", f"{delay:.1f} s"
 
 

@@ -1,6 +1,7 @@
 """The k-NN kernel beside its peers, beside the core's peak, and on two threads. All tables are synthetic.
 
-Each figure is the best of a few runs. One-thread figures are CPU time, the thread comparison is wall time.
+Each figure is the best of several rounds, in which the contenders take turns, since the speed of a shared
+machine drifts. One-thread figures are CPU time, the thread comparison is wall time.
 """
 
 import time
@@ -20,7 +21,7 @@ from featurefront.neighbors import simd
 
 import common
 
-K = 5
+K, ROUNDS = 5, 7
 N_CHAINS, N_STEPS = 24 if simd.LANES == 16 else 14, 2_000_000
 SPARE_COLUMNS = 8  # so that the masks of a batch differ
 SECONDS_A_RUN = 0.02
@@ -67,7 +68,7 @@ def numpy_error(matrix, labels, splits):
 PEERS = {"`cross_val_score`": common.sklearn_error, "NumPy": numpy_error, "faiss": faiss_error}
 
 
-def best_seconds(function, *arguments, runs=3, clock=time.thread_time):
+def best_seconds(function, *arguments, runs=1, clock=time.thread_time):
     times = []
     for _ in range(runs):
         start = clock()
@@ -128,11 +129,17 @@ def compare(kind, n_rows, size, n_classes):
     problem = SelectionProblem(X, y)
     count = int(np.clip(SECONDS_A_RUN / problem.scorer.seconds(size), 1, 1000))
     masks = common.random_masks(np.random.default_rng(0), count, X.shape[1], size)
-    own = best_seconds(problem.measure, masks) / count
     pairs = sum(len(train) * len(test) for train, test in problem.splits)
     splits = problem.splits if pairs <= MOST_PAIRS_OF_A_PEER else problem.splits[:1]
     matrix, scale = prepared[:, masks[0]].reshape(n_rows, -1), len(problem.splits) / len(splits)
-    peers = [best_seconds(error, matrix, y, splits) * scale for error in PEERS.values()]
+    rounds = [
+        [
+            best_seconds(problem.measure, masks) / count,
+            *(best_seconds(error, matrix, y, splits) * scale for error in PEERS.values()),
+        ]
+        for _ in range(ROUNDS)
+    ]
+    own, *peers = np.min(rounds, axis=0)
     times = [shown(own), *(shown(peer) + "†" * (scale > 1) for peer in peers)]
     rate = None if kind == "categorical" else pairs * size / own
     return [kind, f"{n_rows:,}", size, n_classes, *times, f"{min(peers) / own:.1f}x"], rate
@@ -145,7 +152,7 @@ def compare_threads(n_rows, size, count):
     runs = int(np.clip(0.2 / (count * problems[0].scorer.seconds(size)), 3, 100))
     rounds = [
         [best_seconds(each.measure, masks, runs=runs, clock=time.perf_counter) for each in problems]
-        for _ in range(3)
+        for _ in range(ROUNDS)
     ]
     one, two = np.min(rounds, axis=0)
     return [f"{n_rows:,}", size, count, shown(one), shown(two), f"{one / two:.2f}x"]
