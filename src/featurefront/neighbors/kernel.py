@@ -23,6 +23,7 @@ from featurefront.neighbors.screening import (
     list_near_blocks,
     screen_by_differences,
     screen_by_products,
+    store_norms,
 )
 from featurefront.neighbors.simd import LANES, as_doubles, broadcast, emit_address, load, store, where
 
@@ -68,6 +69,10 @@ def vote(
             subset = pack_references(layout, scratch, cells, index * job.n_features)
             can_mirror = len(mirror) > 0 and pieces_a_subset == 1
             way = _fastest_way(subset, layout.references.count, layout.n_neighbors, can_mirror)
+            if way == _BY_PRODUCTS:
+                store_norms(
+                    scratch.packed_references, subset.n_numeric, layout.references.count, scratch.norms
+                )
         stop_tile = min(first_tile + job.tiles_a_piece, n_tiles)
         for start in range(first_tile, stop_tile, BAND):
             end, slack = min(start + BAND, stop_tile), 0.0

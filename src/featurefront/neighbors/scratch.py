@@ -9,7 +9,7 @@ from featurefront.neighbors.blocks import BLOCK, FEW
 from featurefront.neighbors.layout import Layout
 from featurefront.neighbors.simd import LANES
 
-BAND = 8  # tiles that are screened together
+BAND = 128 // LANES  # tiles that are screened together
 
 
 class Scratch(NamedTuple):

@@ -60,7 +60,6 @@ def screen_by_products(layout: Layout, scratch: Scratch, subset: Subset, start: 
     stretch, minima_a_tile = _stretch(subset), len(scratch.minima) // BAND
     for first_row in range(0, references.count, stretch):
         stop_row = min(first_row + stretch, references.count)
-        _store_norms(scratch.packed_references, width, first_row, stop_row, scratch.norms)
         for tile in range(0, stop - start, _TILES_AT_ONCE):
             other = min(tile + _TILES_AT_ONCE, stop - start) - 1
             folds, other_folds = (
@@ -87,11 +86,9 @@ def screen_by_products(layout: Layout, scratch: Scratch, subset: Subset, start: 
 
 
 @borrowing
-def _store_norms(
-    packed: NDArray[np.float32], width: int, start: int, stop: int, norms: NDArray[np.float32]
-) -> None:
-    """The squared norms of these references, and infinity for the padding."""
-    for first in range(start, stop, LANES):
+def store_norms(packed: NDArray[np.float32], width: int, stop: int, norms: NDArray[np.float32]) -> None:
+    """What `screen_by_products` needs: the references' squared norms, and infinity for the padding."""
+    for first in range(0, stop, LANES):
         total = broadcast(0.0)
         for offset in range(first * width, (first + LANES) * width, LANES):
             total = total + load(packed, offset) * load(packed, offset)
