@@ -17,7 +17,7 @@ from featurefront.study.indicators import log_hypervolume, share_found
 import common
 import tables
 
-N_SEEDS, BUDGET, MOST_ROWS = 10, 10_000, 430
+N_SEEDS, BUDGET, MOST_ROWS = 20, 10_000, 430
 CASES = (
     "arrhythmia",
     "sonar-gaps",

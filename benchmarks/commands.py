@@ -24,6 +24,7 @@ PAPER = {
 
 def seconds_after_ctrl_c(folder, *arguments):
     command = [sys.executable, "-m", "featurefront", *map(str, arguments), "--out", folder]
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job's children would ignore it
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None and not (folder / "checkpoint.npz").exists():
             time.sleep(0.1)
