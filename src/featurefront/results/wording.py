@@ -86,9 +86,16 @@ def _verdict(estimate: dict[str, Any], majority: str) -> str:
 
 
 def is_clear_gain(gains: Sequence[float]) -> bool:
-    """Whether the mean over the folds is above 0 by two standard errors."""
-    spread = stdev(gains) if len(gains) > 1 else 0.0
-    return fmean(gains) > 2 * spread / sqrt(len(gains)) + 1e-12
+    """Whether the mean over the folds is above 0 by two standard errors.
+
+    Folds share training rows, so the standard error has the correction of Nadeau and Bengio (2003).
+
+    >>> is_clear_gain([0.0, 0.0, 0.2, 0.2, 0.2]), is_clear_gain([0.0, 0.2, 0.2, 0.2, 0.2])
+    (False, True)
+    """
+    count = len(gains)
+    standard_error = stdev(gains) * sqrt(1 / count + 1 / (count - 1)) if count > 1 else 0.0
+    return fmean(gains) > 2 * standard_error + 1e-12
 
 
 def missing_estimate_sentence(result: Result) -> str:
