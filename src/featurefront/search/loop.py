@@ -18,6 +18,7 @@ from featurefront.problem.kernel_scorer import KernelScorer
 from featurefront.problem.problem import SelectionProblem
 from featurefront.problem.space import Masks, Objectives
 from featurefront.search.algorithm import Algorithm
+from featurefront.search.interrupting import holding_interrupts
 
 _SECONDS_OF_A_SLICE = 0.1  # so that the clock and the progress are never stale
 _USUAL_SIZE = 15
@@ -58,13 +59,18 @@ class Search:
     def run(self, observe: Observer = lambda search: None, keep: Observer = lambda search: None) -> None:
         """`observe` is called whenever more subsets have been scored, and `keep` between two steps."""
         self._deadline = clock() + (self.limits.max_time or math.inf)
-        while not self.stopped_by:
-            bits = self.algorithm.ask()[: None if self.budget is None else self.budget - self.n_evaluations]
-            if len(bits):
-                self.algorithm.tell(self._scaled(self._score(bits, observe)))
-            self.stopped_by = self._reason_to_stop() or ("" if len(bits) else "algorithm")
-            self._note_progress()
-            keep(self)
+        with holding_interrupts() as raise_held:
+            while not self.stopped_by:
+                raise_held()
+                self._step(observe)
+                keep(self)
+
+    def _step(self, observe: Observer) -> None:
+        bits = self.algorithm.ask()[: None if self.budget is None else self.budget - self.n_evaluations]
+        if len(bits):
+            self.algorithm.tell(self._scaled(self._score(bits, observe)))
+        self.stopped_by = self._reason_to_stop() or ("" if len(bits) else "algorithm")
+        self._note_progress()
 
     def state(self) -> dict[str, NDArray[Any]]:
         """All that a search needs to go on from between two steps."""
