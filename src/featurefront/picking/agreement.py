@@ -35,8 +35,8 @@ def study_agreement(
     stable = _subset(problem, agreement.stable())
     choices = {"stable": (stable, agreement.reason_for_stable())}
     if problem.learner.k:
-        recommended = _subset(problem, agreement.recommended())
-        choices["auto"] = _unless_far_behind((recommended, agreement.reason_for_auto), front, problem)
+        bits, reason = agreement.recommended()
+        choices["auto"] = _unless_far_behind((_subset(problem, bits), reason), front, problem)
     if problem.space.count == 1:
         choices = {
             rule: (subset, "It is the only admissible subset.") for rule, (subset, _) in choices.items()
@@ -53,7 +53,6 @@ class Agreement:
     def __init__(self, problem: SelectionProblem, show: Callable[[int], None]) -> None:
         self._problem, self._space = copy(problem), problem.space
         self._rng = np.random.default_rng([problem.seed, 6])
-        self._about_the_rest = ""
         selections = resample(problem, show)
         self._selections = as_masks(selections, self._space.n_bits)
         self._frequencies = self._selections.mean(axis=0)
@@ -86,15 +85,7 @@ class Agreement:
             return f"No feature was chosen in half of {N_RESAMPLES} resamples; this is what came nearest."
         return f"Its features, or their stand-ins, were chosen in at least half of {N_RESAMPLES} resamples."
 
-    @property
-    def reason_for_auto(self) -> str:
-        """It speaks of more features only if `recommended` has tried more."""
-        return (
-            f"These features rank first by the agreement of {N_RESAMPLES} resamples and by their own link to "
-            f"the target{self._about_the_rest}."
-        )
-
-    def recommended(self) -> Masks:
+    def recommended(self) -> tuple[Masks, str]:
         """The top of a ranking, as far as it lowers the Brier score; with fewer gaps where that is free.
 
         Forward selection passes over weak and redundant features, which do steady k-NN on new rows. So the
@@ -107,15 +98,17 @@ class Agreement:
         sizes = range(min(_MOST_BITS, max(1, int(has_evidence.sum()))) + 1)
         tops, measure = self._admissible([order[:size] for size in sizes]), self._smooth_errors()
         errors = measure(tops)
-        if (tops.sum(axis=1) > tops[errors.argmin()].sum()).any():
-            self._about_the_rest = ", and more would not improve the predictions"
+        has_tried_more = (tops.sum(axis=1) > tops[errors.argmin()].sum()).any()
         # Within this bound the data cannot tell subsets apart: a small share, and one row's worth.
         bits, bound = tops[errors.argmin()], errors.min() * (1 + _TOLERANCE) + 1 / len(self._problem.frame)
         while len(trials := self._with_fewer_gaps(bits, has_evidence)):
             if not (is_equal := measure(trials) <= bound).any():
                 break
             bits = trials[is_equal.argmax()]
-        return bits
+        return bits, (
+            f"These features rank first by the agreement of {N_RESAMPLES} resamples and by their own link to "
+            f"the target{', and more would not improve the predictions' if has_tried_more else ''}."
+        )
 
     def _smooth_errors(self) -> Callable[[Masks], NDArray[np.float64]]:
         problem = self._problem

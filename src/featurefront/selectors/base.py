@@ -70,13 +70,14 @@ class BaseSelector(ColumnTaker):
             except KeyboardInterrupt:
                 if hasattr(self, "result_"):  # the search is whole, and so are its finalists' scores
                     self.result_ = replace(self.result_, partial=True)
-                    self.choose("auto" if rule == "stable" else rule)
                 elif len(search.problem.front().masks):
                     search.stopped_by = search.stopped_by or "interruption"
                     self._record(
                         X, whole, search.problem, search, algorithm=name, notices=notices, partial=True
                     )
-                    self.choose("auto" if rule == "stable" else rule)
+                else:
+                    raise
+                self.choose("auto" if rule == "stable" else rule)
                 raise
 
     def _forget_fit(self) -> None:
