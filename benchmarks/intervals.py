@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 from scipy.special import expit
 
 from featurefront import ParetoClassifier, ParetoRegressor, ParetoSelector, ParetoSurvival, assess
-from featurefront.assessment import evidence, reruns
+from featurefront.workflow import evidence, reruns
 
 import common
 import tables

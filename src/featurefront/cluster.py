@@ -14,7 +14,8 @@ from typing import Any
 import distributed
 from threadpoolctl import threadpool_limits
 
-from featurefront.messages import InputError, notify
+from featurefront.findings.notices import notify
+from featurefront.messages import InputError
 
 _SECONDS_TO_CONNECT = 5
 

@@ -1,9 +1,6 @@
-"""How the package speaks to its user: one error type for bad input, one warning type for notices."""
+"""One error type for bad input, one warning type for notices, and the parts of their sentences."""
 
-import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral
 
@@ -14,28 +11,6 @@ class InputError(ValueError):
 
 class Notice(UserWarning):
     """Something that was done to the input, or that the user should know about it."""
-
-
-_listeners: ContextVar[tuple[tuple[list[str], bool], ...]] = ContextVar("listeners", default=())
-
-
-def notify(message: str) -> None:
-    for messages, silent in reversed(_listeners.get()):
-        messages.append(message)
-        if silent:
-            return
-    warnings.warn(message, Notice, stacklevel=3)
-
-
-@contextmanager
-def noticing(silent: bool = False) -> Iterator[list[str]]:
-    """Collect this thread's notices. Unlike a warnings filter, it is safe beside other threads."""
-    messages: list[str] = []
-    token = _listeners.set((*_listeners.get(), (messages, silent)))
-    try:
-        yield messages
-    finally:
-        _listeners.reset(token)
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

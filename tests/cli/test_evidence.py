@@ -10,8 +10,8 @@ import pytest
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from featurefront import ParetoClassifier, ParetoSelector, assess, load_result, validate
-from featurefront.assessment import nesting
-from featurefront.results import checkpoint
+from featurefront.store import checkpoint
+from featurefront.workflow import nesting
 
 import samples
 

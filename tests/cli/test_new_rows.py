@@ -7,7 +7,7 @@ import pytest
 from scipy.special import expit
 
 from featurefront import ParetoClassifier, ParetoSelector, load_result
-from featurefront.messages import noticing
+from featurefront.findings.notices import noticing
 
 import samples
 

@@ -8,7 +8,7 @@ import pytest
 
 from featurefront import Notice, ParetoSelector, load_result
 from featurefront.results.cautions import cautions
-from featurefront.results.checkpoint import Checkpoint
+from featurefront.store.checkpoint import Checkpoint
 
 import samples
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from featurefront import ParetoClassifier, ParetoRegressor, ParetoSurvival, read_table
 from featurefront.exporting.card import Card, card_of
-from featurefront.learners.model import Model
-from featurefront.messages import noticing
+from featurefront.findings.notices import noticing
+from featurefront.learners.fitted import FittedModel
 
 AWKWARD = ["O'Brien", 'a"b', "=1+1", "</script><!--", "x\n-- */ y", "<r>&amp;</r>", "ff_1", "@ %s ?\\"]
 WORDS = [*AWKWARD, "Mild", "mild", " padded ", "a*", "a?c", "~", ">5", "two  gaps", "Éa", "Straße", "True"]
@@ -38,7 +38,7 @@ class Example(NamedTuple):
 
     @property
     def model(self):
-        return Model.of_formula(self.card.formula, self.card.target, self.card.columns)
+        return FittedModel.of_formula(self.card.formula, self.card.target, self.card.columns)
 
     @property
     def expected(self):

@@ -20,7 +20,7 @@ from featurefront import (
     read_table,
 )
 from featurefront.exporting import document
-from featurefront.messages import noticing
+from featurefront.findings.notices import noticing
 
 ENDINGS = ["json", "sql", "xlsx", "html"]
 

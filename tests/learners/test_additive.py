@@ -14,8 +14,8 @@ from featurefront.gaps import Gaps
 from featurefront.learners.additive.fitting import fit_terms
 from featurefront.learners.additive.reference import Reference
 from featurefront.learners.additive.scoring import WIDTH, Quadratic
+from featurefront.learners.fitted import FittedModel
 from featurefront.learners.formula import is_coherent
-from featurefront.learners.model import Model
 from featurefront.targets.classes import Classes
 from featurefront.targets.numbers import Numbers
 
@@ -134,7 +134,9 @@ def test_a_formula_gives_the_values_worked_by_hand(classes):
     ward = {"feature": "ward", "knots": [], "levels": ["a", "b"], "values": [[0.5, -2]], "gap": [3]}
     terms = [term | {"is_date": False, "unseen": [-0.125]} for term in (dose, ward)]
     task = "classes" if classes else "numbers"
-    model = Model.of_formula({"task": task, "classes": classes, "intercept": [1], "terms": terms}, "y", [])
+    model = FittedModel.of_formula(
+        {"task": task, "classes": classes, "intercept": [1], "terms": terms}, "y", []
+    )
     X = pd.DataFrame({"ward": ["a", "b", None, "new", "b"], "dose": [2.5, 20, -99, 1e9, None]})
     sums = [1 - 0.5 + 0.5, 1 + 1.5 - 2, 1 - 1 + 3, 1 + 2 - 0.125, 1 + 0.25 - 2]
     if classes:

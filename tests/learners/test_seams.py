@@ -12,7 +12,7 @@ from featurefront.learners import catalog
 from featurefront.learners.estimators import learner as estimators
 from featurefront.learners.learner import Learner, Predictor, Scorer
 from featurefront.picking import rules
-from featurefront.results import checkpoint
+from featurefront.store import checkpoint
 
 import samples
 

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import ShuffleSplit
 
-from featurefront import ParetoSelector, SelectionProblem, editions
+from featurefront import ParetoSelector, SelectionProblem
+from featurefront.data.folds import sample_rows, with_rare_rows
 from featurefront.picking.agreement import _why_off_front
 from featurefront.problem import tall
-from featurefront.problem.folds import sample_rows, with_rare_rows
 from featurefront.results.describing import front_table, subset_table
 from featurefront.targets.numbers import Numbers
 
@@ -73,8 +73,6 @@ def test_the_scorer_decides_between_the_candidates():
     X, y = samples.planted(400, 3, gaps=0)
     scorer = lambda model, rows, _: 1 / rows.shape[1]  # noqa: E731
     assert fit(X, y, cv=3).picked["n_features"] == 2
-    with editions.following(1):
-        assert "far better" in fit(X, y, cv=3, scoring=scorer).pick["reason"]
     result = fit(X, y, cv=3, scoring=scorer)
     assert (result.picked["n_features"], result.resampling["is_overruled"]) == (1, False)
 
@@ -95,8 +93,6 @@ def test_a_sample_keeps_a_rare_class(groups):
     assert groups is None or set(np.bincount(part.groups)) == {0, 3}
     half = tall.some_rows(problem, 500, np.random.default_rng(0), groups, share=0.5)
     assert problem.target.labels[half].sum() == 10
-    with editions.following(1):
-        assert tall.sampled(problem, 500, 5).target.labels.sum() < 6
 
 
 def test_large_groups_do_not_swell_a_sample():
@@ -138,8 +134,6 @@ def test_a_numbers_strata_are_fifths_of_its_rows():
 
     assert sizes([0] * 20 + [1] * 20 + [2] * 20 + list(range(3, 43))) == [20] * 5
     assert sizes([0] * 90 + list(range(1, 11))) == [90, 10]
-    with editions.following(1):
-        assert sizes([0] * 90 + list(range(1, 11)))[0] == 92
 
 
 @pytest.mark.parametrize("groups", [None, np.arange(600) // 2])

@@ -14,9 +14,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, RobustScaler, StandardScaler
 
 from featurefront import InputError, NeighborsClassifier, Notice, ParetoSelector, SelectionProblem
-from featurefront.editions import following
+from featurefront.data.folds import sample_rows
 from featurefront.learners.neighbors.scorer import KernelScorer
-from featurefront.problem.folds import sample_rows
 
 from samples import all_masks, plainly_prepared, planted
 
@@ -49,16 +48,6 @@ def test_kernel_scores_equal_scikit_learns(scoring, n_classes, has_ties):
     assert isinstance(problem.scorer, KernelScorer)
     assert problem.evaluate(masks)[:, 0] == pytest.approx(expected, abs=1e-10)
     assert problem.scorer.split_errors(masks).mean(axis=1) == pytest.approx(expected, abs=1e-10)
-
-
-def test_a_run_of_the_first_edition_keeps_average_precision_on_the_general_path():
-    X, y = planted()
-    options = {"cv": 3, "scoring": "average_precision"}
-    expected = whole(SelectionProblem(X, 2 - y, **options))  # the positive class sorts first
-    with following(1):
-        problem = SelectionProblem(X, 2 - y, **options)
-        assert problem.scorer.is_slow
-        assert whole(problem) == pytest.approx(expected, abs=1e-10)
 
 
 @pytest.mark.slow

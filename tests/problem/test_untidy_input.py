@@ -10,7 +10,8 @@ from sklearn.metrics import accuracy_score
 from sklearn.preprocessing import FunctionTransformer, Normalizer, StandardScaler
 
 from featurefront import InputError, ParetoSelector, SelectionProblem, assess
-from featurefront.messages import Notice, noticing
+from featurefront.findings.notices import noticing
+from featurefront.messages import Notice
 
 from samples import planted
 

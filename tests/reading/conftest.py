@@ -3,7 +3,7 @@ import warnings
 import pytest
 
 from featurefront.messages import Notice
-from featurefront.tables.reading import read_table
+from featurefront.reading import read_table
 
 
 @pytest.fixture

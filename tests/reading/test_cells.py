@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from featurefront.messages import InputError
-from featurefront.tables.reading import ReadOptions, load_table
+from featurefront.reading import ReadOptions, load_table
 
 MEASURES = [f"{index}.5" for index in range(20)]
 

@@ -13,9 +13,9 @@ import xlwt
 from scipy import io, sparse
 
 from featurefront.messages import InputError, Notice
+from featurefront.reading import ReadOptions, load_table, read_table
 from featurefront.tables import limits
 from featurefront.tables.frames import levels_of
-from featurefront.tables.reading import ReadOptions, load_table, read_table
 
 WRITTEN = pd.DataFrame(
     {

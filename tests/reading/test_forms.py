@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from featurefront.tables.reading import read_table
+from featurefront.reading import read_table
 
 HEADER = "âge,°C,severity,outcome\n"
 ROWS = "34,36.6,None,yes\n51,?,Mild,no\n45,38.25,Severe,no\n29,37.1,Mild,yes\n"

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from featurefront import InputError
-from featurefront.messages import noticing
-from featurefront.tables.reading import indexed, load_table
-from featurefront.tables.reading.source import Source
+from featurefront.findings.notices import noticing
+from featurefront.reading import indexed, load_table
+from featurefront.reading.source import Source
 
 NUMBERS = ["1", "-2", "0.5", "1e3", "", "NA", "?", "17.25", "+3", "0"]
 ODD = [

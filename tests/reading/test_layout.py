@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from featurefront.messages import InputError
-from featurefront.tables.reading import find_column
+from featurefront.reading import find_column
 
 MEASURES = "0.5,0.1,0.7\n0.2,0.9,0.3\n0.8,0.4,0.6\n0.3,0.2,0.9\n"
 COLOURS = "red,small,yes\nblue,large,no\nred,large,no\nblue,small,yes\nred,small,no\n"

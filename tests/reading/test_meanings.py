@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from featurefront.editions import following
-from featurefront.messages import noticing
-from featurefront.tables.reading import ReadOptions, load_table, read_table
+from featurefront.findings.notices import noticing
+from featurefront.reading import ReadOptions, load_table, read_table
 
 both_ways = pytest.mark.parametrize("rows", [60, 5200])
 
@@ -44,8 +43,6 @@ def test_decimal_commas_stay_decimals(read):
     assert read(beside(cells, sep=";", decimal=","), "If they list answers")["x"].iloc[-1] == 1.3
     for doses in (["1", "1,5", "2,5", "5"], ["1", "1,2", "2,2", "2"]):
         assert read(beside(doses), "decimal commas")["x"].dtype == float
-    with following(1):
-        assert read(beside(cells), "decimal commas")["x"].iloc[-1] == 1.3
 
 
 @both_ways
@@ -75,8 +72,6 @@ def test_unlabelled_totals(read, rows, place):
     total = f"{table['age'].sum()},{table['bmi'].mean():.1f},{table['y'].sum()}"
     text = "\n".join([header, total, *lines] if place == "first" else [header, *lines, total])
     pd.testing.assert_frame_equal(read(text, "of totals"), table)
-    with following(1):
-        assert len(read(text)) == rows + 1
 
 
 def test_a_large_row_is_no_total(read):

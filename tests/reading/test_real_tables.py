@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from featurefront.messages import InputError
-from featurefront.tables.reading import load_table, read_table
+from featurefront.reading import load_table, read_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::featurefront.messages.Notice")
 

@@ -3,8 +3,8 @@ import gzip
 import pytest
 
 from featurefront.messages import InputError
+from featurefront.reading import read_table
 from featurefront.tables import limits
-from featurefront.tables.reading import read_table
 
 TABLE = "age,class\n1,a\n2,b\n"
 

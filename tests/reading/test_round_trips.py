@@ -8,8 +8,8 @@ import pytest
 from scipy import sparse
 from sklearn.externals import _arff
 
-from featurefront.messages import noticing
-from featurefront.tables.reading import indexed, read_table
+from featurefront.findings.notices import noticing
+from featurefront.reading import indexed, read_table
 
 PIECES = [*"abé,,,;|\t\n\n\"'%\\# ", "\x01", "1", "NA", "?", ", "]
 

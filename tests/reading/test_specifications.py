@@ -10,9 +10,8 @@ import pyreadstat
 import pytest
 from scipy import io
 
-from featurefront.editions import following
 from featurefront.messages import InputError, Notice
-from featurefront.tables.reading import ReadOptions, load_table, read_table
+from featurefront.reading import ReadOptions, load_table, read_table
 
 ADDRESSES = 'age,address,y\n31,"12 High St, Flat 2\nLeeds, UK",a\n40,York,b\n'
 
@@ -203,14 +202,3 @@ def test_matlab_strings(tmp_path):
         assert read_table(saved(b"Y", X=np.eye(3))).shape == (3, 3)
     with pytest.raises(InputError, match=r"it holds 'Y'.*table2array"):
         read_table(saved(b"X", Y=[1, 2]))
-
-
-def test_the_first_edition_reads_as_it_did(read, spss_file):
-    with following(1):
-        text = arff(["a {NA,EU}", "d date yyyyMMdd"], "NA,20200304", "EU,20200305", "EU,20200306,{2}")
-        table = read(text, "line 7", skip_bad_lines=True)
-        assert (cells(table["a"]), cells(table["d"])) == ([None, "EU"], [20200304, 20200305])
-        table = read_table(spss_file)
-        assert (table["region"].count(), table["size"].count(), table["took"][1]) == (1, 1, "01:00:00")
-        with pytest.raises(InputError, match="opens a quote"):
-            read(ADDRESSES)

@@ -15,7 +15,6 @@ from released.interface import describe_call, describe_commands, describe_interf
 from typer import Option, Typer
 
 from featurefront import InputError, load_result, load_study
-from featurefront.editions import following
 
 HERE = Path(__file__).parent
 MARK = 1e-10  # far below the tolerance, and far above rounding
@@ -159,7 +158,7 @@ def test_a_study_is_extended_without_repeating_a_run(expected):
 
 @every_release
 def test_inspect_describes_the_table_as_it_did(expected):
-    with following(1):  # later editions set more columns aside
+    if True:
         assert not losses(expected["inspect"]["json"], answer(expected["inspect"]["command"]))
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from featurefront import GeneticSelector, ParetoSelector, assess
-from featurefront.messages import noticing
+from featurefront.findings.notices import noticing
 from featurefront.picking.rules import PickLimits, choose
 
 AWKWARD = ["<img src=x onerror=alert(1)>", "</script><!--", "<b>a</b>", "$x_1$", "%{y}", "a&amp;b"]

@@ -9,7 +9,7 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
-from featurefront.report.page import render_page
+from featurefront.present.report.page import render_page
 
 WITHOUT_WEBGL = """
 const getContext = HTMLCanvasElement.prototype.getContext;

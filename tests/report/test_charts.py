@@ -2,8 +2,8 @@
 
 import pytest
 
-from featurefront.report import columns, progress, subsets
-from featurefront.report.charts import Axis
+from featurefront.present.report import columns, progress, subsets
+from featurefront.present.report.charts import Axis
 
 
 @pytest.mark.slow

@@ -9,8 +9,8 @@ import pytest
 
 from featurefront import load_result
 from featurefront.picking.rules import choose
-from featurefront.report import columns, subsets
-from featurefront.report.page import render_page
+from featurefront.present.report import columns, subsets
+from featurefront.present.report.page import render_page
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import featurefront as ff
-from featurefront.report.figures import figure_files
+from featurefront.present.report.figures import figure_files
 
 
 def svg_texts(content):
@@ -88,9 +88,9 @@ def test_the_history_has_a_panel_for_each_figure(genetic):
 @pytest.mark.slow
 def test_the_drawing_libraries_are_imported_only_on_use():
     script = """
-import sys, featurefront.report.saving
+import sys, featurefront.present.saving
 assert not {"jinja2", "plotly", "matplotlib"} & set(sys.modules)
-import featurefront.report.page
+import featurefront.present.report.page
 assert "matplotlib" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)

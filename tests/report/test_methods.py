@@ -13,7 +13,7 @@ from sklearn.tree import DecisionTreeClassifier
 from featurefront import NeighborsClassifier
 from featurefront.picking.agreement import _far_better
 from featurefront.picking.rules import RULES, PickLimits, choose
-from featurefront.report.methods import methods_paragraph
+from featurefront.present.report.methods import methods_paragraph
 from featurefront.search.catalog import ALGORITHMS
 
 QUICK = {"max_evaluations": 3, "pick": "best"}

@@ -7,9 +7,9 @@ from html import unescape
 import pytest
 
 from featurefront import load_result
-from featurefront.report import page
-from featurefront.report.saving import save_run
-from featurefront.results import wording
+from featurefront.present import wording
+from featurefront.present.report import page
+from featurefront.present.saving import save_run
 
 
 def text_of(result):

@@ -12,7 +12,7 @@ from featurefront.terminal import say
 if TYPE_CHECKING:
     import pandas as pd
 
-    from featurefront.learners.model import Model
+    from featurefront.learners.fitted import FittedModel
 
 
 _DELIMITERS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
@@ -43,14 +43,14 @@ def apply(
     """Write the chosen columns of new rows, and if asked their predictions."""
     import pandas as pd
 
+    from featurefront.audit.boxes import without_blanks
+    from featurefront.audit.shifts import report_shifts
     from featurefront.cli.new_rows import NewRows
-    from featurefront.results.files import check_not_input, check_room, write_files
-    from featurefront.results.sheets import csv_parts, workbook_bytes
-    from featurefront.results.storage import RUN_FILES, load_result, run_folder
-    from featurefront.tables.boxes import without_blanks
+    from featurefront.reading import find_column
+    from featurefront.store.files import check_not_input, check_room, write_files
+    from featurefront.store.sheets import csv_parts, workbook_bytes
+    from featurefront.store.storage import RUN_FILES, load_result, run_folder
     from featurefront.tables.frames import match_columns
-    from featurefront.tables.reading import find_column
-    from featurefront.tables.shifts import report_shifts
 
     out, result = out.expanduser(), load_result(folder, rows_if_needed=True)
     if (kind := out.suffix.lower()) not in (*_DELIMITERS, ".xlsx"):
@@ -87,13 +87,14 @@ def apply(
 
 
 def _predictions(
-    model: "Model", frame: "pd.DataFrame", predicts: bool, gives_probabilities: bool
+    model: "FittedModel", frame: "pd.DataFrame", predicts: bool, gives_probabilities: bool
 ) -> dict[str, Any]:
     import pandas as pd
 
+    from featurefront.metrics.catalog import evaluation_of
     from featurefront.tables.frames import level_name
 
-    target, found = model.target, model.target.predictions(model, frame)
+    target, found = model.target, evaluation_of(model.target).predictions(model, frame)
     values = target.classes[found["prediction"].to_numpy(int)] if target.class_names else found["prediction"]
     columns = {target.prediction_name: _without_needless_decimals(pd.Series(values))} if predicts else {}
     if not gives_probabilities:

@@ -8,7 +8,8 @@ from typer import Argument, Option
 from featurefront.cli.reading import Reading, read, reads_tables
 from featurefront.cli.run_options import Resamples
 from featurefront.cli.scheduler import Scheduler, connected
-from featurefront.messages import InputError, noticing
+from featurefront.findings.notices import noticing
+from featurefront.messages import InputError
 from featurefront.terminal import say
 
 _PROGRESS_FILE = "assessment.npz"
@@ -27,21 +28,21 @@ def assess(
     reading: Reading,
 ) -> None:
     """Estimate how a run's present pick does on new rows, and store that with the run."""
-    from featurefront.assessment.nesting import nest
     from featurefront.cli.roles import as_task, split_roles
-    from featurefront.cli.showing import print_result
     from featurefront.compiling import announcing_compilation
-    from featurefront.editions import following
-    from featurefront.report.saving import save_run
-    from featurefront.results.checkpoint import Checkpoint
+    from featurefront.estimators.base import with_estimate
+    from featurefront.estimators.restoring import procedure_of
+    from featurefront.present.saving import save_run
+    from featurefront.present.showing import print_result
     from featurefront.results.describing import hash_data
-    from featurefront.results.files import locked
-    from featurefront.results.storage import load_result, run_folder
-    from featurefront.selectors.base import with_estimate
-    from featurefront.selectors.restoring import procedure_of
+    from featurefront.store.checkpoint import Checkpoint
+    from featurefront.store.files import locked
+    from featurefront.store.storage import load_result, run_folder
+    from featurefront.workflow.nesting import nest
 
     load_result(folder)  # a lock would make the folder
-    with locked(home := run_folder(folder)), following((result := load_result(folder)).edition):
+    with locked(home := run_folder(folder)):
+        result = load_result(folder)
         if result.partial:
             raise InputError("The run is partial. Finish it first: give its command again, with --resume.")
         procedure, roles = procedure_of(result, n_jobs=jobs, verbose=True), result.roles()

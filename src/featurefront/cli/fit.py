@@ -14,7 +14,7 @@ from featurefront.cli.select import search_options
 from featurefront.messages import InputError, check_choice
 
 if TYPE_CHECKING:
-    from featurefront.selectors.base import Procedure
+    from featurefront.estimators.base import Procedure
 
 _COMMON = {
     "exclude",
@@ -76,7 +76,7 @@ def fit(
     """
     from featurefront.cli.roles import as_task
     from featurefront.cli.running import run_on_file
-    from featurefront.selectors.predictors import PREDICTORS
+    from featurefront.estimators.predictors import PREDICTORS
 
     if task is not None:
         check_choice("--task", task, ["classes", "numbers"])

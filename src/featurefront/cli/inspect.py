@@ -31,8 +31,8 @@ def inspect(
     reading: Reading,
 ) -> None:
     """Show what is read from a file, and how: kinds, gaps, classes and doubtful columns."""
-    from featurefront.results.files import json_text
-    from featurefront.tables.description import describe
+    from featurefront.audit.description import describe
+    from featurefront.store.files import json_text
     from featurefront.targets.catalog import guess_task
 
     with _collected_notices() as notices:

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from featurefront.cli.reading import Reading
-from featurefront.editions import following
-from featurefront.messages import InputError, notify
+from featurefront.findings.notices import notify
+from featurefront.messages import InputError
+from featurefront.reading.load import Table, open_table, settle_table
+from featurefront.reading.options import ReadOptions
 from featurefront.results.result import Result
-from featurefront.tables.reading.load import Table, open_table, settle_table
-from featurefront.tables.reading.options import ReadOptions
 
 
 class NewRows:
@@ -27,12 +27,10 @@ class NewRows:
         trained: Any = result.reading or {"how": {}, "declarations": kinds}  # a run saved from Python
         if reading.get("transpose") is None:
             reading = reading | {"transpose": trained["how"].get("transpose")}
-        self._edition = result.edition
         self._options = ReadOptions(
             **reading, inherited=trained["declarations"], expects_header=trained["how"].get("header", True)
         )
-        with following(self._edition):
-            self._contents = open_table(file, self._options)
+        self._contents = open_table(file, self._options)
         if (
             "columns" in trained
             and self._contents.how.get("header", trained["how"].get("header", True)) is False
@@ -46,8 +44,7 @@ class NewRows:
         """Columns in `verbatim` are copied, and not interpreted."""
         inherited = {**(self._options.inherited or {}), **{name: {"verbatim": True} for name in verbatim}}
         options = replace(self._options, inherited=inherited)
-        with following(self._edition):
-            return settle_table(self._contents, options, {*names, *verbatim})
+        return settle_table(self._contents, options, {*names, *verbatim})
 
     def with_empty_records(self, frame: pd.DataFrame) -> pd.DataFrame:
         """So that row i is the file's record i."""

@@ -48,10 +48,10 @@ def pick(
 
     Limits alone pick the best subset within them; after fit, the model that auto would.
     """
-    from featurefront.cli.showing import print_result
-    from featurefront.report.saving import save_run
-    from featurefront.results.files import locked, write_files
-    from featurefront.results.storage import FIGURES_FOLDER, load_result, run_folder
+    from featurefront.present.saving import save_run
+    from featurefront.present.showing import print_result
+    from featurefront.store.files import locked, write_files
+    from featurefront.store.storage import FIGURES_FOLDER, load_result, run_folder
 
     bounds = {"max_features": max_features, "max_missing": max_missing, "max_cost": max_cost}
     given = bounds | {"max_incomplete_rows": max_incomplete_rows, "exclude": exclude, "features": features}
@@ -67,7 +67,7 @@ def pick(
             kinds = {path.suffix[1:] for path in (home / FIGURES_FOLDER).glob("front.*")} & {"png", "svg"}
             save_run(result, home, overwrite=True)
             for kind in kinds:
-                from featurefront.report.figures import figure_files
+                from featurefront.present.report.figures import figure_files
 
                 write_files(home / FIGURES_FOLDER, figure_files(result, kind, dpi=300))
             say(f"The run in {home} now has this pick.", stderr=True)
@@ -75,10 +75,10 @@ def pick(
 
 
 def picked_again(result: "Result", rule: str | None, given: dict[str, Any]) -> "Result":
-    from featurefront.messages import noticing
+    from featurefront.findings.notices import noticing
     from featurefront.picking.limits import PickLimits
     from featurefront.picking.rules import choose
-    from featurefront.tables.reading import find_column
+    from featurefront.reading import find_column
 
     columns = result.reading["columns"] if result.reading else result.feature_names
     given |= {
@@ -89,7 +89,7 @@ def picked_again(result: "Result", rule: str | None, given: dict[str, Any]) -> "
     rule = rule or ("auto" if result.command == "fit" else "best")
     limits = PickLimits.of(given, tuple(result.feature_names))
     if result.training_rows and (result.formula or limits.exclude or limits.features):
-        from featurefront.selectors.restoring import with_stored_rows
+        from featurefront.estimators.restoring import with_stored_rows
 
         if absent := [name for name in limits.features if name not in result.training_rows.frame]:
             raise InputError(f"The run did not store {listed(absent)}. Use --keep in a new run.")

@@ -82,7 +82,7 @@ def subset_parameters(
 ) -> Options:
     """With each column found among those of the file. A column with another role is never a feature."""
     from featurefront.problem.objectives import DEFAULT_OBJECTIVES
-    from featurefront.tables.reading import find_column
+    from featurefront.reading import find_column
 
     def feature(reference: str) -> str:
         if (name := find_column(columns, reference)) == target:

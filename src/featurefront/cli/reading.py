@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from featurefront.cli.grouping import option_group
-from featurefront.messages import InputError, counted, notify
+from featurefront.findings.notices import notify
+from featurefront.messages import InputError, counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from featurefront.tables.reading import Table
+    from featurefront.reading import Table
 
 Reading = dict[str, Any]
 TARGET_HELP = "The column to predict: a name, a position counted from 1, first or last."
@@ -72,8 +73,8 @@ reads_tables = option_group("reading", reading_options)
 
 
 def read(file: Path, reading: Reading, target: str | None = None) -> "Table":
-    from featurefront.tables.reading import ReadOptions, find_column
-    from featurefront.tables.reading.load import open_table, settle_table
+    from featurefront.reading import ReadOptions, find_column
+    from featurefront.reading.load import open_table, settle_table
 
     contents = open_table(file, options := ReadOptions(**reading))
     if target is not None:
@@ -91,9 +92,9 @@ def read(file: Path, reading: Reading, target: str | None = None) -> "Table":
 
 def split_target(frame: "pd.DataFrame", target: str) -> tuple["pd.DataFrame", "pd.Series"]:
     """The features and the target, without the rows that have no label."""
-    from featurefront.tables.boxes import as_outcome
-    from featurefront.tables.forms import labelled_rows
-    from featurefront.tables.reading import find_column
+    from featurefront.audit.boxes import as_outcome
+    from featurefront.audit.forms import labelled_rows
+    from featurefront.reading import find_column
 
     name = find_column(frame.columns, target)
     y = as_outcome(frame[name])

@@ -18,9 +18,9 @@ def report(
     dpi: Annotated[int, Option(min=30, max=1200, help="The resolution of png figures.")] = 300,
 ) -> None:
     """Write a stored run's report again: one HTML file, which opens with no network."""
-    from featurefront.report.page import render_page
-    from featurefront.results.files import locked, write_files
-    from featurefront.results.storage import REPORT_FILE, load_result, run_folder
+    from featurefront.present.report.page import render_page
+    from featurefront.store.files import locked, write_files
+    from featurefront.store.storage import REPORT_FILE, load_result, run_folder
 
     if figures is not None:
         check_choice("--figures", figures, ["png", "svg"])
@@ -30,7 +30,7 @@ def report(
         write_files(home, {REPORT_FILE: render_page(result, str(home))})
     say(home / REPORT_FILE)
     if figures:
-        from featurefront.report.figures import figure_files
+        from featurefront.present.report.figures import figure_files
 
         files = figure_files(result, figures, dpi)
         write_files(home / "figures", files)

@@ -6,14 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from featurefront import editions
+from featurefront.audit.boxes import as_outcome
+from featurefront.audit.screening import words_of
 from featurefront.cli.reading import split_target
-from featurefront.messages import InputError, check_choice, counted, listed, notify
-from featurefront.tables.boxes import as_outcome
+from featurefront.findings.notices import notify
+from featurefront.messages import InputError, check_choice, counted, listed
+from featurefront.reading import find_column
 from featurefront.tables.dates import CONVENTIONS, read_order
 from featurefront.tables.frames import level_name
-from featurefront.tables.reading import find_column
-from featurefront.tables.screening import words_of
 from featurefront.targets.catalog import guess_task
 from featurefront.terminal import say
 
@@ -66,7 +66,7 @@ def split_roles(
 ) -> tuple[pd.DataFrame, Any, dict[str, Any]]:
     """X, y and the other arguments of `fit`. Columns with a role stay in X, to be excluded."""
     X, y = split_target(frame, target)
-    y = _whole(y) if editions.since(2) else y
+    y = _with_whole_classes(y)
     named = {role: column_and_value(list(frame.columns), text) for role, text in roles.items()}
     if "event" in named:
         name, value = named.pop("event")
@@ -114,8 +114,8 @@ def _is_event(column: pd.Series, value: str | None) -> pd.Series:
     return is_event
 
 
-def _whole(y: pd.Series) -> pd.Series:
-    """Unlabelled rows had made it floating."""
+def _with_whole_classes(y: pd.Series) -> pd.Series:
+    """Restore whole-number classes, which pandas reads as floats when some labels are missing."""
     is_whole = y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53
     return y.astype("int64") if is_whole else y
 

@@ -7,9 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from featurefront.assessment.assessment import Assessment
-from featurefront.assessment.nesting import nest
-from featurefront.assessment.reruns import UnfitFolds
 from featurefront.cli.pick import picked_again
 from featurefront.cli.problem_options import Options, subset_parameters
 from featurefront.cli.reading import Reading as ReadingOptions
@@ -17,21 +14,25 @@ from featurefront.cli.reading import read
 from featurefront.cli.roles import column_and_value, resolve_roles, split_roles
 from featurefront.cli.run_options import RunOptions
 from featurefront.cli.scheduler import connected
-from featurefront.cli.showing import print_result
 from featurefront.compiling import announcing_compilation
-from featurefront.editions import LATEST, following
-from featurefront.messages import InputError, noticing, notify
+from featurefront.estimators.base import Procedure, with_estimate
+from featurefront.estimators.restoring import with_stored_rows
+from featurefront.findings.notices import noticing, notify
+from featurefront.findings.registry import in_words
+from featurefront.messages import InputError
 from featurefront.picking.limits import PickLimits
-from featurefront.report.saving import save_run
-from featurefront.results.checkpoint import CHECKPOINT_FILE, Checkpoint, check_same_run, edition_in
-from featurefront.results.files import check_not_input, check_room, locked
+from featurefront.present.saving import save_run
+from featurefront.present.showing import print_result
+from featurefront.reading import Table, find_column
 from featurefront.results.records import Reading
 from featurefront.results.result import Result
-from featurefront.results.storage import REPORT_FILE, RESULT_FILE, ROWS_FILE, RUN_FILES, load_result
-from featurefront.selectors.base import Procedure, with_estimate
-from featurefront.selectors.restoring import with_stored_rows
-from featurefront.tables.reading import Table, find_column
+from featurefront.store.checkpoint import CHECKPOINT_FILE, Checkpoint, check_same_run
+from featurefront.store.files import check_not_input, check_room, locked
+from featurefront.store.storage import REPORT_FILE, RESULT_FILE, ROWS_FILE, RUN_FILES, load_result
 from featurefront.terminal import say
+from featurefront.workflow.assessment import Assessment
+from featurefront.workflow.nesting import nest
+from featurefront.workflow.reruns import UnfitFolds
 
 
 def run_on_file(
@@ -45,7 +46,7 @@ def run_on_file(
     """`build` gives the procedure and its y. It gets y, and what turns `subset_options` into parameters."""
     limits = PickLimits.of(run.limits).given
     claim = Destination.claimed(run.out, file, run.overwrite, run.resume) if run.out else nullcontext()
-    with claim as destination, following(destination.edition() if destination else LATEST):
+    with claim as destination:
         with noticing() as notices:
             table = read(file, reading, target)
             named = resolve_roles(columns := list(table.frame.columns), roles, target)
@@ -94,10 +95,6 @@ class Destination:
             )
         is_ours = resume and any((folder / name).exists() for name in (CHECKPOINT_FILE, RESULT_FILE))
         check_room(folder, RUN_FILES, overwrite or is_ours)
-
-    def edition(self) -> int:
-        stored = self.stored_result()
-        return stored.edition if stored else edition_in(self.folder) if self.resumes else LATEST
 
     def stored_result(self) -> Result | None:
         """The finished run that is to be resumed, if that is what the folder holds."""
@@ -229,7 +226,7 @@ def with_reading(
     table: Table,
     roles: dict[str, str],
     options: ReadingOptions,
-    notices: list[str],
+    notices: list[Any],
 ) -> Result:
     """With how its file was read, which a finished run that was resumed already has."""
     if result.reading:
@@ -243,4 +240,4 @@ def with_reading(
         roles=roles,
         options=options,
     )
-    return replace(result, reading=reading, notices=[*notices, *result.notices])
+    return replace(result, reading=reading, notices=[*map(in_words, notices), *result.notices])

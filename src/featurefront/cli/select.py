@@ -14,7 +14,7 @@ from featurefront.cli.run_options import RunOptions, run_options
 from featurefront.messages import InputError
 
 if TYPE_CHECKING:
-    from featurefront.selectors.base import Procedure
+    from featurefront.estimators.base import Procedure
 
 
 def search_options(
@@ -95,8 +95,8 @@ def select(
 
 
 def _selector(parameters: Options, genetic: Options) -> "Procedure":
-    from featurefront.selectors.genetic import GeneticSelector
-    from featurefront.selectors.pareto import ParetoSelector
+    from featurefront.estimators.genetic import GeneticSelector
+    from featurefront.estimators.pareto import ParetoSelector
 
     if parameters["algorithm"] != "ga":
         _refuse(list(genetic), "is for --algorithm ga only")

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from featurefront.cli.reading import TARGET_HELP, Reading, read, reads_tables, split_target
 from featurefront.cli.scheduler import Scheduler, connected
-from featurefront.messages import InputError, check_choice, listed, noticing, notify, suggestion
+from featurefront.messages import InputError, check_choice, listed, suggestion
 from featurefront.terminal import say
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ def study(
 ) -> None:
     """Compare algorithms over tables and seeds."""
     from featurefront.compiling import announcing_compilation
-    from featurefront.results.files import json_text, locked
+    from featurefront.store.files import json_text, locked
     from featurefront.study import load_study, run_study
     from featurefront.study.contenders import PAPER_ALGORITHMS
     from featurefront.study.showing import show_study
@@ -190,33 +190,8 @@ def _read_tables(names: dict[str, str], targets: list[str], reading: Reading, ou
                 f"files, or --target {name}=COLUMN for this one."
             )
         with prefixing_messages(f"Table {name!r}"):
-            tables[name] = _as_studied(name, file, columns[0], reading, out.expanduser())
+            tables[name] = split_target(read(file, reading, columns[0]).frame, columns[0])
     return tables
-
-
-def _as_studied(name: str, file: Path, target: str, reading: Reading, out: Path) -> Any:
-    """X and y, by the rules of the release that began the study."""
-    from featurefront.editions import LATEST, following
-    from featurefront.study.folder import read_plan
-    from featurefront.study.tables import as_tables
-
-    def read_by(edition: int) -> Any:
-        with following(edition):
-            return split_target(read(file, reading, target).frame, target)
-
-    def is_stored(table: Any) -> bool:
-        with noticing(silent=True):
-            return as_tables({name: table}, None, {}, None)[name].record().data_hash == hashes[name]
-
-    records = read_plan(out).tables if (out / "study.json").exists() else {}
-    hashes, table = {own: record.data_hash for own, record in records.items()}, read_by(LATEST)
-    if name in hashes and not is_stored(table):
-        with noticing(silent=True):
-            earlier = next(filter(is_stored, map(read_by, range(1, LATEST))), None)
-        if earlier:
-            notify("It was read as when the study began, without the reader's later corrections.")
-            return earlier
-    return table
 
 
 def _contenders(declarations: list[str]) -> dict[str, "Contender"]:

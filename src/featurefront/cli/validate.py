@@ -8,7 +8,9 @@ from rich.table import Table
 from typer import Argument, Option
 
 from featurefront.cli.reading import Reading, reads_tables
-from featurefront.messages import InputError, listed, noticing, notify
+from featurefront.findings.notices import noticing, notify
+from featurefront.findings.registry import in_words
+from featurefront.messages import InputError, listed
 from featurefront.terminal import plain, say, show_table
 
 if TYPE_CHECKING:
@@ -36,13 +38,13 @@ def validate(
     """Measure a run's model on new rows, and write a page about it. The model is not changed."""
     import pandas as pd
 
-    from featurefront.assessment import validation
     from featurefront.cli.new_rows import NewRows
     from featurefront.cli.roles import column_and_value, resolve_roles, split_roles
-    from featurefront.results.files import check_not_input, json_text
-    from featurefront.results.storage import RUN_FILES, load_result, run_folder
+    from featurefront.reading import find_column
+    from featurefront.store.files import check_not_input, json_text
+    from featurefront.store.storage import RUN_FILES, load_result, run_folder
     from featurefront.tables.frames import match_columns
-    from featurefront.tables.reading import find_column
+    from featurefront.workflow import validation
 
     result, home = load_result(folder), run_folder(folder)
     page = out.expanduser() if out else home / f"validation-{file.name.partition('.')[0]}.html"
@@ -78,7 +80,7 @@ def validate(
             rows.read([target, by or target, *others, *result.picked["features"]]).frame, target, roles
         )
     found = validation.validate(result, X, y, by=by, **of_rows)
-    found.record["notices"][:0] = notices
+    found.record["notices"][:0] = map(in_words, notices)
     try:
         found.save(page, overwrite=overwrite or not out)
         say(f"Wrote {page}.", stderr=True)
@@ -91,9 +93,9 @@ def validate(
 
 
 def _show(record: "ValidationRecord") -> None:
-    from featurefront.results.performance import with_span
-    from featurefront.tables.shifts import summary_of
-    from featurefront.targets.measures import MEANINGS
+    from featurefront.audit.shifts import summary_of
+    from featurefront.metrics.measures import MEANINGS
+    from featurefront.present.performance import with_span
 
     def table(header: list[str], rows: list[list[str]]) -> None:
         drawn = Table(*header, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)

@@ -1,24 +1,22 @@
 """What every export says about a model, beside its terms."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from featurefront import __version__
+from featurefront.audit.shifts import TrainingProfile
+from featurefront.findings.registry import in_words
 from featurefront.learners.formula import Formula, Term, hazard_by
 from featurefront.messages import InputError, counted
+from featurefront.metrics.measures import MEANINGS
+from featurefront.present.performance import number, scale_of, span
 from featurefront.results.cautions import cautions
-from featurefront.results.performance import number, scale_of, span
 from featurefront.results.records import Interval
 from featurefront.results.result import Result
 from featurefront.tables.frames import level_name
-from featurefront.tables.shifts import TrainingProfile
-from featurefront.targets.measures import MEANINGS
 
 UNMEASURED = "Its performance has not been measured."
-# The reader of an export cannot fit again, so a caution loses its advice on options.
-_ADVICE = re.compile(r"[.:;] [^.:;]*--(gaps|estimator|cutoff)\b.*")
 
 
 @dataclass(frozen=True)
@@ -113,7 +111,7 @@ def card_of(result: Result) -> Card:
         scale=scale_of(result),
         profile={name: profile[name] for name in result.picked["features"] if name in profile},
         metrics=result.estimate.get("metrics", {}) if result.estimate else {},
-        cautions=[_ADVICE.sub(".", caution) for caution in cautions(result)],
+        cautions=[in_words(caution, with_remedy=False) for caution in cautions(result)],
     )
 
 

@@ -9,13 +9,13 @@ import pandas as pd
 from msgspec import Meta
 
 from featurefront.arrays import Finite, Floats
+from featurefront.audit.shifts import TrainingProfile
 from featurefront.exporting.card import Card, date_text
+from featurefront.learners.fitted import FittedModel
 from featurefront.learners.formula import Formula, Term, features_of, is_coherent
-from featurefront.learners.model import Model
 from featurefront.messages import InputError
-from featurefront.results.files import checked, json_text, parse_json, read_versioned, reading
 from featurefront.results.records import Interval
-from featurefront.tables.shifts import TrainingProfile
+from featurefront.store.files import checked, json_text, parse_json, read_versioned, reading
 
 FORMAT_VERSION = 1
 _TOLERANCE = 1e-9
@@ -66,7 +66,9 @@ def render(card: Card) -> str:
     terms = card.formula["terms"]
     cells = {term["feature"]: _test_cells(term) for term in terms}
     rows = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
-    answers = predictions_of(Model.of_formula(card.formula, card.target, card.columns), pd.DataFrame(rows))
+    answers = predictions_of(
+        FittedModel.of_formula(card.formula, card.target, card.columns), pd.DataFrame(rows)
+    )
     document = Document(
         format="featurefront model",
         format_version=FORMAT_VERSION,
@@ -86,7 +88,7 @@ def render(card: Card) -> str:
     return json_text(document)
 
 
-def load_model(file: str | PathLike[str]) -> Model:
+def load_model(file: str | PathLike[str]) -> FittedModel:
     """Open a model that `export` wrote as JSON, if it gives the answers of its own test cases.
 
     It has `predict`, and `predict_proba` or `predict_risk`, as the predictor had.
@@ -107,7 +109,7 @@ def load_model(file: str | PathLike[str]) -> Model:
     ):
         raise InputError(f"{path} is damaged: its parts do not agree.")
     with reading(path):
-        model = Model.of_formula(formula, document["target"], document["columns"])
+        model = FittedModel.of_formula(formula, document["target"], document["columns"])
         found = predictions_of(model, pd.DataFrame([case["input"] for case in tests]))
         expected = np.reshape([case["prediction"] for case in tests], found.shape)
     if not np.allclose(found, expected, _TOLERANCE, _TOLERANCE):
@@ -116,7 +118,7 @@ def load_model(file: str | PathLike[str]) -> Model:
     return model
 
 
-def predictions_of(model: Model, rows: pd.DataFrame) -> Floats:
+def predictions_of(model: FittedModel, rows: pd.DataFrame) -> Floats:
     """What every export computes: a column for each of a card's `outputs`."""
     assert model.formula
     if classes := model.formula["classes"]:

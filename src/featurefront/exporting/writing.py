@@ -7,8 +7,8 @@ from typing import Any
 
 from featurefront.exporting.card import card_of
 from featurefront.messages import InputError
-from featurefront.results.files import check_not_input, check_room, write_files
-from featurefront.results.storage import RESULT_FILE, RUN_FILES, result_of, run_folder
+from featurefront.store.files import check_not_input, check_room, write_files
+from featurefront.store.storage import RESULT_FILE, RUN_FILES, result_of, run_folder
 
 _MODULES = {".json": "document", ".sql": "sql", ".xlsx": "workbook", ".html": "calculator"}
 

@@ -13,9 +13,9 @@ from sklearn.base import clone
 from featurefront.arrays import Floats, Masks, Rows, Split, State
 from featurefront.learners.formula import Formula
 from featurefront.messages import InputError, check_choice
+from featurefront.metrics.scoring import Scoring
 from featurefront.tables.preparation import Preparation
 from featurefront.tables.scaling import IMPUTERS, SCALERS, check_step, reads_other_columns
-from featurefront.targets.metric import Metric
 from featurefront.targets.target import Target
 
 
@@ -144,7 +144,7 @@ class Learner(ABC):
     def description(self) -> str: ...
 
     @abstractmethod
-    def scorer(self, training: Training, splits: list[Split], metric: Metric, n_jobs: int) -> Scorer: ...
+    def scorer(self, training: Training, splits: list[Split], metric: Scoring, n_jobs: int) -> Scorer: ...
 
     @abstractmethod
     def fit(self, training: Training, mask: Masks, n_jobs: int) -> Predictor:
@@ -168,7 +168,7 @@ class Learner(ABC):
     def gives_probabilities(self) -> bool:
         return True
 
-    def renamed_scorer(self, training: Training, splits: list[Split], metric: Metric) -> Scorer | None:
+    def renamed_scorer(self, training: Training, splits: list[Split], metric: Scoring) -> Scorer | None:
         """With the classes in reverse order, if their order can decide a prediction."""
         return None
 
@@ -177,7 +177,7 @@ class Learner(ABC):
             f"Weights cannot be used with {self.description}. The additive and linear models take them."
         )
 
-    def needs_folds(self, metric: Metric) -> bool:
+    def needs_folds(self, metric: Scoring) -> bool:
         """Whether its search score is cross-validated. If not, the search takes all rows, however many."""
         return True
 

@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from featurefront.arrays import Floats, Masks, Split
+from featurefront.learners.fitted import FittedModel
 from featurefront.learners.learner import Learner, Scorer, Training
-from featurefront.learners.model import Model
-from featurefront.targets.metric import Metric
+from featurefront.metrics.scoring import Scoring
 
 _NOMINAL_SECONDS_OF_A_FIT = 0.02
 
@@ -15,7 +15,7 @@ _NOMINAL_SECONDS_OF_A_FIT = 0.02
 class RefittingScorer(Scorer):
     is_slow = True
 
-    def __init__(self, learner: Learner, training: Training, splits: list[Split], metric: Metric) -> None:
+    def __init__(self, learner: Learner, training: Training, splits: list[Split], metric: Scoring) -> None:
         self._learner, self._training, self._splits, self._metric = (
             learner,
             training,
@@ -37,6 +37,6 @@ class RefittingScorer(Scorer):
         errors = np.empty((len(masks), len(self._splits)))
         for number, (training, (_, test)) in enumerate(zip(self._trainings, self._splits, strict=True)):
             for place, mask in enumerate(masks):
-                model = Model.fitted(self._learner, training, list(frame.columns[mask]))
+                model = FittedModel.fitted(self._learner, training, list(frame.columns[mask]))
                 errors[place, number] = self._metric.error(model, frame.take(test), target.take(test))
         return errors

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from featurefront import editions
 from featurefront.messages import counted
+from featurefront.metrics.naming import error_name
 from featurefront.picking.resampling import N_RESAMPLES, SMOOTH_SCORING, as_masks, refolded, resample
 from featurefront.picking.rules import Choice, best, near_best, one_se
 from featurefront.picking.stability import StandIn, find_stand_ins, nogueira_index
@@ -19,7 +19,6 @@ from featurefront.problem.problem import SelectionProblem
 from featurefront.problem.space import Masks
 from featurefront.problem.tall import SAMPLE_ROWS, some_rows
 from featurefront.results.describing import subset_table
-from featurefront.results.naming import error_name
 from featurefront.results.records import Agreed, Resampling, StandInPair, Subset, figure_of
 from featurefront.settings import as_json
 
@@ -81,10 +80,8 @@ class Agreement:
         self._stand_ins = [
             pair for pair in pairs if self._bit_of[pair.other] not in (-1, self._bit_of[pair.feature])
         ]
-        self._copies = [
-            pair for pair in pairs if pair.association >= _ASSOCIATION_OF_A_COPY and editions.since(2)
-        ]
-        self._has_costs = "cost" in problem.free_objectives.reported and editions.since(2)
+        self._copies = [pair for pair in pairs if pair.association >= _ASSOCIATION_OF_A_COPY]
+        self._has_costs = "cost" in problem.free_objectives.reported
         self._follows_scorer = _follows_scorer(problem)
         self._score_name = error_name(problem.metric.name if self._follows_scorer else SMOOTH_SCORING)
 
@@ -258,7 +255,7 @@ def _subset(problem: SelectionProblem, bits: Masks) -> Subset:
 
 def _rival(front: pd.DataFrame) -> Subset:
     """The smallest subset within one standard error of the lowest; with costs, the cheapest."""
-    if "cost" not in front or not editions.since(2):
+    if "cost" not in front:
         return one_se(front)[0]
     return near_best(front).sort_values(["cost", "n_features", "error"], kind="stable").to_dict("records")[0]
 
@@ -270,7 +267,7 @@ def _far_better(subset: Subset, front: pd.DataFrame, problem: SelectionProblem) 
     # On a tall table the candidates were judged on a sample, and only the front speaks for all the rows.
     is_surer = len(problem.frame) > SAMPLE_ROWS and _follows_scorer(problem)
     if error - rival["error"] > (1 if is_surer else _STANDARD_ERRORS_BEYOND_FLATTERY) * noise:
-        merit = "cheapest" if "cost" in front and editions.since(2) else "smallest"
+        merit = "cheapest" if "cost" in front else "smallest"
         return rival, (
             f"The search found it {'' if is_surer else 'far '}better than what {N_RESAMPLES} resamples "
             f"agreed on ({error_name(problem.metric.name)} {error:.3f}), and it is the {merit} within one "
@@ -281,13 +278,13 @@ def _far_better(subset: Subset, front: pd.DataFrame, problem: SelectionProblem) 
 
 def _follows_scorer(problem: SelectionProblem) -> bool:
     """For accuracy, the Brier score is a steadier judge."""
-    return problem.metric.name != "accuracy" and editions.since(2)
+    return problem.metric.name != "accuracy"
 
 
 def _why_off_front(
     subset: Subset, front: pd.DataFrame, problem: SelectionProblem, judge: Agreement | None = None
 ) -> str:
-    if subset["features"] in set(front["features"]) or not editions.since(2):
+    if subset["features"] in set(front["features"]):
         return ""
     excess = front[list(problem.objectives)] - [figure_of(subset, name) for name in problem.objectives]
     if not (is_as_good := (excess <= 1e-9).all(axis=1)).any():

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from featurefront.arrays import Rows
-from featurefront.messages import InputError, noticing
+from featurefront.findings.notices import noticing
+from featurefront.messages import InputError
 from featurefront.problem.hints import gather_hints
 from featurefront.problem.problem import SelectionProblem
 from featurefront.problem.space import Masks

@@ -98,8 +98,7 @@ def _decide(result: Result, name: str, limits: PickLimits, among: pd.DataFrame) 
         )
     if not rule.otherwise:
         raise InputError(f"This run was stopped before its resampling, which the pick {name!r} needs.")
-    follows_costs = "cost" in result.front and result.edition >= 2
-    return _decide(result, "sufficient" if follows_costs else rule.otherwise, limits, among)
+    return _decide(result, "sufficient" if "cost" in result.front else rule.otherwise, limits, among)
 
 
 def _resampled(name: str) -> Callable[[Result], Choice | None]:

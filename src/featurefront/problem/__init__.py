@@ -1,1 +1,1 @@
-"""Folds, objectives, constraints, remembered scores and the front."""
+"""Objectives, constraints, remembered scores and the front."""

@@ -5,43 +5,42 @@ from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 from numbers import Integral
-from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from featurefront import editions
 from featurefront.arrays import Floats, Rows, Split, State
+from featurefront.audit.boxes import Boxes, find_boxes, report_boxes, without_blanks
+from featurefront.audit.forms import report_unopened_forms
+from featurefront.audit.pairing import report_other_order
+from featurefront.audit.repeats import find_repeats
+from featurefront.audit.roles import report_roles, role_columns
+from featurefront.audit.screening import report_set_aside, useless_columns
+from featurefront.data.dependence import design_effect
+from featurefront.data.folds import among_rows, look_forward, make_splits, read_groups, read_weights
 from featurefront.gaps import Gaps
 from featurefront.learners.additive.learner import AdditiveLearner
 from featurefront.learners.catalog import resolve_learner
 from featurefront.learners.estimators.learner import EstimatorLearner
+from featurefront.learners.fitted import FittedModel
 from featurefront.learners.learner import Scorer, Training
-from featurefront.learners.model import Model
 from featurefront.learners.neighbors.learner import NeighborsLearner
 from featurefront.messages import InputError, check_choice, listed
+from featurefront.metrics.catalog import evaluation_of
+from featurefront.metrics.scoring import Scoring
 from featurefront.parallel import count_jobs
 from featurefront.problem.constraints import Columns, Constraints
-from featurefront.problem.dependence import design_effect
-from featurefront.problem.folds import among_rows, look_forward, make_splits, read_groups, read_weights
 from featurefront.problem.front import Archive, Front
 from featurefront.problem.memory import Memory
 from featurefront.problem.objectives import DEFAULT_OBJECTIVES, Costs, FreeObjectives
 from featurefront.problem.space import Masks, Objectives
-from featurefront.tables.boxes import Boxes, find_boxes, report_boxes, without_blanks
 from featurefront.tables.dates import read_order
-from featurefront.tables.forms import report_unopened_forms
 from featurefront.tables.frames import as_frame, has_names, match_columns
 from featurefront.tables.limits import check_table
-from featurefront.tables.pairing import report_other_order
-from featurefront.tables.repeats import find_repeats
-from featurefront.tables.roles import report_roles, role_columns
-from featurefront.tables.screening import report_set_aside, useless_columns
 from featurefront.targets.catalog import TARGETS, read_target
 from featurefront.targets.classes import Classes
-from featurefront.targets.metric import Metric
 from featurefront.targets.target import Target
 
 
@@ -101,8 +100,6 @@ class SelectionProblem:
            [1., 0., 0.]])
     """
 
-    tick_boxes: Boxes = MappingProxyType({})  # for a problem that an earlier release pickled
-
     def __init__(
         self,
         X: Any,
@@ -142,7 +139,7 @@ class SelectionProblem:
         )
         check_table(X)
         self.frame, self.is_named = as_frame(X), has_names(X)
-        self._audits, self.n_repeats = audit and editions.since(2), 0
+        self._audits, self.n_repeats = audit, 0
         self.tick_boxes = dict(tick_boxes or (find_boxes(self.frame) if self._audits else {}))
         self.frame = without_blanks(self.frame, self.tick_boxes)
         report_other_order(X, y=y, groups=groups, sample_weight=sample_weight, order=order)
@@ -157,8 +154,8 @@ class SelectionProblem:
             and self.learner.gives_probabilities
             and not self.learner.prepares_once
         ):
-            scoring = self.target.smooth_scoring
-        self.metric = Metric(scoring, self.target)
+            scoring = evaluation_of(self.target).smooth_scoring
+        self.metric = Scoring(scoring, self.target)
         self.gaps = Gaps(self.frame.isna().to_numpy(), self.target.weights)
         self._cv, self.needs_folds = among_rows(cv, self.rows, n_given), self.learner.needs_folds(self.metric)
 
@@ -347,12 +344,12 @@ class SelectionProblem:
         training = Training(self.frame, self.target, self.preparation)
         return self.learner.scorer(training, splits, self.metric, self.n_jobs)
 
-    def model(self, features: Sequence[str]) -> Model:
+    def model(self, features: Sequence[str]) -> FittedModel:
         """The learner, fitted on these columns of all the rows."""
         searched = list(self.frame.columns[self.constraints.usable])
         options: dict[str, Any] = {"searched": searched, "is_named": self.is_named, "n_jobs": self.n_jobs}
         training = Training(self.frame, self.target, self.preparation)
-        return Model.fitted(self.learner, training, features, **options).with_boxes(self.tick_boxes)
+        return FittedModel.fitted(self.learner, training, features, **options).with_boxes(self.tick_boxes)
 
     def on_rows(self, rows: Rows, cv: Any, seed: int, scoring: Any = None) -> Self:
         """The same problem with nothing scored, and the error measured on some rows (ascending)."""
@@ -361,7 +358,7 @@ class SelectionProblem:
             part.frame, part.target = self.frame.take(rows), self.target.take(rows)
         part.groups = None if self.groups is None else self.groups[rows]
         part.order = None if self.order is None else self.order[rows]
-        part.metric = Metric(scoring or self.metric.scoring, part.target)
+        part.metric = Scoring(scoring or self.metric.scoring, part.target)
         part.splits = part._make_splits(cv, seed)
         if self.learner.prepares_once and part.frame is not self.frame:
             part.preparation = self.learner.prepare(
@@ -384,7 +381,7 @@ class SelectionProblem:
         twin, usable = copy(self), np.flatnonzero(self.constraints.usable)
         twin.learner, twin.metric, twin.needs_folds = (
             AdditiveLearner(seed=self.seed),
-            Metric(None, self.target),
+            Scoring(None, self.target),
             False,
         )
         twin.preparation = twin.learner.prepare(self.frame, usable, self.target, self.n_jobs)
@@ -404,7 +401,7 @@ class SelectionProblem:
         twin.preparation = twin.learner.prepare(self.frame, np.flatnonzero(self.constraints.usable), None)
         twin.splits, twin.needs_folds = self.splits, True
         twin.target = Classes(self.target.name, strata, np.arange(strata.max() + 1))
-        twin.metric = Metric(None, twin.target)
+        twin.metric = Scoring(None, twin.target)
         twin.forget()
         return twin
 
@@ -443,7 +440,7 @@ class SelectionProblem:
 
     def baseline_error(self, frame: pd.DataFrame, target: Target, splits: list[Split]) -> float:
         """The error of always answering with the training rows' majority class, or the like."""
-        learner = EstimatorLearner(estimator=target.baseline())
+        learner = EstimatorLearner(estimator=evaluation_of(target).baseline())
         scorer = learner.scorer(
             Training(frame, target, learner.prepare(frame, [], None)), splits, self.metric, 1
         )

@@ -7,10 +7,11 @@ import moocore
 import numpy as np
 from numpy.typing import NDArray
 
-from featurefront import editions
 from featurefront.arrays import Rows, Split
-from featurefront.messages import InputError, noticing
-from featurefront.problem.folds import sample_rows, with_rare_rows
+from featurefront.data.folds import sample_rows, with_rare_rows
+from featurefront.findings.notices import noticing
+from featurefront.messages import InputError
+from featurefront.metrics.catalog import evaluation_of
 from featurefront.problem.problem import SelectionProblem
 from featurefront.problem.space import Masks, Objectives
 
@@ -32,7 +33,7 @@ def sampled(problem: SelectionProblem, n_rows: int, cv: Any) -> SelectionProblem
     """The problem on a stratified sample, or on whole groups. A list of splits is cut down to it."""
     strata, rng = problem.target.strata, np.random.default_rng([problem.seed, 3])
     rows = sample_rows(strata, n_rows, rng, problem.groups)
-    rows = with_rare_rows(rows, strata, rng, problem.groups) if editions.since(2) else rows
+    rows = with_rare_rows(rows, strata, rng, problem.groups)
     if not isinstance(cv, Integral | None):
         cv = [[np.flatnonzero(np.isin(rows, side)) for side in split] for split in problem.splits]
     try:
@@ -47,8 +48,11 @@ def some_rows(
     """A sample to judge features by. It keeps a rare class on a tall table, or if the scorer may need it."""
     strata = problem.target.strata
     rows = sample_rows(strata, n_rows, rng, groups)
-    weighs_rows_alike = problem.metric.name in (problem.target.default_scoring, "neg_brier_score")
-    if not editions.since(2) or (weighs_rows_alike and len(strata) <= SAMPLE_ROWS):
+    weighs_rows_alike = problem.metric.name in (
+        evaluation_of(problem.target).default_scoring,
+        "neg_brier_score",
+    )
+    if weighs_rows_alike and len(strata) <= SAMPLE_ROWS:
         return rows
     return with_rare_rows(rows, strata, rng, groups, share)
 
@@ -72,7 +76,7 @@ def _few_splits(problem: SelectionProblem) -> list[Split]:
     sizes = np.bincount(strata)
     rare = np.where(sizes >= len(problem.splits), sizes, np.inf).argmin()  # one that every fold can have
     last = thinned(problem, problem.splits[-1])
-    if name == "accuracy" or not editions.since(2) or (strata[last.test] == rare).sum() >= _RARE_QUERIES:
+    if name == "accuracy" or (strata[last.test] == rare).sum() >= _RARE_QUERIES:
         return [last]
     counts = np.cumsum([(strata[split.test] == rare).sum() for split in problem.splits[::-1]])
     splits = problem.splits[-1 - int(counts.searchsorted(_RARE_QUERIES)) :]

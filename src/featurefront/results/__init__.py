@@ -1,1 +1,1 @@
-"""What a run found, and its stored form."""
+"""What a run found."""

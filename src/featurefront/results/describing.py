@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from featurefront import __version__, editions
+from featurefront import __version__
+from featurefront.data.folds import parts_of
 from featurefront.learners.learner import Learner, LearnerRecord
-from featurefront.problem.folds import parts_of
 from featurefront.problem.problem import SelectionProblem
 from featurefront.problem.space import Masks
 from featurefront.results.records import Gaps
@@ -55,7 +55,7 @@ def _standard_errors(
     if problem.scorer.tolerance is not None:
         return problem.scorer.tolerance
     splits = problem.splits
-    if len(splits) == 1 and problem.metric.name != "accuracy" and not skips_rescoring and editions.since(2):
+    if len(splits) == 1 and problem.metric.name != "accuracy" and not skips_rescoring:
         splits = parts_of(splits[0], problem.target, problem.metric, problem.seed, problem.groups)
     if skips_rescoring or len(splits) < 2:
         # With no spread to go by, the error is taken for a proportion.

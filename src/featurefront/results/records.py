@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict, cast
 from msgspec import Meta
 
 from featurefront.arrays import Finite
+from featurefront.audit.shifts import TrainingProfile
 from featurefront.learners.formula import Formula
 from featurefront.learners.learner import LearnerRecord
+from featurefront.metrics.curves import Curves
 from featurefront.search.loop import Progress
-from featurefront.tables.shifts import TrainingProfile
-from featurefront.targets.curves import Curves
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=0)]
@@ -256,7 +256,6 @@ class StoredResult(TypedDict):
     """`result.json`."""
 
     format_version: int
-    edition: Positive
     data: Data
     command: Literal["select", "fit"]
     task: str

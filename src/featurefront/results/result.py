@@ -5,19 +5,20 @@ from typing import Any, Self, cast
 
 import pandas as pd
 
-from featurefront import editions
+from featurefront.audit.shifts import TrainingProfile, profile_of
 from featurefront.learners.catalog import restore_learner
+from featurefront.learners.fitted import FittedModel
 from featurefront.learners.formula import Formula
 from featurefront.learners.learner import LearnerRecord, Training
-from featurefront.learners.model import Model
 from featurefront.messages import InputError
+from featurefront.metrics import naming
+from featurefront.metrics.catalog import EVALUATIONS
 from featurefront.parallel import count_jobs
-from featurefront.results import naming, records
+from featurefront.results import records
 from featurefront.results.records import StoredResult, Subset, with_tuple
-from featurefront.results.rows import TrainingRows
-from featurefront.results.upgrades import RESULT_STEPS, version_of
 from featurefront.search.loop import Progress
-from featurefront.tables.shifts import TrainingProfile, profile_of
+from featurefront.store.rows import TrainingRows
+from featurefront.store.upgrades import RESULT_STEPS, version_of
 from featurefront.targets.catalog import OPTIONS, TARGETS
 from featurefront.targets.target import Target
 
@@ -28,7 +29,6 @@ FORMAT_VERSION = version_of(RESULT_STEPS)
 class Result:
     """A finished run. The keys of `result.json` are its attributes."""
 
-    edition: int = field(default_factory=editions.current)
     data: records.Data
     command: str
     task: str
@@ -113,7 +113,7 @@ class Result:
 
     @property
     def baseline_name(self) -> str:
-        return naming.baseline_name(self.scoring, self.target_kind.baseline_name)
+        return naming.baseline_name(self.scoring, EVALUATIONS[self.target_kind.measured_as].baseline_name)
 
     @property
     def tick_boxes(self) -> dict[str, int | str]:
@@ -135,21 +135,21 @@ class Result:
         """With nothing that tells of a single row."""
         return replace(self, training_rows=None, predictions=None)
 
-    def model(self) -> Model:
+    def model(self) -> FittedModel:
         """The predictor on the picked columns: from its table of terms, or else refitted."""
         model = self._of_terms(self.formula) if self.formula else self._refitted()
         model.profile = self.training_profile()
         return model.with_boxes(self.tick_boxes)
 
-    def _of_terms(self, formula: Formula) -> Model:
+    def _of_terms(self, formula: Formula) -> FittedModel:
         try:
             learner = restore_learner(self.learner, self.seed)
         except InputError:  # terms predict without it
             learner = None
         searched = list(self.training_rows.frame.columns) if self.training_rows else []
-        return Model.of_formula(formula, self.target, self.feature_names, learner, searched=searched)
+        return FittedModel.of_formula(formula, self.target, self.feature_names, learner, searched=searched)
 
-    def _refitted(self) -> Model:
+    def _refitted(self) -> FittedModel:
         if self.training_rows is None:
             raise InputError(
                 "This run was stored without its training rows (--no-data), or its rows.npz is gone or is "
@@ -157,7 +157,7 @@ class Result:
             )
         learner, (frame, target, *_) = restore_learner(self.learner, self.seed), self.training_rows
         target = target.restored({name: self.settings.get(name) for name in OPTIONS})
-        return Model.fitted(
+        return FittedModel.fitted(
             learner, Training(frame, target, None), self.picked["features"], n_jobs=count_jobs(-1)
         )
 

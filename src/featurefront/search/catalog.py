@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from featurefront import editions
 from featurefront.messages import check_choice
 from featurefront.problem.hints import gather_hints, shortlist
 from featurefront.problem.problem import SelectionProblem
@@ -86,7 +85,7 @@ def resolve(name: str, problem: SelectionProblem, limits: Limits) -> str:
         return (
             "beam" if can_try_proof(problem) or not _can_enumerate_within(problem, limits) else "exhaustive"
         )
-    if problem.scorer.can_race and editions.since(2):
+    if problem.scorer.can_race:
         is_small = problem.space.count <= min(limits.max_evaluations or _MOST_SLOW_SUBSETS, MOST_SUBSETS)
         return "exhaustive" if is_small and limits.max_time is None else "racing"
     if limits.max_evaluations is not None:

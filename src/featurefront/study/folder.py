@@ -10,8 +10,9 @@ from typing import Self, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from featurefront.messages import InputError, notify
-from featurefront.results.files import check_room, json_text, read_versioned, write_files
+from featurefront.findings.notices import notify
+from featurefront.messages import InputError
+from featurefront.store.files import check_room, json_text, read_versioned, write_files
 from featurefront.study.plan import Plan, digest
 from featurefront.study.runs import FORMAT_VERSION, Key, Run
 

@@ -6,11 +6,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from featurefront.messages import InputError, check_count, counted, notify
+from featurefront.findings.notices import notify
+from featurefront.messages import InputError, check_count, counted
 from featurefront.parallel import Workers, count_jobs
 from featurefront.problem.problem import as_seed
 from featurefront.results.describing import package_versions
-from featurefront.results.files import locked
+from featurefront.store.files import locked
 from featurefront.study.analysis import check_view
 from featurefront.study.contenders import PAPER_ALGORITHMS, Contender, as_contenders
 from featurefront.study.folder import Folder

@@ -8,8 +8,8 @@ import pandas as pd
 from msgspec.structs import asdict
 
 from featurefront.messages import InputError
-from featurefront.results.files import write_files
-from featurefront.results.sheets import csv_text
+from featurefront.store.files import write_files
+from featurefront.store.sheets import csv_text
 from featurefront.study import tabulating
 from featurefront.study.analysis import Comparison
 from featurefront.study.grids import Grid, as_latex, as_markdown, markdown_text

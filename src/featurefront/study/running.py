@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from featurefront.messages import noticing
+from featurefront.findings.notices import noticing
 from featurefront.problem.front import Archive, Front
 from featurefront.problem.problem import SelectionProblem
 from featurefront.problem.space import Masks, Objectives

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from featurefront.problem.folds import Split
+from featurefront.data.folds import Split
 
 TEST_SHARE = 0.3
 

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
-from featurefront.messages import InputError, check_choice, counted, notify
-from featurefront.results.files import check_room, locked
+from featurefront.findings.notices import notify
+from featurefront.messages import InputError, check_choice, counted
+from featurefront.reading.options import as_list
+from featurefront.store.files import check_room, locked
 from featurefront.study.analysis import Comparison
 from featurefront.study.folder import Folder
 from featurefront.study.outputs import OUTPUTS, write_outputs
-from featurefront.tables.reading.options import as_list
 
 
 class Study(Comparison):

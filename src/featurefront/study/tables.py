@@ -10,16 +10,18 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from featurefront.messages import InputError, check_count, listed, noticing, notify
+from featurefront.audit.pairing import report_other_order
+from featurefront.findings.notices import noticing, notify
+from featurefront.findings.registry import in_words
+from featurefront.messages import InputError, check_count, listed
 from featurefront.problem.problem import SelectionProblem
+from featurefront.reading import find_column
+from featurefront.reading.options import as_list
 from featurefront.study.contenders import MEASURED, check_labels
 from featurefront.study.plan import Settings, TableRecord
 from featurefront.study.splitting import split_rows
 from featurefront.study.uci import load_uci
 from featurefront.tables.frames import as_frame
-from featurefront.tables.pairing import report_other_order
-from featurefront.tables.reading import find_column
-from featurefront.tables.reading.options import as_list
 from featurefront.targets.classes import Classes
 
 _ADVICE_TO_KEEP = re.compile(r" To have \w+ used, in every subset, give --keep .*")  # a study has no --keep
@@ -126,5 +128,5 @@ def prefixing_messages(prefix: str) -> Iterator[None]:
             yield
         except InputError as error:
             raise InputError(f"{prefix}: {error}") from error
-    for message in dict.fromkeys(notices):
+    for message in dict.fromkeys(map(in_words, notices)):
         notify(f"{prefix}: {_ADVICE_TO_KEEP.sub('', message)}")

@@ -1,1 +1,1 @@
-"""Files to a DataFrame; a DataFrame to prepared arrays."""
+"""Any table in memory to a frame, and its columns to prepared arrays."""

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from featurefront import editions
 from featurefront.tables.frames import as_dates, is_numeric, level_name, levels_of, numbers_of
 from featurefront.tables.limits import check_magnitudes
 from featurefront.tables.points import GAP_CODE, Points
@@ -31,7 +30,7 @@ class Preparation:
         self._numeric_names = frame.columns[self._numeric]
         self._dates = [name for name, dtype in frame.dtypes.iloc[self._numeric].items() if dtype.kind == "M"]
         numbers = numbers_of(frame[self._numeric_names])
-        if scaler != "minmax" and editions.since(2):
+        if scaler != "minmax":
             check_magnitudes(numbers, self._numeric_names, "use the scaler 'minmax'")
         self._numbers = NumberPreparation(numbers, scaler, imputer, weights)
         self._levels = {name: _Levels(frame[name], weights) for name in frame.columns[self._categorical]}

@@ -1,30 +1,21 @@
 """A measured or counted outcome."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
-from sklearn.dummy import DummyRegressor
-from sklearn.metrics import r2_score
 from sklearn.model_selection import KFold
 
-from featurefront import editions
 from featurefront.arrays import Floats, Rows
-from featurefront.messages import InputError, listed, notify
-from featurefront.targets import classes, sizes
+from featurefront.findings.notices import notify
+from featurefront.messages import InputError, listed
 from featurefront.targets.likelihood import Likelihood
-from featurefront.targets.measures import Measure, linear_slope, mean_of
 from featurefront.targets.target import Target, folds_of
 
 _FENCE = 30  # how far past the middle 90% of the different values one counts, in widths of that middle
 
 
 class Numbers(Target):
-    task = "numbers"
-    default_scoring = "r2"
-    baseline_name, baseline_title = "the mean", "Always the mean"
+    task = measured_as = "numbers"
     trees = "gradient_boosting"
     strata_note = "with the target cut into fifths"
 
@@ -38,8 +29,6 @@ class Numbers(Target):
     @property
     def strata(self) -> Rows:
         """Each row's fifth of the rows. Equal values stay together, in the fifth of their middle rank."""
-        if not editions.since(2):
-            return self.labels * min(5, len(self.classes)) // len(self.classes)
         counts = np.bincount(self.labels)
         fifths = 5 * (2 * counts.cumsum() - counts) // (2 * len(self.labels))
         return np.unique(fifths[counts > 0]).searchsorted(fifths)[self.labels]
@@ -47,37 +36,8 @@ class Numbers(Target):
     def draw_folds(self, n_folds: int, seed: int) -> Rows:
         return folds_of(KFold(n_folds, shuffle=True, random_state=seed), self.labels)
 
-    def baseline(self) -> Any:
-        return DummyRegressor()
-
-    def check_scoring(self, name: str) -> None:
-        if name.startswith(classes.SCORINGS):
-            raise InputError(
-                f"The scoring {name!r} is for classes, and the estimator is a regressor. Use 'r2' or "
-                "'neg_mean_absolute_error', or a classifier."
-            )
-
-    def score(self, y: Any, predicted: NDArray[Any], sample_weight: Floats | None = None) -> float:
-        return float(r2_score(y, predicted, sample_weight=sample_weight))
-
     def likelihood(self) -> Likelihood:
         return _Gaussian(self.values.astype(float).clip(*self.fences()), self.effective_weights())
-
-    def measures(self, predictions: pd.DataFrame, folds: Rows) -> dict[str, Measure]:
-        observed, predicted = self.values.astype(float), predictions["prediction"].to_numpy()
-        unit = np.abs(observed).max() or 1.0  # so that no square overflows
-        errors, centred = (observed - predicted) / unit, observed / unit - (observed / unit).mean()
-        squared, absolute = mean_of(errors**2), mean_of(np.abs(errors))
-        return {
-            "r2": lambda w: 1 - squared(w) / (mean_of(centred**2)(w) - mean_of(centred)(w) ** 2),
-            "rmse": lambda w: unit * np.sqrt(squared(w)),
-            "mae": lambda w: unit * absolute(w),
-            "calibration_slope": partial(linear_slope, predicted / unit, centred),
-        }
-
-    def needed_rows(self, n_parameters: int, predictions: pd.DataFrame) -> sizes.Need:
-        r2 = self.measures(predictions, self.labels)["r2"](self.effective_weights()[None])[0]
-        return sizes.for_numbers(n_parameters, float(r2))
 
     def give_notices(self, scoring: str) -> None:
         low, high = self.fences()

@@ -2,25 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
 
 from featurefront.arrays import Floats, Masks, Rows
-from featurefront.messages import InputError, counted, listed, notify
+from featurefront.messages import InputError, counted, listed
 from featurefront.tables.frames import as_frame
-from featurefront.targets import sizes
 from featurefront.targets.classes import stratified_folds
-from featurefront.targets.concordance import concordance
-from featurefront.targets.curves import Curves, risk_curves, risk_groups
-from featurefront.targets.hazards import Cox, cox_slope, product_limit
-from featurefront.targets.measures import Measure, fold_rows, mean_of
-from featurefront.targets.target import Target, name_of
+from featurefront.targets.hazards import Cox
+from featurefront.targets.target import Target
 
 RECORD = np.dtype([("time", float), ("event", bool)])
 _MOST_STEPS = 500  # of a stored baseline
@@ -30,13 +25,11 @@ _MOST_STEPS = 500  # of a stored baseline
 class Survival(Target):
     horizon: float = np.inf  # the time at which risks are given
 
-    task = "survival"
-    default_scoring = "concordance"
-    baseline_name, baseline_title = "one risk for all", "One risk for all"
+    task = measured_as = "survival"
     folds_name, counted_as = "stratified ", "events"
 
     @classmethod
-    def _values(cls, y: Any, name: str, n_rows: int) -> NDArray[Any]:
+    def read_values(cls, y: Any, name: str, n_rows: int) -> NDArray[Any]:
         time, event = _time_and_event(y)
         if len(time) != n_rows:
             raise InputError(f"X has {counted(n_rows, 'row')}, but the target has {len(time):,}.")
@@ -72,7 +65,7 @@ class Survival(Target):
         return self.classes["event"][self.labels]
 
     @cached_property
-    def _distinct(self) -> tuple[Floats, Rows]:
+    def distinct_times(self) -> tuple[Floats, Rows]:
         """The different times, and each row's rank among them."""
         return np.unique(self.times, return_inverse=True)
 
@@ -117,40 +110,15 @@ class Survival(Target):
     def draw_folds(self, n_folds: int, seed: int) -> Rows:
         return stratified_folds(self.strata, n_folds, seed)
 
-    def baseline(self) -> Any:
-        return _OneRisk()
-
-    def check_scoring(self, name: str) -> None:
-        if name != self.default_scoring:
-            raise InputError(f"The scoring {name!r} is not for survival. Use 'concordance', or a callable.")
-
-    @classmethod
-    def score(cls, y: Any, predicted: NDArray[Any], sample_weight: Floats | None = None) -> float:
-        """Harrell's C; 0.5 if no two rows can be compared."""
-        records, weights = (
-            cls._values(y, name_of(y), len(predicted)),
-            np.ones(len(predicted)) if sample_weight is None else np.asarray(sample_weight, float),
-        )
-        ranks = np.unique(records["time"], return_inverse=True)[1]
-        with np.errstate(invalid="ignore"):
-            share = concordance(predicted, records["event"], [np.arange(len(ranks))], weights[None], ranks)
-        return float(np.nan_to_num(share[0], nan=0.5))
-
-    def scorer(self, name: str) -> Any:
-        return self._score_model
-
-    def _score_model(self, model: Any, X: Any, y: Any, sample_weight: Floats | None = None) -> float:
-        return self.score(y, model.predict(X), sample_weight)
-
     @classmethod
     def describe(cls, n_classes: int | None) -> tuple[str, str]:
         return "is", "a time to an event"
 
     def likelihood(self) -> Cox:
-        return Cox(self._distinct[1], self.is_event, self.effective_weights())
+        return Cox(self.distinct_times[1], self.is_event, self.effective_weights())
 
     def complete_formula(self, terms: Any) -> dict[str, Any]:
-        values, cox, times = np.array([each[0] for each in terms]), self.likelihood(), self._distinct[0]
+        values, cox, times = np.array([each[0] for each in terms]), self.likelihood(), self.distinct_times[0]
         hazards = cox.baseline(values.sum(axis=0))
         steps = np.flatnonzero(np.diff(hazards, prepend=0))
         kept = np.linspace(0, len(steps) - 1, _MOST_STEPS).round().astype(int)
@@ -166,82 +134,6 @@ class Survival(Target):
             "horizon": self.horizon,
             "drifts": cox.drifts(values),
         }
-
-    def predictions(self, model: Any, X: Any) -> pd.DataFrame:
-        scores = model.predict(X)
-        return pd.DataFrame({"prediction": scores, "risk": model.risk_of(scores, self.horizon)})
-
-    def measures(self, predictions: pd.DataFrame, folds: Rows) -> dict[str, Measure]:
-        scores, ranks, parts = predictions["prediction"].to_numpy(), self._distinct[1], fold_rows(folds)
-        found: dict[str, Measure] = {
-            "concordance": partial(concordance, scores, self.is_event, parts, times=ranks)
-        }
-        slope: dict[str, Measure] = {"calibration_slope": partial(cox_slope, scores, ranks, self.is_event)}
-        if "risk" not in predictions:
-            return found | slope
-        risks, is_case = predictions["risk"].to_numpy(), self.is_case
-        emphasis = is_case * self.known_weights(self.effective_weights()[None])[0] ** 2
-        return found | {
-            "brier": lambda w: mean_of((risks - is_case) ** 2)(w * self.known_weights(w)),
-            "uno_concordance": partial(
-                concordance, scores, self.is_event, parts, times=ranks, emphasis=emphasis
-            ),
-            **slope,
-            "observed_expected": lambda w: mean_of(is_case)(w * self.known_weights(w)) / mean_of(risks)(w),
-        }
-
-    @property
-    def is_case(self) -> Masks:
-        return self.is_event & (self.times <= self.horizon)
-
-    def known_weights(self, weights: Floats) -> Floats:
-        """For each weighting, how many rows each stands for at the horizon: none if it was censored before.
-
-        Under them, the share of cases is that of Kaplan and Meier.
-        """
-        times, ranks = self._distinct
-        followed = product_limit(ranks, self.is_event, weights, of_censoring=True)
-        before = np.column_stack([np.ones(len(weights)), followed])[
-            :, np.minimum(ranks, times.searchsorted(self.horizon))
-        ]
-        return (self.is_case | (self.times >= self.horizon)) / before.clip(1e-300)
-
-    def curves(self, predictions: pd.DataFrame) -> Curves:
-        weights = self.effective_weights()
-        groups = Curves(
-            risk_groups=risk_groups(
-                predictions["prediction"].to_numpy(), *self._distinct, self.is_event, weights
-            )
-        )
-        if "risk" not in predictions:
-            return groups
-        known = weights * self.known_weights(weights[None])[0]
-        known *= (known.sum() / (known @ known or 1)) / self.design_effect
-        return groups | risk_curves("", predictions["risk"].to_numpy(), self.is_case, known, cutoff=0.5)
-
-    def judgeable(self, predictions: pd.DataFrame) -> pd.DataFrame:
-        if self.times.max() >= self.horizon or self.is_event[self.times == self.times.max()].all():
-            return predictions
-        notify(
-            f"Follow-up ends at {self.times.max():g}, before the horizon {self.horizon:g}, so the risks "
-            "cannot be judged."
-        )
-        return predictions[["prediction"]]
-
-    def forecast(self, predictions: pd.DataFrame) -> Floats:
-        return predictions[["risk"]].to_numpy().T
-
-    def needed_rows(self, n_parameters: int, predictions: pd.DataFrame) -> sizes.Need | None:
-        scores, cox = predictions["prediction"].to_numpy()[None], self.likelihood()
-        share, follow_up = (
-            float(np.average(each, weights=cox.weights)) for each in (self.is_event, self.times)
-        )
-        r2 = -np.expm1(2 * (cox.loss(scores)[0] - cox.loss(0 * scores)[0]) / cox.weights.sum())
-        return (
-            sizes.for_survival(n_parameters, float(r2), share, follow_up, self.horizon)
-            if share and follow_up
-            else None
-        )
 
     def information(self) -> float:
         weights = self.effective_weights()[self.is_event]
@@ -283,11 +175,3 @@ def _time_and_event(y: Any) -> tuple[pd.Series, pd.Series]:
             "records of a boolean event and a time."
         )
     return frame.drop(columns=flags).iloc[:, 0], frame[flags[0]]
-
-
-class _OneRisk(BaseEstimator):
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        return self
-
-    def predict(self, X: Any) -> Floats:
-        return np.zeros(len(X))

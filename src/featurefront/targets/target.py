@@ -14,10 +14,7 @@ from sklearn.utils import column_or_1d
 from featurefront.arrays import Floats, Rows
 from featurefront.messages import InputError, counted
 from featurefront.tables.frames import unmasked
-from featurefront.targets.curves import Curves, cloud
 from featurefront.targets.likelihood import Likelihood
-from featurefront.targets.measures import Measure
-from featurefront.targets.sizes import Need
 
 _TEXT_KINDS = ("string", "mixed", "mixed-integer", "interval", "period")
 
@@ -33,25 +30,22 @@ class Target(ABC):
     design_effect: float = 1.0  # how many rows tell as much as one independent row would
 
     task: ClassVar[str]
-    default_scoring: ClassVar[str]
-    baseline_name: ClassVar[str]  # what is predicted without any feature
-    baseline_title: ClassVar[str]
+    measured_as: ClassVar[str]  # the kind whose metrics it has
     folds_name: ClassVar[str] = ""  # what its plain folds are called
     trees: ClassVar[str] = ""  # the name of boosted trees for it
-    smooth_scoring: ClassVar[str | None] = None  # steadier than the default, for a model
     counted_as: ClassVar[str] = "rows"  # what `information` counts
     strata_note: ClassVar[str] = ""  # how it became classes for a learner that takes nothing else
 
     @classmethod
     def read(cls, y: Any, n_rows: int) -> Self:
         name = name_of(y)
-        classes, labels = np.unique(cls._values(y, name, n_rows), return_inverse=True)
+        classes, labels = np.unique(cls.read_values(y, name, n_rows), return_inverse=True)
         target = cls(name, labels, classes)
         target._check(y)
         return target
 
     @classmethod
-    def _values(cls, y: Any, name: str, n_rows: int) -> NDArray[Any]:
+    def read_values(cls, y: Any, name: str, n_rows: int) -> NDArray[Any]:
         return read_column(y, name, n_rows)
 
     def _check(self, y: Any) -> None:
@@ -106,18 +100,6 @@ class Target(ABC):
     def draw_folds(self, n_folds: int, seed: int) -> Rows:
         """Each row's fold."""
 
-    @abstractmethod
-    def baseline(self) -> Any:
-        """A scikit-learn estimator that ignores its features."""
-
-    @abstractmethod
-    def check_scoring(self, name: str) -> None:
-        """Refuse a scorer of scikit-learn that does not apply."""
-
-    @abstractmethod
-    def score(self, y: Any, predicted: NDArray[Any], sample_weight: Floats | None = None) -> float:
-        """The default scoring."""
-
     @classmethod
     @abstractmethod
     def describe(cls, n_classes: int | None) -> tuple[str, str]:
@@ -144,55 +126,13 @@ class Target(ABC):
         weights = self.weights / self.weights.max()
         return weights * (weights.sum() / (weights @ weights) / self.design_effect)
 
-    def scorer(self, name: str) -> Any:
-        """The scikit-learn scorer of that name; None if scikit-learn's own will do."""
-        return None
-
-    def needed_classes(self, scoring: str) -> Rows:
-        """The classes without which a fold cannot define the score."""
-        return np.empty(0, np.intp)
-
     def give_notices(self, scoring: str) -> None:  # noqa: B027
         """Say where the scoring will mislead."""
-
-    def predictions(self, model: Any, X: Any) -> pd.DataFrame:
-        """All that a model says about each row, as numbers."""
-        return pd.DataFrame({"prediction": np.asarray(model.predict(X), float)})
-
-    @abstractmethod
-    def measures(self, predictions: pd.DataFrame, folds: Rows) -> dict[str, Measure]:
-        """The metrics that these predictions allow, the main one first. Each fold had its own model."""
-
-    def curves(self, predictions: pd.DataFrame) -> Curves:
-        return cloud(
-            predictions["prediction"].to_numpy(), self.values.astype(float), self.effective_weights()
-        )
-
-    def forecast(self, predictions: pd.DataFrame) -> Floats:
-        """What a user of the model reads, of shape (outputs, rows). Distances between two are summed."""
-        return predictions[["prediction"]].to_numpy().T
-
-    def needed_rows(self, n_parameters: int, predictions: pd.DataFrame) -> Need | None:
-        """For a model as good as these held-out predictions."""
-        return None
 
     def of_new_rows(self, y: Any, n_rows: int) -> Self:
         """Other rows' outcomes, under this target's classes and options."""
         new = self.read(y, n_rows)
         return replace(self, labels=new.labels, classes=new.classes, weights=None, design_effect=1.0)
-
-    def judgeable(self, predictions: pd.DataFrame) -> pd.DataFrame:
-        """Those that these rows can bear out."""
-        return predictions
-
-    def blind_predictions(self, n_rows: int) -> pd.DataFrame:
-        """Those of a model without features."""
-        return self.predictions_of_responses(np.zeros((len(self.likelihood().intercept), n_rows)))
-
-    def predictions_of_responses(self, fitted: Floats) -> pd.DataFrame:
-        """Enough for the main metric, from a fit to `responses`."""
-        likelihood = self.likelihood()
-        return pd.DataFrame({"prediction": likelihood.origin + likelihood.unit * fitted[0]})
 
     def information(self) -> float:
         """The count that limits what can be learned: the rows, or the rarer of two outcomes."""
@@ -211,16 +151,13 @@ class Target(ABC):
     def has_cutoff(self) -> bool:
         return False
 
-    def confusion(self, predictions: pd.DataFrame) -> list[list[int]] | None:
-        return None
-
     def as_y(self) -> Any:
         """The values in a form that is read as this kind again."""
         return pd.Series(self.values, name=self.name)
 
     def extended(self, y: Any, n_rows: int, weights: Floats | None = None) -> Self:
         """With more rows after its own, which may have new classes. Rows without weights have 1."""
-        values = np.concatenate([self.values, self._values(y, self.name, n_rows)])
+        values = np.concatenate([self.values, self.read_values(y, self.name, n_rows)])
         classes, labels = np.unique(values, return_inverse=True)
         if self.weights is not None or weights is not None:
             sides = (self.weights, len(self.labels)), (weights, n_rows)

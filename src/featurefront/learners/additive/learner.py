@@ -18,10 +18,10 @@ from featurefront.learners.learner import Learner, Predictor, Scorer, Training
 from featurefront.learners.refitting import RefittingScorer
 from featurefront.learners.terms import Additive
 from featurefront.messages import InputError
+from featurefront.metrics.scoring import Scoring
 from featurefront.parallel import one_blas_thread, threads_for
 from featurefront.settings import as_json
 from featurefront.targets.catalog import TARGETS
-from featurefront.targets.metric import Metric
 from featurefront.targets.target import Target
 
 _MOST_SHAPES, _MOST_CELLS = 2000, 10**7  # of a model of all columns, which past both has only the screened
@@ -70,7 +70,7 @@ class AdditiveLearner(Learner):
     def check_takes_weights(self) -> None:
         pass
 
-    def needs_folds(self, metric: Metric) -> bool:
+    def needs_folds(self, metric: Scoring) -> bool:
         return not metric.is_default
 
     def prepare(
@@ -84,7 +84,7 @@ class AdditiveLearner(Learner):
         with one_blas_thread():
             return Reference(frame, target, np.asarray(features), *options)
 
-    def scorer(self, training: Training, splits: list[Split], metric: Metric, n_jobs: int) -> Scorer:
+    def scorer(self, training: Training, splits: list[Split], metric: Scoring, n_jobs: int) -> Scorer:
         if self.needs_folds(metric):
             return RefittingScorer(self, training, splits, metric)
         return ReferenceScorer(training.preparation, training.frame.shape[1], n_jobs)

@@ -10,16 +10,15 @@ from numpy.typing import NDArray
 from sklearn.base import clone, is_regressor
 from sklearn.utils.validation import has_fit_parameter
 
-from featurefront import editions
 from featurefront.arrays import Floats, Masks, Rows, Split
 from featurefront.learners.estimators.native import NativePreparation, takes_categories, takes_gaps
 from featurefront.learners.estimators.scorer import EstimatorScorer, Task, weighing
 from featurefront.learners.learner import Learner, Predictor, Scorer, Training, not_stored
 from featurefront.messages import InputError
+from featurefront.metrics.scoring import Scoring
 from featurefront.parallel import openmp_threads, threads_for
 from featurefront.settings import as_json
 from featurefront.tables.limits import check_magnitudes
-from featurefront.targets.metric import Metric
 from featurefront.targets.target import Target
 
 
@@ -129,9 +128,9 @@ class EstimatorLearner(Learner):
         module, name = self.estimator.path.split(".")
         return self.seeded(getattr(import_module(f"sklearn.{module}"), name)(**self.estimator.parameters))
 
-    def scorer(self, training: Training, splits: list[Split], metric: Metric, n_jobs: int) -> Scorer:
+    def scorer(self, training: Training, splits: list[Split], metric: Scoring, n_jobs: int) -> Scorer:
         frame, target, preparation = training
-        if target.task == "numbers" and editions.since(2):
+        if target.task == "numbers":
             check_magnitudes(target.classes[None].astype(float), [target.name], "use the additive model")
         (table, features), metric = self.table(preparation, frame), metric.over(target, splits)
         task = Task(

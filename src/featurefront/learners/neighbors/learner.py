@@ -8,7 +8,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from featurefront.arrays import Floats, Masks, Split
-from featurefront.editions import since
 from featurefront.learners.estimators.learner import EstimatorLearner
 from featurefront.learners.learner import Learner, Predictor, Scorer, Training
 from featurefront.learners.neighbors.classifier import NeighborsClassifier
@@ -17,8 +16,8 @@ from featurefront.learners.neighbors.metrics import OF_SHARES, OF_WINNERS
 from featurefront.learners.neighbors.scorer import KernelScorer
 from featurefront.learners.neighbors.voting import Voter
 from featurefront.messages import InputError, check_count
+from featurefront.metrics.scoring import Scoring
 from featurefront.targets.classes import Classes
-from featurefront.targets.metric import Metric
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,17 +53,15 @@ class NeighborsLearner(Learner):
     def settings(self) -> dict[str, Any]:
         return super().settings() | {"n_neighbors": self.n_neighbors}
 
-    def scorer(self, training: Training, splits: list[Split], metric: Metric, n_jobs: int) -> Scorer:
+    def scorer(self, training: Training, splits: list[Split], metric: Scoring, n_jobs: int) -> Scorer:
         frame, target, preparation = training
-        # The path sets the budget and the algorithm, so an older run must stay on its own.
-        was_general = metric.name == "average_precision" and not since(2)
-        if isinstance(metric.scoring, str) and metric.name in OF_WINNERS | OF_SHARES and not was_general:
+        if isinstance(metric.scoring, str) and metric.name in OF_WINNERS | OF_SHARES:
             points, classes = preparation.points(frame), cast(Classes, target)
             return KernelScorer(points, classes, splits, metric.name, self.n_neighbors, n_jobs)
         general = EstimatorLearner(estimator=NeighborsClassifier(self.n_neighbors))
         return general.scorer(training, splits, metric, n_jobs)
 
-    def renamed_scorer(self, training: Training, splits: list[Split], metric: Metric) -> Scorer | None:
+    def renamed_scorer(self, training: Training, splits: list[Split], metric: Scoring) -> Scorer | None:
         if not isinstance(metric.scoring, str) or metric.name not in OF_WINNERS:
             return None
         return self.scorer(

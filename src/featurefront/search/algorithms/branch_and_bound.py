@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from featurefront.compiling import clock
-from featurefront.messages import InputError, notify
+from featurefront.findings.notices import notify
+from featurefront.messages import InputError
 from featurefront.problem.problem import SelectionProblem
 from featurefront.problem.separation import Inverted, Separation
 from featurefront.problem.space import Masks, Objectives, Space

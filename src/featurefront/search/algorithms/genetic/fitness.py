@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from featurefront.data.folds import Split
 from featurefront.messages import InputError, check_choice, listed
-from featurefront.problem.folds import Split
 from featurefront.problem.problem import SelectionProblem
 from featurefront.problem.space import Masks, Objectives
 from featurefront.search.algorithms.genetic.selection import Values

@@ -1,1 +1,0 @@
-"""Nested estimates of a selector."""

@@ -1,0 +1,1 @@
+"""A table to findings, once: what to set aside, and what deserves a second look."""

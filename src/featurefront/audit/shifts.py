@@ -1,0 +1,182 @@
+"""A small profile of the training rows, and the ways in which new rows can differ from it."""
+
+import math
+from typing import Any, TypedDict
+
+import numpy as np
+import pandas as pd
+from scipy.special import betainc
+
+from featurefront.arrays import Finite
+from featurefront.findings.notices import notify
+from featurefront.messages import counted, listed
+from featurefront.tables.frames import as_dates, is_numeric, levels_of, numbers_in
+from featurefront.tables.preparation import encode_levels
+
+_SHARES = (0, 0.05, 0.25, 0.5, 0.75, 0.95, 1)
+_MOST_LEVELS = 500
+_CHANCE = 1e-4  # below it, a count is no accident of sampling
+
+
+class ColumnProfile(TypedDict):
+    rows: int
+    gaps: int
+    commonest: int  # the rows that have the commonest value
+    is_date: bool
+    quantiles: list[Finite]  # rounded: the least, 5%, the quartiles, 95% and the greatest; none for levels
+    levels: dict[str, int]  # the commonest first
+    rare: int  # the rows whose level is alone, or is not listed
+
+
+TrainingProfile = dict[str, ColumnProfile]
+
+
+def profile_of(frame: pd.DataFrame) -> TrainingProfile:
+    return {str(name): _column_profile(column) for name, column in frame.items()}
+
+
+def _column_profile(column: pd.Series) -> ColumnProfile:
+    n_gaps = int(column.isna().sum())
+    profile = ColumnProfile(
+        rows=len(column),
+        gaps=n_gaps,
+        commonest=0,
+        is_date=column.dtype.kind == "M",
+        quantiles=[],
+        levels={},
+        rare=0,
+    )
+    if n_gaps == len(column):
+        return profile
+    if is_numeric(column.dtype):
+        numbers = np.sort(numbers_in(column))[: len(column) - n_gaps]
+        profile["quantiles"] = _rounded(
+            numbers[(np.array(_SHARES) * (len(numbers) - 1)).round().astype(int)].tolist()
+        )
+        return profile | {
+            "commonest": int(np.diff(np.flatnonzero(np.r_[True, numbers[1:] != numbers[:-1], True])).max())
+        }
+    codes, names = levels_of(column)
+    counts = np.bincount(codes[codes >= 0])
+    order = np.argsort(-counts, kind="stable")
+    profile["levels"] = {names[place]: int(counts[place]) for place in order[:_MOST_LEVELS]}
+    return profile | {
+        "commonest": int(counts.max()),
+        "rare": int((counts[order[:_MOST_LEVELS]] == 1).sum() + counts[order[_MOST_LEVELS:]].sum()),
+    }
+
+
+def _rounded(quantiles: list[float]) -> list[float]:
+    """To about a hundredth of their spread; the outer ones outwards."""
+    spread = (quantiles[-2] / 2 - quantiles[1] / 2) or (quantiles[-1] / 2 - quantiles[0] / 2)
+    if not 1e-300 < spread < 1e300:
+        return quantiles
+    step = 10.0 ** (math.floor(math.log10(spread)) - 1)
+    ways: list[Any] = [math.floor, math.floor, round, round, round, math.ceil, math.ceil]
+    return [
+        float(f"{way(round(each / step, 6)) * step:.15g}") if abs(each) < 1e15 * step else each
+        for way, each in zip(ways, quantiles, strict=True)
+    ]
+
+
+def summary_of(profile: ColumnProfile) -> str:
+    """The median and the quartiles, or the commonest levels."""
+    if quantiles := profile["quantiles"]:
+        low, middle, high = (
+            str(np.datetime64(round(each), "s"))[:10] if profile["is_date"] else f"{each:,.6g}"
+            for each in quantiles[2:5]
+        )
+        return f"{middle} ({low} to {high})"
+    shares = [
+        f"{name} {count / (profile['rows'] - profile['gaps']):.0%}"
+        for name, count in profile["levels"].items()
+    ]
+    return ", ".join(shares[:3])
+
+
+def _exceeds(count: int, n_rows: int, share: float, n_trained: int) -> bool:
+    """Whether so many rows are unlikely, even if training's share was a little low."""
+    highest = min(1.0, share + 3 * math.sqrt(share * (1 - share) / n_trained) + 1 / n_trained)
+    return count > 0 and betainc(count, n_rows - count + 1, highest) < _CHANCE
+
+
+def report_shifts(profile: TrainingProfile, frame: pd.DataFrame) -> None:
+    for name, column in frame.items():
+        for shift in shifts_of(profile[name], column) if name in profile else ():
+            notify(f"Column {name!r} {shift}")
+
+
+def shifts_of(trained: ColumnProfile, column: pd.Series) -> list[str]:
+    present, n_trained = column.dropna(), trained["rows"] - trained["gaps"]
+    count, share, shifts = len(column) - len(present), trained["gaps"] / trained["rows"], []
+    is_far_more = count >= len(column) * min(max(2 * share, share + 0.05), share + 0.25, (1 + share) / 2)
+    if is_far_more and _exceeds(count, len(column), share, trained["rows"]):
+        shifts.append(
+            f"is blank in {_of(count, column)}, against {share:.0%} in training. Their predictions take "
+            "those gaps to mean what they did then."
+        )
+    if not n_trained or not len(present):
+        return shifts
+    if column.dtype.kind == "M" and not trained["is_date"]:
+        return [*shifts, f"holds timestamps in {_of(len(present), column)}, but held none in training."]
+    is_text = trained["quantiles"] and not trained["is_date"] and not is_numeric(column.dtype)
+    if is_text and (n_words := int(pd.to_numeric(present.astype(object), errors="coerce").isna().sum())):
+        return [*shifts, f"holds text in {_of(n_words, column)}, but held numbers in training."]
+    if shift := (_of_numbers if trained["quantiles"] else _of_levels)(trained, present):
+        return [*shifts, shift]
+    if (
+        len(present) >= 10
+        and _exceeds(len(present), len(present), trained["commonest"] / n_trained, n_trained)
+        and (present == present.iloc[0]).all()
+    ):
+        shifts.append(
+            f"is constant, {listed(present.iloc[:1])} in {counted(len(present), 'row')}, though it varied in "
+            "training."
+        )
+    return shifts
+
+
+def _of(count: int, column: pd.Series) -> str:
+    return f"{count:,} of {counted(len(column), 'row')}"
+
+
+def _of_levels(trained: ColumnProfile, present: pd.Series) -> str | None:
+    """Where training had levels of one row, Good and Turing expect new ones as often."""
+    n_trained, is_unseen = (
+        trained["rows"] - trained["gaps"],
+        encode_levels(present, list(trained["levels"])) > len(trained["levels"]),
+    )
+    count, expected = int(is_unseen.sum()), trained["rare"] / n_trained
+    if count <= len(present) * min(0.9, 2 * expected + 3 / n_trained) or (
+        expected and not _exceeds(count, len(present), expected, n_trained)
+    ):
+        return None
+    only = "only " * (count == len(present))
+    return (
+        f"has {only}levels that were not seen in training, in {_of(count, present)}: "
+        f"{listed(levels_of(present[is_unseen])[1], 3)}, not {listed(trained['levels'], 3)}. They tell the "
+        "model nothing."
+    )
+
+
+def _of_numbers(trained: ColumnProfile, present: pd.Series) -> str | None:
+    numbers, n_trained = (
+        numbers_in(as_dates(present) if trained["is_date"] else present),
+        trained["rows"] - trained["gaps"],
+    )
+    least, low, *_, high, most = trained["quantiles"]
+    reach = 3 * (most - least) if trained["commonest"] < 0.9 * n_trained else np.inf
+    # A few far out; many outside the range; or, as after a smaller unit, most outside its middle.
+    for start, end, usual, unusual in (
+        (least - reach, most + reach, 0, 3 / n_trained),
+        (least, most, 2 / n_trained, 0.2),
+        (low, high, 0.1, 0.7),
+    ):
+        count = int(((numbers < start) | (numbers > end)).sum())
+        if count > unusual * len(numbers) and (
+            not usual or _exceeds(count, len(numbers), min(1, usual), n_trained)
+        ):
+            values = f" Its median is {np.median(numbers):.4g}, and training ran from {least:g} to {most:g}."
+            advice = "" if trained["is_date"] else f"{values} Has the unit changed?"
+            return f"lies far out of its usual range in {_of(count, present)}.{advice}"
+    return None

@@ -1,0 +1,1 @@
+"""The rows, their target and their roles; and their splits."""

@@ -1,0 +1,149 @@
+"""The selector that searches a front."""
+
+from typing import Any
+
+from featurefront.estimators.searching import FrontSearch
+from featurefront.estimators.selector import BaseSelector
+from featurefront.problem.objectives import DEFAULT_OBJECTIVES
+
+
+class ParetoSelector(BaseSelector, FrontSearch):
+    """Search the trade-off between error, number of features and missingness, and pick one subset.
+
+    The search chose its subsets for their cross-validated error, so that score flatters them. `assess` gives
+    the error to expect on new rows.
+
+    Parameters
+    ----------
+    estimator : scikit-learn estimator, name or None
+        None is the built-in k-NN. "additive" and "linear" are the fast models of `ParetoClassifier`. The
+        other names are "logistic_regression", "random_forest", "gradient_boosting", "linear_regression",
+        "random_forest_regressor" and "gradient_boosting_regressor".
+    algorithm : str
+        "auto" enumerates where that takes seconds. Otherwise it runs "memetic" for k-NN, "beam" for the
+        additive model and "racing" for any other. There are also "exhaustive", "nsga3", "nsga2", "spea2",
+        "ibea", "knea", "daea", "sparseea", "ga", "forward", "backward", "floating_forward",
+        "floating_backward" and "branch_and_bound".
+    objectives : sequence
+        "error", and one to four of "n_features", "missing", "cost", "incomplete_rows" and functions from a
+        tuple of column names to a number. All are minimised.
+    scoring : str, callable or None
+        A scikit-learn scorer. None is accuracy; for a regressor, R².
+    cv : int, splitter or list of splits
+        A number means that many shuffled, stratified folds.
+    n_neighbors : int
+        The k of the built-in k-NN.
+    scaler : "minmax", "standard", "robust", transformer or None
+        For the numeric columns. A transformer must treat each column by itself.
+    imputer : "mean", "median", "auto", imputer or None
+        Fills gaps after scaling. None gives them to the estimator. "auto" gives it gaps and categories as
+        they are if it takes them, and is otherwise "mean".
+    max_evaluations : int or None
+        The search's budget, which counts repeated subsets too. None is the algorithm's default.
+    max_time : float or None
+        Seconds, compilation aside, after which the search stops. The result then depends on the machine.
+    patience : int or None
+        Stop after this many evaluations without a change in the front.
+    min_features, max_features : int
+        The size of a subset, kept columns included.
+    keep, exclude : list of columns or None
+        In every subset, and in none. A column is a name, or a position counted from 0.
+    feature_groups : list of lists of columns, dict of such lists, or None
+        Columns that are taken together or not at all.
+    costs : dict, sequence or None
+        For each column or named group; "*" stands for all the others. A group is paid once.
+    pick : "auto", "best", "knee", "one_se" or "stable"
+        "auto" goes by agreement across resamples, and may recommend a subset that is off the front.
+    population_size : int
+        Of the published evolutionary algorithms.
+    threshold : float
+        In those with real genes, a gene at or above it selects its feature.
+    scale_n_features : bool
+        If False, they see the plain count of features beside the other, scaled objectives.
+    max_rows : "auto", int or None
+        A taller table is searched on a stratified sample of this many rows, and the finalists are scored
+        again against all rows. "auto" is 5,000, unless the whole table can be enumerated. None searches all.
+    n_jobs : int or None
+        The number of cores to use; -1 is all. It never changes a result.
+    random_state : int, RandomState or None
+        One seed gives one result, unless `max_time` ends the search.
+    verbose : bool
+        Show progress on standard error.
+
+    Attributes
+    ----------
+    front_ : DataFrame
+        A row a subset: `features`, the objectives, `complete_rows`, `error_se`, and `n_equivalent`, the
+        number of other subsets that were scored and have the same objectives.
+    exact_ : bool
+        Whether the front is proven: every admissible subset was scored on all rows, or ruled out by a bound.
+    n_evaluations_ : int
+        The subsets that the search asked for, repeats included.
+    model_ : FittedModel
+        Has `predict`, `predict_proba` and `score`, on raw tables.
+    result_ : Result
+        Among the rest, `picked`, and in `pick` the reason for it.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> selector = ParetoSelector(random_state=0).fit(X, y)
+    >>> selector.front_["features"][0], selector.exact_
+    (('petal width (cm)',), True)
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        algorithm: str = "auto",
+        objectives: Any = DEFAULT_OBJECTIVES,
+        scoring: Any = None,
+        cv: Any = 10,
+        n_neighbors: int = 5,
+        scaler: Any = "minmax",
+        imputer: Any = "mean",
+        max_evaluations: int | None = None,
+        max_time: float | None = None,
+        patience: int | None = None,
+        min_features: int = 1,
+        max_features: int | None = None,
+        keep: Any = None,
+        exclude: Any = None,
+        feature_groups: Any = None,
+        costs: Any = None,
+        pick: str = "auto",
+        population_size: int = 100,
+        threshold: float = 0.6,
+        scale_n_features: bool = True,
+        max_rows: int | str | None = "auto",
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: bool = False,
+    ) -> None:
+        self.estimator = estimator
+        self.algorithm = algorithm
+        self.objectives = objectives
+        self.scoring = scoring
+        self.cv = cv
+        self.n_neighbors = n_neighbors
+        self.scaler = scaler
+        self.imputer = imputer
+        self.max_evaluations = max_evaluations
+        self.max_time = max_time
+        self.patience = patience
+        self.min_features = min_features
+        self.max_features = max_features
+        self.keep = keep
+        self.exclude = exclude
+        self.feature_groups = feature_groups
+        self.costs = costs
+        self.pick = pick
+        self.population_size = population_size
+        self.threshold = threshold
+        self.scale_n_features = scale_n_features
+        self.max_rows = max_rows
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose

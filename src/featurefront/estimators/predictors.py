@@ -1,0 +1,272 @@
+"""The predictors: a small model, chosen from the front of such models."""
+
+from dataclasses import replace
+from os import PathLike
+from typing import Any, ClassVar, Self
+
+from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils.metaestimators import available_if
+
+from featurefront.arrays import Floats
+from featurefront.data.folds import read_weights
+from featurefront.estimators.base import Folder
+from featurefront.estimators.searching import FrontSearch
+from featurefront.exporting.writing import export
+from featurefront.findings.notices import notify
+from featurefront.picking.rules import choose
+from featurefront.problem.problem import SelectionProblem
+from featurefront.results.cautions import model_cautions
+from featurefront.results.result import Result
+
+OBJECTIVES = ("error", "n_features", "incomplete_rows")
+_ROWS_FOR_SPARE_MODELS = 2_000_000  # fitted rows in all, for a run that is stored without any
+_LARGEST_SPARE_MODEL = 10
+
+
+class Predictor(FrontSearch):
+    """Find the front of models over fit, size and reliance on filled-in values, and fit one of them.
+
+    It takes a table as it is, with gaps and text. `assess` gives the performance to expect on new rows.
+
+    Parameters
+    ----------
+    estimator : name or scikit-learn estimator
+        "additive" has a smooth term for each feature, and "linear" a straight one. "knn" and the other names
+        of `ParetoSelector` work too, as does any estimator; they are searched by cross-validation.
+    gaps : "flag" or "fill"
+        With "flag" a term learns its value for a gap. With "fill" the fact of a gap says nothing, which is
+        right when gaps will mean something else in use.
+    positive : class or None
+        Of two classes, the one that is a case. None is 1, or else the one that sorts last.
+    cutoff : float or None
+        The probability from which `predict` gives the positive class. None is 0.5.
+    horizon : float or None
+        For survival, the time at which risks are judged. None is a round one that follow-up supports.
+    objectives : sequence or None
+        None is "error", "n_features" and "incomplete_rows", and "cost" if there are costs.
+    pick : "auto", "best", "knee", "one_se" or "stable"
+        "auto" takes the smallest and most complete model that the data cannot tell from the best.
+    scoring : str, callable or None
+        With a scorer, the additive model too is searched by cross-validation, which is far slower. For any
+        other classifier None is the Brier score.
+    **others
+        As for `ParetoSelector`.
+
+    Attributes
+    ----------
+    features_ : list of str
+        The chosen columns.
+    front_ : DataFrame
+        A row a model. Its `error` is the search score, and never the performance to expect.
+    model_ : FittedModel
+        Its `formula` is the table of terms.
+    exact_, n_evaluations_, result_
+        As for `ParetoSelector`.
+    """
+
+    __metadata_request__fit: ClassVar[dict[str, Any]] = {"groups": True}
+    _command = "fit"
+    _task: ClassVar[str]
+    _gives_cautions = True
+
+    def __init__(
+        self,
+        estimator: Any = "additive",
+        *,
+        gaps: str = "flag",
+        positive: Any = None,
+        cutoff: float | None = None,
+        horizon: float | None = None,
+        algorithm: str = "auto",
+        objectives: Any = None,
+        scoring: Any = None,
+        cv: Any = 5,
+        n_neighbors: int = 5,
+        scaler: Any = "minmax",
+        imputer: Any = "auto",
+        max_evaluations: int | None = None,
+        max_time: float | None = None,
+        patience: int | None = None,
+        min_features: int = 1,
+        max_features: int | None = None,
+        keep: Any = None,
+        exclude: Any = None,
+        feature_groups: Any = None,
+        costs: Any = None,
+        pick: str = "auto",
+        population_size: int = 100,
+        threshold: float = 0.6,
+        scale_n_features: bool = True,
+        max_rows: int | str | None = "auto",
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+        verbose: bool = False,
+    ) -> None:
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        *,
+        order: Any = None,
+        checkpoint: Folder = None,
+    ) -> Self:
+        """Search and fit. `X` is an array or a DataFrame, and may have gaps and text.
+
+        `sample_weight` holds sampling weights: their scale changes nothing. The rows of one of `groups`, such
+        as one patient's, are never on both sides of a split. With an `order`, such as dates, every split
+        tests on later rows than it trains on. `checkpoint` is as for `ParetoSelector.fit`.
+        """
+        return self._fit(X, y, checkpoint, sample_weight=sample_weight, groups=groups, order=order)
+
+    def _pose(self, X: Any, y: Any, **others: Any) -> SelectionProblem:
+        given = self.get_params(deep=False)
+        objectives = given["objectives"]
+        if objectives is None:
+            objectives = (*OBJECTIVES, *["cost"] * (given["costs"] is not None))
+        return super()._pose(X, y, task=self._task, for_a_model=True, objectives=objectives, **others)
+
+    def choose(self, pick: str = "auto", **limits: Any) -> Self:
+        """Take another model, with no new search of the table.
+
+        By a rule; within `max_features`, `max_incomplete_rows`, `max_missing` or `max_cost`; without the
+        columns in `exclude`; or with exactly the columns in `features`.
+        """
+        super().choose(pick, **limits)
+        self.features_, self.model_.title = list(self.model_.features), type(self).__name__
+        for caution in model_cautions(self.result_) if self._gives_cautions else ():
+            notify(caution)
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The class or the number of each row; for survival a score, where higher is sooner.
+
+        Columns are matched by name where both tables have names; then only `features_` must be there.
+        """
+        self._check_fitted()
+        return self.model_.predict(X)
+
+    def export(self, file: str | PathLike[str], *, estimate: Any = None, overwrite: bool = False) -> None:
+        """Write the model as .json, .sql, .xlsx or .html, to predict without Python.
+
+        With `estimate`, which is what `assess` gave, the file states the performance to expect.
+        """
+        export(self.complete_result(estimate=estimate), file, overwrite=overwrite)
+
+    def _stored_rows(self) -> list[str]:
+        problem = self._problem
+        usable = problem.frame.columns[problem.constraints.usable] if problem.learner.prepares_once else ()
+        used = {*usable, *super()._stored_rows()}
+        return [name for name in problem.feature_names if name in used]
+
+    def _without_rows(self, result: Result) -> Result:
+        """With the models that `pick` is likeliest to be asked for, since none can be fitted later."""
+        if not result.formula:
+            return result.without_rows()
+        wanted = [choose(result, rule).picked["features"] for rule in ("auto", "one_se", "knee", "best")]
+        largest = max(_LARGEST_SPARE_MODEL, len(wanted[0]))
+        wanted += [features for features in result.front["features"] if len(features) <= largest]
+        count = _ROWS_FOR_SPARE_MODELS // (
+            max(len(self._problem.frame), 2000) * len(result.formula["intercept"])
+        )
+        models = [self._problem.model(features).formula for features in list(dict.fromkeys(wanted))[:count]]
+        return replace(result.without_rows(), other_formulas=list(filter(None, models)))
+
+
+def _has_probabilities(predictor: "ParetoClassifier") -> bool:
+    return (
+        isinstance(own := predictor.get_params(deep=False)["estimator"], str | None)
+        or hasattr(own, "predict_proba")
+        or not hasattr(own, "get_params")
+    )
+
+
+class ParetoClassifier(ClassifierMixin, Predictor):
+    """A small model of two or more classes.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> model = ParetoClassifier(max_features=2).fit(X, y)
+    >>> "petal width (cm)" in model.features_, model.predict_proba(X).shape
+    (True, (150, 3))
+    """
+
+    _task = "classes"
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        return self.model_.classes_
+
+    @available_if(_has_probabilities)
+    def predict_proba(self, X: Any) -> Floats:
+        """A column for each of `classes_`."""
+        self._check_fitted()
+        return self.model_.predict_proba(X)
+
+    @available_if(lambda predictor: hasattr(predictor.estimator, "decision_function"))
+    def decision_function(self, X: Any) -> Floats:
+        """That of the estimator, where one was given that has it."""
+        self._check_fitted()
+        return self.model_.decision_function(X)
+
+
+class ParetoRegressor(RegressorMixin, Predictor):
+    """A small model of a number.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+    >>> ParetoRegressor(max_features=2).fit(X, y).features_
+    ['bmi', 's5']
+    """
+
+    _task = "numbers"
+
+
+class ParetoSurvival(Predictor):
+    """A small Cox model of the time to an event.
+
+    `y` is a frame of "time" and "event", or scikit-survival's records. `predict` gives a score: higher is
+    sooner.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> X = pd.DataFrame({"dose": [row % 7 for row in range(70)]})
+    >>> y = pd.DataFrame({"time": 1 + X["dose"] + X.index % 5, "event": X.index % 4 > 0})
+    >>> low, high = ParetoSurvival().fit(X, y).predict_risk(pd.DataFrame({"dose": [0, 6]}), horizon=5)
+    >>> bool(low > 0.5 > high)
+    True
+    """
+
+    _task = "survival"
+
+    @property
+    def horizon_(self) -> float:
+        """The horizon that was given, or else chosen."""
+        return self.result_.data["horizon"]
+
+    def predict_risk(self, X: Any, horizon: float | None = None) -> Floats:
+        """The probability of the event by then; by default, by `horizon_`."""
+        self._check_fitted()
+        return self.model_.predict_risk(X, horizon)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Harrell's C."""
+        self._check_fitted()
+        return self.model_.score(X, y, read_weights(sample_weight, len(y)))
+
+
+PREDICTORS: dict[str, type[Predictor]] = {
+    kind._task: kind for kind in (ParetoClassifier, ParetoRegressor, ParetoSurvival)
+}
+for _kind in PREDICTORS.values():  # they share their parameters, which `help` should show for each
+    _summary, _, _examples = (_kind.__doc__ or "").partition("\n\n")
+    _kind.__doc__ = f"{_summary}\n\n    {Predictor.__doc__}\n{_examples}"

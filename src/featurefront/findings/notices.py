@@ -1,0 +1,33 @@
+"""How a finding reaches the user: as a warning, unless it is being collected in silence."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from featurefront.findings.finding import Finding
+from featurefront.findings.registry import in_words
+from featurefront.messages import Notice
+
+_listeners: ContextVar[tuple[tuple[list[Finding], bool], ...]] = ContextVar("listeners", default=())
+
+
+def notify(finding: Finding | str) -> None:
+    if isinstance(finding, str):
+        finding = Finding("text", facts={"text": finding})
+    for findings, silent in reversed(_listeners.get()):
+        findings.append(finding)
+        if silent:
+            return
+    warnings.warn(in_words(finding), Notice, stacklevel=3)
+
+
+@contextmanager
+def noticing(silent: bool = False) -> Iterator[list[Finding]]:
+    """Collect this thread's findings. Unlike a warnings filter, it is safe beside other threads."""
+    findings: list[Finding] = []
+    token = _listeners.set((*_listeners.get(), (findings, silent)))
+    try:
+        yield findings
+    finally:
+        _listeners.reset(token)

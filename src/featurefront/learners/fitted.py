@@ -1,0 +1,248 @@
+"""A fitted predictor on chosen columns."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+from types import MappingProxyType
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.utils import ClassifierTags, RegressorTags, Tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from featurefront.arrays import Floats
+from featurefront.audit.boxes import Boxes, without_blanks
+from featurefront.audit.shifts import TrainingProfile, profile_of, report_shifts
+from featurefront.learners.formula import Formula, features_of, hazard_by, target_of
+from featurefront.learners.learner import Learner, Predictor, Training
+from featurefront.learners.terms import Additive, term_values
+from featurefront.messages import InputError
+from featurefront.metrics.catalog import evaluation_of
+from featurefront.tables.frames import as_frame, has_names, level_name, match_columns
+from featurefront.targets.survival import check_horizon
+from featurefront.targets.target import Target
+
+
+class FittedModel(BaseEstimator):
+    """The preparation and the estimator, fitted on a subset. It takes rows as they are, gaps and text too.
+
+    Columns are matched by name where both tables have names: then only the subset's need to be there.
+    It is a fitted scikit-learn estimator, and a clone of it learns from the same features.
+    """
+
+    title = "the model"  # in messages
+    profile: TrainingProfile | None = (
+        None  # of the training rows; with one, new rows that differ get a notice
+    )
+
+    has_probabilities = False
+    _has_decisions = False
+    tick_boxes: Boxes = MappingProxyType({})
+
+    def __init__(
+        self,
+        learner: Learner | None,
+        target: Target,
+        features: tuple[str, ...],
+        columns: Sequence[str],
+        *,
+        searched: Sequence[str] = (),
+        is_named: bool = True,
+        n_jobs: int = 1,
+    ) -> None:
+        """`searched` names the columns that the learner may read beside the subset's."""
+        self.learner, self.target, self.features, self.columns = learner, target, features, columns
+        self.searched, self.is_named, self.n_jobs = searched, is_named, n_jobs
+
+    @classmethod
+    def fitted(cls, learner: Learner, training: Training, features: Sequence[str], **options: Any) -> Self:
+        model = cls(learner, training.target, tuple(features), list(training.frame.columns), **options)
+        return model._learn(learner, training)
+
+    @classmethod
+    def of_formula(
+        cls,
+        formula: Formula,
+        target_name: str,
+        columns: Sequence[str],
+        learner: Learner | None = None,
+        **options: Any,
+    ) -> Self:
+        """Without its learner, it cannot be fitted again."""
+        target = target_of(formula, target_name)
+        model = cls(learner, target, features_of(formula), list(columns), **options)
+        return model._adopt(Additive(formula), target)
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit the same learner on the same features of these rows. There is no new search."""
+        if not (learner := self.learner):
+            raise InputError("This model is only a table of terms. Wrap it in FrozenEstimator.")
+        names = self._needed
+        if learner.prepares_once:  # it shrinks a subset by what the other columns hold, where it has them
+            given = set(map(str, X.columns) if self.is_named and has_names(X) else self.columns)
+            names = [name for name in self.searched or names if name in given or name in names]
+        frame = self._take(X, names)
+        new = self.target.read(y, len(frame))
+        target = replace(self.target, labels=new.labels, classes=new.classes, weights=None)
+        if sample_weight is not None:
+            learner.check_takes_weights()
+            weights = np.asarray(sample_weight, float)
+            if weights.shape != (len(frame),) or not (weights.min() >= 0 and 0 < weights.max() < np.inf):
+                raise InputError("sample_weight needs a number of at least 0 for each row, and not only 0.")
+            rows = np.flatnonzero(weights)
+            frame, target = frame.take(rows), replace(target, weights=weights).take(rows)
+        if len(frame) < learner.least_rows:
+            raise InputError(f"Fitting needs at least {learner.least_rows} rows; got {len(frame)}.")
+        preparation = learner.prepare(frame, range(len(names)), target) if learner.prepares_once else None
+        self._learn(learner, Training(frame, target, preparation))
+        self.profile = profile_of(frame[list(self.features)])
+        return self.with_boxes(self.tick_boxes)
+
+    def _learn(self, learner: Learner, training: Training) -> Self:
+        target = training.target
+        if not learner.prepares_once:
+            frame = training.frame[self._needed]
+            training = Training(frame, target, learner.prepare(frame, range(frame.shape[1]), target))
+        mask = training.frame.columns.isin(self.features)
+        return self._adopt(learner.fit(training, mask, self.n_jobs), target)
+
+    def _adopt(self, predictor: Predictor, target: Target) -> Self:
+        if target.has_cutoff and not predictor.has_probabilities:
+            raise InputError("A cutoff needs probabilities, and this estimator gives none.")
+        self._predictor, self.target = predictor, target.take(np.empty(0, np.intp))
+        self.has_probabilities, self.n_features_in_ = predictor.has_probabilities, len(self.columns)
+        if self.is_named:
+            self.feature_names_in_ = np.array(self.columns, object)
+        if target.class_names:
+            self.classes_ = target.classes
+        if hasattr(predictor, "estimator_"):
+            self.estimator_ = predictor.estimator_
+            self._has_decisions = hasattr(self.estimator_, "decision_function")
+        return self
+
+    @property
+    def _needed(self) -> list[str]:
+        """The columns that a prediction reads."""
+        reads_others = self.searched and self.learner and self.learner.reads_other_columns
+        return list(self.searched if reads_others else self.features)
+
+    def with_boxes(self, boxes: Boxes) -> Self:
+        """Taking a blank in these columns as unticked. Its formula says so too, for the exports."""
+        self.tick_boxes = {name: boxes[name] for name in self._needed if name in boxes}
+        for term in self.formula["terms"] if self.formula else ():
+            if term["feature"] in boxes:
+                term["gap"] = term_values(term, pd.Series([boxes[term["feature"]]]))[:, 0].tolist()
+        return self
+
+    @property
+    def formula(self) -> Formula | None:
+        """The table of terms of an additive or linear model."""
+        check_is_fitted(self)
+        return self._predictor.formula
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        frame = self.columns_of(X)
+        if not len(frame):
+            return self.classes_[:0] if self.target.class_names else np.empty(0)
+        if self.decides_by_probability:
+            return self.classes_[self.target.decide(self._predictor.predict_proba(frame))]
+        return self._predictor.predict(frame)
+
+    @property
+    def decides_by_probability(self) -> bool:
+        return self.has_probabilities and bool(self.formula or self.target.has_cutoff)
+
+    @available_if(lambda model: model.has_probabilities)
+    def predict_proba(self, X: Any) -> Floats:
+        """A column for each of `classes_`."""
+        frame = self.columns_of(X)
+        return self._predictor.predict_proba(frame) if len(frame) else np.empty((0, len(self.classes_)))
+
+    @available_if(lambda model: model._has_decisions)
+    def decision_function(self, X: Any) -> Floats:
+        """The estimator's own."""
+        frame, n_classes = self.columns_of(X), len(self.target.classes)
+        if not len(frame):
+            return np.empty((0, n_classes) if n_classes > 2 else 0)
+        return self._predictor.decision_function(frame)
+
+    def contributions(self, X: Any) -> pd.DataFrame:
+        """The intercept and the terms, which add up to a row's score; with many classes, to each class's."""
+        if not (formula := self.formula):
+            raise InputError("Only an additive or linear model has contributions.")
+        frame, n_outputs = self.columns_of(X), len(formula["intercept"])
+        parts = {"intercept": np.repeat(np.array(formula["intercept"])[:, None], len(frame), axis=1)}
+        parts |= {
+            f"contribution_{term['feature']}": term_values(term, frame[term["feature"]])
+            for term in formula["terms"]
+        }
+        endings = [f"_{level_name(each)}" for each in formula["classes"] or ()] if n_outputs > 1 else [""]
+        return pd.DataFrame(
+            {
+                name + ending: values[place]
+                for place, ending in enumerate(endings)
+                for name, values in parts.items()
+            }
+        )
+
+    def with_cutoff(self, cutoff: float | None) -> Self:
+        """The same model, deciding at another probability."""
+        model = copy(self)
+        if cutoff is not None:
+            model.target = self.target.with_options(cutoff=cutoff)
+        return model
+
+    def predict_risk(self, X: Any, horizon: float | None = None) -> Floats:
+        """For survival, the probability of the event by the horizon."""
+        if not self.formula or "baseline" not in self.formula:
+            raise InputError("Only a survival model has risks by a horizon.")
+        horizon = self.formula["horizon"] if horizon is None else horizon
+        check_horizon(horizon, self.formula["baseline"]["follow_up"])
+        return self.risk_of(self.predict(X), horizon)
+
+    def risk_of(self, scores: Floats, horizon: float) -> Floats:
+        assert self.formula
+        return -np.expm1(-hazard_by(self.formula, horizon) * np.exp(scores.clip(max=500)))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy; for a regressor, R²; for survival, Harrell's C."""
+        return evaluation_of(self.target).score(y, self.predict(X), sample_weight)
+
+    def columns_of(self, X: Any) -> pd.DataFrame:
+        check_is_fitted(self)
+        frame = self._take(X, self._needed)
+        if self.profile:
+            report_shifts(self.profile, frame[list(self.features)])
+        return frame
+
+    def _take(self, X: Any, names: list[str]) -> pd.DataFrame:
+        table = X if has_names(X) else as_frame(X)
+        places = match_columns(table, self.columns, self.is_named and has_names(X), names, self.title)
+        columns = table.iloc[:, places] if isinstance(table, pd.DataFrame) else table[:, places]
+        return without_blanks(as_frame(columns).set_axis(names, axis=1), self.tick_boxes)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_predictor")
+
+    def __sklearn_clone__(self) -> Self:
+        # scikit-learn asks which methods there are before it fits.
+        twin = super().__sklearn_clone__()
+        twin.has_probabilities, twin._has_decisions = self.has_probabilities, self._has_decisions
+        twin.tick_boxes = dict(self.tick_boxes)
+        return twin
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.required = True
+        if self.target.task == "classes":
+            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        elif self.target.task == "numbers":
+            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
+        return tags
+
+    def __repr__(self, N_CHAR_MAX: int = 700) -> str:
+        return f"Model(features={self.features!r})"

@@ -1,0 +1,1 @@
+"""How predictions are measured: one registry, with intervals and curves."""

@@ -1,0 +1,195 @@
+"""How predictions of classes are measured."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn import metrics
+from sklearn.dummy import DummyClassifier
+
+from featurefront.arrays import Floats, Rows
+from featurefront.messages import InputError
+from featurefront.metrics import measures, sizes
+from featurefront.metrics.concordance import concordance
+from featurefront.metrics.curves import Curves, risk_curves
+from featurefront.metrics.evaluation import Evaluation
+from featurefront.metrics.measures import Measure
+from featurefront.tables.frames import level_name
+from featurefront.targets.classes import Classes
+
+_MOST_CURVES = 4
+_OF_THE_POSITIVE_CLASS = {
+    "average_precision": (metrics.average_precision_score, ("decision_function", "predict_proba")),
+    "f1": (metrics.f1_score, "predict"),
+    "jaccard": (metrics.jaccard_score, "predict"),
+    "precision": (metrics.precision_score, "predict"),
+    "recall": (metrics.recall_score, "predict"),
+}
+_OF_TWO_CLASSES = {"f1": "f1_macro", "jaccard": "jaccard_macro", "precision": "precision_macro"}
+_OF_TWO_CLASSES |= {"recall": "recall_macro", "roc_auc": "roc_auc_ovr"}
+SCORINGS = (*_OF_THE_POSITIVE_CLASS, "accuracy", "balanced_", "matthews", "roc_", "neg_brier", "neg_log_")
+
+
+class OfClasses(Evaluation[Classes]):
+    default_scoring, smooth_scoring = "accuracy", "neg_brier_score"
+    baseline_name = "the majority class"
+
+    def baseline(self) -> Any:
+        return DummyClassifier()
+
+    def check_scoring(self, name: str) -> None:
+        if name in _OF_TWO_CLASSES and len(self.target.classes) > 2:
+            raise InputError(
+                f"The scoring {name!r} is for two classes, and the target has {len(self.target.classes)}. "
+                f"Use {_OF_TWO_CLASSES[name]!r}."
+            )
+
+    def score(self, y: Any, predicted: NDArray[Any], sample_weight: Floats | None = None) -> float:
+        return float(metrics.accuracy_score(y, predicted, sample_weight=sample_weight))
+
+    def scorer(self, name: str) -> Any:
+        """Unlike scikit-learn's, these cope with classes named in words."""
+        if len(self.target.classes) > 2:
+            return _neg_brier_score if name == "neg_brier_score" else None
+        positive = self.target.classes[self.target.positive]
+        if name in _OF_THE_POSITIVE_CLASS:
+            function, method = _OF_THE_POSITIVE_CLASS[name]
+            return metrics.make_scorer(function, response_method=method, pos_label=positive)
+        if name == "neg_brier_score":
+            options = {"response_method": "predict_proba", "greater_is_better": False, "pos_label": positive}
+            return metrics.make_scorer(metrics.brier_score_loss, **options)
+        return None
+
+    def needed_classes(self, scoring: str) -> Rows:
+        every, is_binary = np.arange(len(self.target.classes)), len(self.target.classes) == 2
+        if scoring.startswith("roc_auc") or scoring == "neg_log_loss":
+            return every
+        if scoring == "average_precision" and not is_binary:
+            return every
+        if scoring == "matthews_corrcoef":
+            return every if is_binary else np.argsort(-self.target.class_sizes, kind="stable")[:2]
+        return np.array([self.target.positive] * (scoring in _OF_THE_POSITIVE_CLASS and is_binary), np.intp)
+
+    def predictions(self, model: Any, X: Any) -> pd.DataFrame:
+        """The predicted class, as its place in `classes`; and if the model has them, the probabilities."""
+        places = self.target.classes.searchsorted(model.classes_)  # the model may not have seen a rare class
+        own = model.predict_proba(X) if model.has_probabilities else None
+        predicted = (
+            places[self.target.decide(own)]
+            if own is not None and model.decides_by_probability
+            else self.target.classes.searchsorted(model.predict(X))
+        )
+        columns = {"prediction": predicted.astype(float)}
+        if own is not None:
+            shares = np.zeros((len(self.target.classes), len(own)))
+            shares[places] = own.T
+            columns |= {
+                f"probability_{name}": each
+                for name, each in zip(self.target.class_names, shares, strict=True)
+            }
+        return pd.DataFrame(columns)
+
+    def predictions_of_responses(self, fitted: Floats) -> pd.DataFrame:
+        scores = (
+            fitted * np.where(np.arange(2) == self.target.positive, 1, -1)[:, None]
+            if len(fitted) == 1
+            else fitted
+        )
+        return pd.DataFrame(scores.T, columns=[f"score_{name}" for name in self.target.class_names])
+
+    def measures(self, predictions: pd.DataFrame, folds: Rows) -> dict[str, Measure]:
+        """With more than two classes, the AUC is the mean of each class's against the rest."""
+        found: dict[str, Measure] = {}
+        columns = {
+            kind: [f"{kind}_{name}" for name in self.target.class_names] for kind in ("probability", "score")
+        }
+        kind = next((kind for kind, names in columns.items() if set(names) & set(predictions)), None)
+        is_own = self.target.labels == np.arange(len(self.target.classes))[:, None]
+        if kind:
+            shares = predictions.reindex(columns=columns[kind]).fillna(0).to_numpy().T
+            parts = measures.fold_rows(folds)
+            ranked = (
+                [self.target.positive] if len(shares) == 2 else np.flatnonzero(is_own.any(axis=1)).tolist()
+            )
+            found["auc"] = lambda weights: np.mean(
+                [concordance(shares[each], is_own[each], parts, weights) for each in ranked],
+                axis=0,
+            )
+        if kind == "probability":
+            found["brier"] = measures.mean_of(
+                ((shares - is_own) ** 2).sum(axis=0) / (2 if len(shares) == 2 else 1)
+            )
+        if "prediction" in predictions:
+            found["accuracy"] = measures.mean_of(predictions["prediction"].to_numpy() == self.target.labels)
+        if kind == "probability" and len(shares) == 2 and is_own.any(axis=1).all():
+            risks, is_case = shares[self.target.positive], is_own[self.target.positive]
+            found |= {
+                "average_precision": partial(measures.average_precision, risks, is_case),
+                "calibration_slope": partial(measures.logistic_calibration, risks, is_case, has_slope=True),
+                "calibration_intercept": partial(
+                    measures.logistic_calibration, risks, is_case, has_slope=False
+                ),
+                "observed_expected": lambda weights: (weights @ is_case) / (weights @ risks),
+            }
+        return found
+
+    def forecast(self, predictions: pd.DataFrame) -> Floats:
+        names = [f"probability_{name}" for name in self.target.class_names]
+        if names[0] in predictions:
+            return predictions[names].to_numpy().T / 2
+        return (predictions["prediction"].to_numpy() == np.arange(len(names))[:, None]) / 2
+
+    def _risks(self, predictions: pd.DataFrame, label: int) -> Floats | None:
+        name = f"probability_{self.target.class_names[label]}"
+        return predictions[name].to_numpy() if name in predictions else None
+
+    def curves(self, predictions: pd.DataFrame) -> Curves:
+        """Of more than two classes, the commonest, each against the rest."""
+        if (risks := self._risks(predictions, self.target.positive)) is None:
+            return Curves()
+        names, weights = (
+            [level_name(each) for each in self.target.class_names],
+            self.target.effective_weights(),
+        )
+        if len(names) == 2:
+            return risk_curves(
+                names[self.target.positive],
+                risks,
+                self.target.labels == self.target.positive,
+                weights,
+                self.target.cutoff or 0.5,
+            )
+        curves, shares = Curves(calibration={}, roc={}), 2 * self.forecast(predictions)
+        for label in np.argsort(-self.target.class_sizes, kind="stable")[:_MOST_CURVES].tolist():
+            own = risk_curves(names[label], shares[label], self.target.labels == label, weights, None)
+            curves["calibration"] |= own.get("calibration", {})
+            curves["roc"] |= own.get("roc", {})
+        return curves
+
+    def needed_rows(self, n_parameters: int, predictions: pd.DataFrame) -> sizes.Need | None:
+        risks, is_case, weights = (
+            self._risks(predictions, self.target.positive),
+            self.target.labels == self.target.positive,
+            self.target.effective_weights(),
+        )
+        share = float(np.average(is_case, weights=weights))
+        if risks is None or len(self.target.classes) > 2 or not 0 < share < 1:
+            return None
+        ratios = np.where(is_case, risks / share, (1 - risks) / (1 - share)).clip(1e-3)
+        return sizes.for_two_classes(
+            n_parameters, float(-np.expm1(-2 * np.average(np.log(ratios), weights=weights))), share
+        )
+
+    def confusion(self, predictions: pd.DataFrame) -> list[list[int]]:
+        counts = np.zeros((len(self.target.classes),) * 2, int)
+        np.add.at(counts, (self.target.labels, predictions["prediction"].to_numpy(int)), 1)
+        return list(counts.tolist())
+
+
+def _neg_brier_score(model: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
+    """Also where the training or the test rows lack a class."""
+    is_own = np.asarray(y)[:, None] == model.classes_
+    losses = ((model.predict_proba(X) - is_own) ** 2).sum(axis=1) + ~is_own.any(axis=1)
+    return -float(np.average(losses, weights=sample_weight))

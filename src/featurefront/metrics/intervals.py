@@ -1,0 +1,105 @@
+"""95% intervals of metrics, by the Bayesian bootstrap (Rubin 1981) of rows or of whole groups."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from featurefront.arrays import Floats, Rows
+from featurefront.metrics.catalog import evaluation_of
+from featurefront.metrics.measures import MEANINGS
+from featurefront.results.records import Interval
+from featurefront.targets.sampling import balanced_sample
+from featurefront.targets.target import Target
+
+_N_WEIGHTINGS = 200
+_MOST_ROWS = 10_000  # that are weighted anew; each then stands for several
+# Folds share training rows, and the final model is none of theirs. These cover both in simulations.
+WIDENING = 1.25
+WIDENING_OF_A_GAIN = 1.5  # each of two baselines is a chance for noise to "beat" one
+_SLOPE_DOUBLES_AT = 20  # events: with few, each fold's model is shrunk by another amount than the final one
+
+Transform = Callable[[Floats], Floats]
+_SCALES: dict[str, tuple[Transform, Transform]] = {
+    "share": (lambda x: np.arcsin(np.sqrt(x.clip(0, 1))), lambda x: np.sin(x.clip(0, np.pi / 2)) ** 2),
+    "positive": (lambda x: np.log(x.clip(1e-300)), np.exp),
+    "r2": (lambda x: -np.log((1 - x).clip(1e-300)), lambda x: 1 - np.exp(-x)),
+    "free": (lambda x: x, lambda x: x),
+}
+
+
+class Judge:
+    """Measures predictions for these rows. All get the same weightings, so their differences are paired.
+
+    A nested estimate's intervals are wider, for what weighting the rows anew does not show. Within a single
+    group, such as one new hospital, the rows are weighted.
+    """
+
+    def __init__(self, target: Target, folds: Rows, groups: Rows | None, is_nested: bool = False) -> None:
+        self._target, self._folds = target, folds
+        self._weights = target.effective_weights()
+        self._rows, inflation = balanced_sample(target.strata, _MOST_ROWS, seed=0)
+        rng = np.random.default_rng(0)
+        groups = groups if groups is not None and (groups != groups[0]).any() else None
+        units = np.arange(len(folds)) if groups is None else np.unique(groups, return_inverse=True)[1]
+        if groups is None:
+            draws = rng.gamma(inflation, size=(_N_WEIGHTINGS, len(inflation)))
+        else:
+            own = np.unique(units[self._rows], return_inverse=True)[1]
+            unseen = (units.max() + 1) / (own.max() + 1)
+            draws = rng.gamma(unseen, 1 / unseen, size=(_N_WEIGHTINGS, own.max() + 1))[:, own] * inflation
+        self._part = replace(target.take(self._rows), weights=inflation * self._weights[self._rows])
+        self._draws = np.asfortranarray(draws * self._weights[self._rows])
+        n_units = max(2, int(units.max()) + 1)
+        self._n_events = max(2.0, target.information())
+        self._count = min(n_units, self._n_events)
+        shortfall = np.sqrt((n_units + 1) / (n_units - 1))  # the weightings of few units vary too little
+        self._factor = shortfall * stats.t.ppf(0.975, min(self._count, n_units - 1))
+        self._is_nested = is_nested
+
+    def _margin(self, name: str, draws: Floats, widening: float) -> float:
+        widening *= 1 + (name == "calibration_slope") * _SLOPE_DOUBLES_AT / self._n_events
+        return float((widening if self._is_nested else 1) * self._factor * draws.std(ddof=1))
+
+    def _measured(self, predictions: pd.DataFrame, names: list[str] | None) -> dict[str, Floats]:
+        """For each metric that is defined, its value and then its value under each weighting."""
+        whole = evaluation_of(self._target).measures(predictions, self._folds)
+        part = evaluation_of(self._part).measures(predictions.take(self._rows), self._folds[self._rows])
+        with np.errstate(all="ignore"):
+            values = {
+                name: np.append(whole[name](self._weights[None]), part[name](self._draws))
+                for name in whole
+                if name in part and (names is None or name in names)
+            }
+        if not np.all(values.get("observed_expected", 1)):  # without a case there is nothing to weight
+            del values["observed_expected"]
+        return {name: each for name, each in values.items() if np.isfinite(each).all()}
+
+    def metrics(self, predictions: pd.DataFrame, names: list[str] | None = None) -> dict[str, Interval]:
+        return {name: self._interval(name, each) for name, each in self._measured(predictions, names).items()}
+
+    def _interval(self, name: str, values: Floats, widening: float = WIDENING) -> Interval:
+        forth, back = _SCALES[scale := MEANINGS[name].scale]
+        low, high = back(
+            forth(values[:1]) + self._margin(name, forth(values[1:]), widening) * np.array([-1, 1])
+        )
+        if scale == "share":  # no mistake among few rows does not prove that there is none
+            unseen = 1 - 0.025 ** (1 / len(self._folds)) if name == "accuracy" else 1 / self._count
+            low, high = min(low, 1 - unseen), max(high, 1 / len(self._folds))
+        return Interval(
+            value=float(values[0]), low=float(min(low, values[0])), high=float(max(high, values[0]))
+        )
+
+    def difference(self, predictions: pd.DataFrame, others: pd.DataFrame, name: str) -> Interval | None:
+        own, theirs = (self._measured(each, [name]).get(name) for each in (predictions, others))
+        if own is None or theirs is None:
+            return None
+        if np.ptp(theirs) < 1e-9:  # such as guessing: the doubt is all the model's, and has its shape
+            alone, rival = self._interval(name, own, WIDENING_OF_A_GAIN), float(theirs[0])
+            return Interval(
+                value=alone["value"] - rival, low=alone["low"] - rival, high=alone["high"] - rival
+            )
+        value, margin = float(own[0] - theirs[0]), self._margin(name, (own - theirs)[1:], WIDENING_OF_A_GAIN)
+        return Interval(value=value, low=value - margin, high=value + margin)

@@ -1,0 +1,98 @@
+"""The charts of held-out predictions."""
+
+from featurefront.metrics.curves import Curves
+from featurefront.present.report.charts import Axis, Panel, Series, abridged
+
+GUIDES = {
+    "calibration": "Where the curve follows the diagonal, predictions can be taken at face value.",
+    "roc": "The further the curve bows above the diagonal, the better the model tells cases from the rest.",
+    "net_benefit": "Where the model lies above both other lines, acting on it is the best of the three.",
+    "risk_groups": "The further apart the curves, the better the model separates the rows.",
+}
+
+
+def panels(curves: Curves) -> dict[str, Panel]:
+    """By the names of `GUIDES`: those that the kind of target has."""
+    makers = {
+        "calibration": _numbers if "cloud" in curves else _calibration,
+        "roc": _roc,
+        "net_benefit": _net_benefit,
+        "risk_groups": _risk_groups,
+    }
+    return {name: make(curves) for name, make in makers.items() if curves.get(name)}
+
+
+def _diagonal(axis: Axis, name: str) -> Series:
+    return Series(name, "faint", axis.limits, axis.limits)
+
+
+def _shares(title: str, top: float = 1) -> Axis:
+    return Axis(title, (-0.02 * top, 1.02 * top), is_share=True)
+
+
+def _calibration(curves: Curves) -> Panel:
+    bands = curves["calibration"]
+    top = min(1, 1.1 * max(max(band["x"] + band["y"]) for band in bands.values()))
+    across, up = _shares("Predicted risk", top), _shares("Observed share", top)
+    series = [_diagonal(across, "Ideal")]
+    if "risks" in curves:
+        series.append(Series.rug(curves["risks"]["x"], curves["risks"]["y"], up, "Rows at each risk"))
+    for hue, (name, band) in enumerate(bands.items()):
+        spans = list(zip(band["low"], band["high"], strict=True)) if len(bands) == 1 else None
+        series.append(
+            Series(
+                abridged(name) if len(bands) > 1 else "Model, with 95% band",
+                "band",
+                band["x"],
+                band["y"],
+                spans=spans,
+                hue=hue,
+            )
+        )
+    return Panel(across, up, series, title="Calibration")
+
+
+def _numbers(curves: Curves) -> Panel:
+    cloud, band = curves["cloud"], curves["calibration"][""]
+    across, up = (Axis.around(title, cloud["x"] + cloud["y"]) for title in ("Predicted", "Observed"))
+    spans = list(zip(band["low"], band["high"], strict=True))
+    series = [
+        _diagonal(across, "Ideal"),
+        Series("Rows", "cloud", cloud["x"], cloud["y"], depth=cloud["shares"]),
+        Series("Mean of each tenth", "line", band["x"], band["y"], spans=spans, hue=1),
+    ]
+    return Panel(across, up, series, title="Predicted against observed")
+
+
+def _roc(curves: Curves) -> Panel:
+    across, is_one = _shares("1 - specificity"), len(curves["roc"]) == 1
+    lines = [
+        Series("Model" if is_one else abridged(name), "line", each["x"], each["y"], hue=hue)
+        for hue, (name, each) in enumerate(curves["roc"].items())
+    ]
+    return Panel(across, _shares("Sensitivity"), [_diagonal(across, "Guessing"), *lines], title="ROC curve")
+
+
+def _net_benefit(curves: Curves) -> Panel:
+    model, everyone = curves["net_benefit"], curves["net_benefit_of_all"]
+    across, top = (
+        _shares("Risk from which one would act", max(model["x"])),
+        max(*model["y"], *everyone["y"], 1e-3),
+    )
+    series = [
+        Series("Act on none", "faint", across.limits, [0, 0]),
+        Series("Act on all", "level", everyone["x"], everyone["y"]),
+        Series("Model", "line", model["x"], model["y"]),
+    ]
+    return Panel(across, Axis("Net benefit", (-0.2 * top, 1.08 * top)), series, title="Decision curve")
+
+
+def _risk_groups(curves: Curves) -> Panel:
+    groups = curves["risk_groups"]
+    series = [
+        Series(name, "steps", each["x"], each["y"], hue=hue)
+        for name, hue in zip(groups, (2, 0, 1), strict=False)
+        for each in [groups[name]]
+    ]
+    across = Axis.around("Time", [0, *(each["x"][-1] for each in groups.values())])
+    return Panel(across, _shares("Free of the event"), series, title="Kaplan-Meier curves by predicted risk")

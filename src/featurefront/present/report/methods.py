@@ -1,0 +1,282 @@
+"""The methods paragraph. Each sentence follows the run's settings, so that it can go into a paper."""
+
+from featurefront.messages import check_choice, counted, listed
+from featurefront.metrics.measures import MEANINGS
+from featurefront.picking.rules import RULES
+from featurefront.present import performance, wording
+from featurefront.results.records import Estimate, SampleSize
+from featurefront.results.result import Result
+
+_OBJECTIVES = {
+    "error": "the cross-validated error",
+    "n_features": "the number of features",
+    "missing": "the subset's share of the table's gaps",
+    "incomplete_rows": "the share of rows with a missing value in the subset",
+    "cost": "the cost of the features",
+}
+_ALGORITHMS = {
+    "exhaustive": "enumeration",
+    "memetic": "a memetic algorithm (local moves and crossover)",
+    "beam": "a stepwise beam search, followed by branch and bound where that was feasible",
+    "racing": "racing, fold by fold, the proposals of an additive model and of the estimator's importances",
+    "nsga3": "NSGA-III (Deb and Jain 2014)",
+    "nsga2": "NSGA-II (Deb et al. 2002)",
+    "spea2": "SPEA2 (Zitzler et al. 2001)",
+    "ibea": "IBEA (Zitzler and Künzli 2004)",
+    "knea": "KnEA (Zhang et al. 2015)",
+    "daea": "DAEA (Xu et al. 2021)",
+    "sparseea": "SparseEA (Tian et al. 2020)",
+    "ga": "a genetic algorithm",
+    "forward": "sequential forward selection",
+    "backward": "sequential backward elimination",
+    "floating_forward": "floating forward selection",
+    "floating_backward": "floating backward elimination",
+    "branch_and_bound": "branch and bound on the separation of the classes",
+}
+_SCALERS = {
+    "minmax": "scaled to [0, 1]",
+    "standard": "standardised to mean 0 and variance 1",
+    "robust": "centred on the median and divided by the interquartile range",
+    None: "not scaled",
+}
+
+
+def methods_paragraph(result: Result) -> str:
+    parts = (_data, _constraints, _preparation, _scoring, _search, _resampling, _pick, _estimate, _software)
+    return " ".join(sentence for part in parts for sentence in part(result))
+
+
+def error_meaning(result: Result) -> str:
+    scoring = result.scoring
+    if scoring.startswith("neg_"):
+        return f"the {_score_name(scoring.removeprefix('neg_'))}"
+    if "greater_is_better=False" in scoring:
+        return f"the loss {scoring}"
+    return f"1 minus the {_score_name(scoring)}"
+
+
+def _score_name(scoring: str) -> str:
+    names = {
+        "r2": "R²",
+        "roc_auc": "area under the ROC curve",
+        "brier_score": "Brier score",
+        "f1": "F1 score",
+    }
+    return names.get(scoring, scoring.replace("_", " ") if scoring.isidentifier() else f"score {scoring}")
+
+
+def _joined(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def _data(result: Result) -> list[str]:
+    data = result.data
+    groups = f" in {counted(result.n_groups, 'group')}" if result.n_groups else ""
+    kind = result.target_kind.describe(data["classes"])[1]
+    return [
+        f"Features for predicting {result.target!r} ({kind}) were selected from "
+        f"{counted(data['features'], 'column')} of {counted(data['rows'], 'row')}{groups}, with "
+        f"{counted(data['missing_cells'], 'missing cell') if data['missing_cells'] else 'no missing cells'}.",
+        *wording.sampling_sentences(result),
+    ]
+
+
+def _constraints(result: Result) -> list[str]:
+    settings, sentences = result.settings, []
+    if closed := list(dict.fromkeys([*result.excluded, *result.set_aside])):
+        sentences.append(f"No subset could contain {listed(closed)}.")
+    rules = []
+    if settings["min_features"] > 1:
+        rules.append(f"have at least {settings['min_features']:,} features")
+    if settings["max_features"] is not None:
+        rules.append(f"have at most {counted(settings['max_features'], 'feature')}")
+    if (keep := settings["keep"]) not in (None, []):
+        names = keep if isinstance(keep, list) else [keep]
+        are_names = all(name in result.feature_names for name in names)
+        rules.append(f"contain {listed(names) if are_names else 'the columns that were fixed in advance'}")
+    if settings["feature_groups"]:
+        rules.append(f"hold all or none of each feature group ({len(settings['feature_groups']):,} in all)")
+    return sentences + ([f"Subsets had to {_joined(rules)}."] if rules else [])
+
+
+def _preparation(result: Result) -> list[str]:
+    settings = result.settings
+    if own := result.learner["own_preparation"]:
+        return [own]
+    scaler, imputer, steps = settings["scaler"], settings["imputer"], []
+    if len(result.categorical) < len(result.feature_names):
+        steps.append(f"numeric columns were {_SCALERS.get(scaler, f'transformed by {scaler}')}")
+    if result.categorical:
+        steps.append("categorical columns were one-hot encoded, each counting as one feature")
+    gappy = {name for name, count in zip(result.feature_names, result.gaps["counts"], strict=True) if count}
+    if gappy and imputer is None:
+        steps.append("missing values were left to the estimator")
+    elif gappy:
+        how = f"with the column's {imputer}" if imputer in ("mean", "median") else f"by {imputer}"
+        steps += [f"missing numbers were filled {how}"] * bool(gappy.difference(result.categorical))
+        steps += ["missing categories took the mean of the encoding"] * bool(gappy & {*result.categorical})
+    return [f"Once before each search, {'; '.join(steps)}."]
+
+
+def _scoring(result: Result) -> list[str]:
+    settings, model = result.settings, result.learner["description"]
+    if not result.n_splits:
+        return [
+            f"The model was {model}, on the scale of {performance.scale_of(result)}.",
+            *["It was a Cox model, with Efron's handling of ties and of the baseline hazard."]
+            * ("events" in result.data),
+            "A reference model averaged over the subsets of all candidate features, under a spike-and-slab "
+            "prior (George and McCulloch 1993).",
+            "A subset's search score was the share of the reference's fitted values that its penalised least "
+            "squares fit left unexplained, after Piironen, Paasiniemi and Vehtari (2020).",
+            "The chosen model's terms were then fitted to the outcome, and shrunk by the calibration slope "
+            "that the reference gave them.",
+        ]
+    if isinstance(settings["cv"], int | None):
+        kind = "grouped " if result.n_groups else result.target_kind.folds_name
+        folds = f"{kind}{result.n_splits}-fold cross-validation"
+        folds = counted(result.n_splits, "forward split") if "is_ordered" in result.data else folds
+    else:
+        folds = f"{counted(result.n_splits, 'split')} given by {settings['cv']}"
+    return [f"A subset's error was {error_meaning(result)} of {model}, averaged over {folds}."]
+
+
+def _search(result: Result) -> list[str]:
+    settings = result.settings
+    known = _OBJECTIVES if result.n_splits else _OBJECTIVES | {"error": "the search score"}
+    objectives = _joined([known.get(name, f"the function {name}") for name in result.objectives])
+    algorithm = _ALGORITHMS.get(result.algorithm, result.algorithm)
+    if result.genetic and "selection" in settings:
+        algorithm += (
+            f" (population {settings['population_size']:,}, {settings['selection']} selection, "
+            f"{settings['crossover']} crossover{', disjoint generations' * bool(settings['disjoint'])})"
+        ).replace("_", "-")
+    sentences = [f"Subsets were searched by {algorithm}."]
+    if result.genetic:
+        own = ", with the error measured on the training rows" * bool(settings.get("resubstitution"))
+        generations = counted(result.genetic["generations"], "generation")
+        sentences.append(f"It minimised the {result.genetic['fitness']} fitness{own} for {generations}.")
+    sentences.append(
+        f"The Pareto front over {objectives} was taken from the {counted(result.n_subsets, 'subset')} scored "
+        f"in {counted(result.n_evaluations, 'evaluation')}; it has {counted(len(result.front), 'point')} and "
+        f"is {'exact' if result.exact else 'not proven to be complete'}."
+    )
+    if result.sample:
+        sentences.append(wording.search_sentences(result)[2].replace("It saw", "The search saw"))
+    return sentences + ["The run was interrupted, and its result is partial."] * result.partial
+
+
+def _resampling(result: Result) -> list[str]:
+    if not (resampling := result.resampling):
+        return []
+    model = "k-nearest neighbours"
+    if not resampling["is_own_learner"]:
+        note = result.target_kind.strata_note
+        model += f", as a stand-in for the estimator{f' and {note}' if note else ''},"
+    index = resampling["stability"]
+    stability = "" if index is None else f"; its stability index (Nogueira et al. 2018) was {index:.2f}"
+    return [
+        f"Forward selection on the Brier score of {model} was repeated in {resampling['n_resamples']} "
+        f"subsamples of the rows{stability}."
+    ]
+
+
+def _pick(result: Result) -> list[str]:
+    rule, limits, features = result.pick["rule"], result.pick["limits"], result.picked["features"]
+    check_choice("The run is damaged: pick.decided_by", decided_by := result.pick["decided_by"], RULES)
+    bounds = [
+        f"none of {listed(most)}"
+        if isinstance(most, list)
+        else f"{name.removeprefix('max_')} at most {most:g}"
+        for name, most in limits.items()
+        if name != "features"
+    ]
+    within = f", among subsets with {_joined(bounds)}," if bounds else ""
+    is_overruled = decided_by == "auto" and result.resampling and result.resampling["is_overruled"]
+    gave = "Here the front was far better, and that gave" if is_overruled else "It gave"
+    if result.command == "fit":
+        return [
+            f"We chose{within} {RULES[decided_by].method}.",
+            f"The model had {counted(len(features), 'feature')}: {_joined(list(features))}.",
+            *_output(result),
+        ]
+    return [
+        f"The rule '{rule}'{within} takes {RULES[decided_by].method}.",
+        f"{gave} {counted(len(features), 'feature')}: {listed(features, most=30)}.",
+    ]
+
+
+def _output(result: Result) -> list[str]:
+    if not result.data["classes"]:
+        return []
+    cutoff = result.settings["cutoff"] or 0.5
+    decision = (
+        f"a row was classed as positive from a probability of {cutoff:g}"
+        if result.data["classes"] == 2
+        else "a row was given its likeliest class"
+    )
+    return [f"Classes were neither resampled nor reweighted, and {decision}."]
+
+
+def _estimate(result: Result) -> list[str]:
+    if not (estimate := result.estimate):
+        return [
+            f"The {'error of this subset' if result.command == 'select' else 'performance'} on new rows was "
+            "not estimated."
+        ]
+    grouped = ", with no group on both sides of a split" * bool(result.n_groups)
+    baseline = result.baseline_name
+    sentences = [
+        "The whole procedure (preparation, search and choice) was repeated in "
+        f"{counted(len(estimate['folds']), 'outer fold')} of a nested cross-validation{grouped}.",
+        *(_errors(estimate, baseline) if result.command == "select" else _metrics(estimate)),
+    ]
+    if (pick := estimate["pick"]) != result.pick:
+        limits = " and its limits" * bool(pick["limits"])
+        sentences.append(
+            f"The folds chose by the rule '{pick['rule']}'{limits}, which gave this same subset."
+        )
+    return sentences
+
+
+def _errors(estimate: Estimate, baseline: str) -> list[str]:
+    return [
+        f"Its error on the held-out rows was {estimate['error']:.3f} (SD {estimate['error_sd']:.3f}), "
+        f"against {estimate['all_features_error']:.3f} for all columns and {estimate['majority_error']:.3f} "
+        f"for {'always predicting ' * (baseline != 'chance')}{baseline}."
+    ]
+
+
+def _metrics(estimate: Estimate) -> list[str]:
+    if not (metrics := estimate["metrics"]):
+        return []
+    figures = "; ".join(
+        f"{_in_a_sentence(MEANINGS[name].title)} {performance.with_span(each)}"
+        for name, each in metrics.items()
+    )
+    return [
+        "Metrics were computed from the held-out predictions, with 95% intervals from a Bayesian bootstrap "
+        "(Rubin 1981), widened for the overlap of the folds.",
+        f"The estimates were: {figures}.",
+        *[_sample_size(size) for size in filter(None, [estimate.get("sample_size")])],
+    ]
+
+
+def _in_a_sentence(title: str) -> str:
+    return title.lower() if title.startswith(("Acc", "Av", "Cal", "Obs")) else title
+
+
+def _sample_size(size: SampleSize) -> str:
+    r2 = f"{'an assumed' if size['is_r2_assumed'] else 'the estimated'} R² of {size['r2']:.2f}"
+    return (
+        f"For {counted(size['parameters'], 'candidate parameter')} and {r2}, the criteria of Riley et al. "
+        f"(2019) required {size['needed']:,} rows; the effective sample size was {size['rows']:,.0f}."
+    )
+
+
+def _software(result: Result) -> list[str]:
+    others = [f"{name} {version}" for name, version in result.versions.items() if name != "featurefront"]
+    return [
+        f"The analysis used featurefront {result.versions['featurefront']} ({', '.join(others)}) with the "
+        f"random seed {result.seed}."
+    ]

@@ -1,0 +1,156 @@
+"""The report: one HTML file that needs no other, and no network."""
+
+import json
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from featurefront.audit.shifts import summary_of
+from featurefront.findings.registry import in_words
+from featurefront.learners.formula import cell_names, hazard_by
+from featurefront.messages import counted
+from featurefront.metrics.curves import Curves
+from featurefront.metrics.measures import MEANINGS
+from featurefront.metrics.naming import capitalised
+from featurefront.present import performance, wording
+from featurefront.present.report import (
+    columns,
+    curves,
+    expectations,
+    exploring,
+    interactive,
+    progress,
+    subsets,
+    terms,
+)
+from featurefront.present.report.charts import Bars, Grid, abridged, percent, printable
+from featurefront.present.report.methods import error_meaning, methods_paragraph
+from featurefront.results.cautions import cautions
+from featurefront.results.records import Estimate, ValidationRecord
+from featurefront.results.result import Result
+
+_HELPERS = {
+    "wording": wording,
+    "performance": performance,
+    "number": performance.number,
+    "guides": curves.GUIDES,
+    "summary_of": summary_of,
+    "meanings": MEANINGS,
+    "cell_names": cell_names,
+    "hazard_by": hazard_by,
+    "counted": counted,
+    "capitalised": capitalised,
+    "abridged": abridged,
+    "percent": percent,
+    "title_of": subsets.title_of,
+    "figure_text": subsets.figure_text,
+}
+
+
+def render_page(result: Result, folder: str = ".") -> str:
+    """`folder` is the run's, for the commands that the page shows."""
+    figures = [
+        "error",
+        *subsets.trade_offs(result),
+        *["complete_rows"] * ("incomplete_rows" not in result.objectives),
+    ]
+    grids = {"subsets": subsets.subsets_grid(result)}
+    if result.estimate and result.command == "select":
+        blind = capitalised(result.baseline_name)
+        grids["baselines"] = _baselines(result.estimate, blind)
+    if wording.agreement_of(result):
+        grids["frequency"] = columns.frequency_grid(result)
+    if result.data["missing_cells"]:
+        grids |= {"gappiest": columns.gappiest_grid(result), "patterns": columns.patterns_grid(result)}
+    return (
+        _environment()
+        .get_template("report.html")
+        .render(
+            result=result,
+            is_model=result.command == "fit",
+            cautions=list(map(in_words, cautions(result))),
+            grids=grids,
+            plots=_plots(result)
+            | {
+                "offers": exploring.offers(result),
+                "inUse": result.columns_in_use(),
+                "folder": folder,
+                "hasRows": bool(result.training_rows),
+            },
+            next_steps=exploring.next_steps(result, folder),
+            titles=[subsets.title_of(result, name) for name in figures],
+            views=subsets.varying_trade_offs(result),
+            figures=figures,
+            is_off_front=subsets.is_off_front(result),
+            missing=columns.missing_shares(result),
+            error_meaning=error_meaning(result),
+            methods=methods_paragraph(result),
+        )
+    )
+
+
+def render_validation(record: ValidationRecord, result: Result) -> str:
+    plots = {"curves": _curve_plots(record["curves"])}
+    return _environment().get_template("validation.html").render(record=record, result=result, plots=plots)
+
+
+def _curve_plots(own: Curves) -> dict[str, Any]:
+    return {name: interactive.flat(panel) for name, panel in curves.panels(own).items()}
+
+
+def _plots(result: Result) -> dict[str, Any]:
+    """What the page's script draws."""
+    fronts = [subsets.front_panel(result, against) for against in subsets.varying_trade_offs(result)]
+    course = progress.convergence_panels(result) if len(result.convergence) > 1 and result.n_splits else []
+    has_scatter = wording.agreement_of(result) and result.data["missing_cells"]
+    return {
+        "fronts": [interactive.flat(panel) for panel in fronts],
+        "performance": [interactive.flat(panel) for panel in expectations.expectation_panels(result)],
+        "terms": [
+            interactive.flat(panel)
+            for panel in terms.term_panels(result.formula, performance.scale_of(result))
+        ]
+        if result.formula
+        else [],
+        "curves": _curve_plots(result.estimate.get("curves", {})) if result.estimate else {},
+        "solid": interactive.solid(fronts[0]) if result.command == "select" else None,
+        "frequency": [interactive.flat(columns.frequency_panel(result))] if has_scatter else [],
+        "convergence": [interactive.flat(panel) for panel in course],
+        "history": [interactive.flat(panel) for panel in progress.history_panels(result)],
+    }
+
+
+def _baselines(estimate: Estimate, blind: str) -> Grid:
+    errors = [estimate["error"], estimate["all_features_error"], estimate["majority_error"]]
+    return Grid("", ["Selection", "All columns", blind], [True, False, False], [Bars.of("", errors, ",.3f")])
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("featurefront.present.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= _HELPERS
+    environment.filters["setting"] = _setting
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.globals["plotly"] = Markup(
+        (files("plotly") / "package_data/plotly.min.js").read_text(encoding="utf-8")
+    )
+    return environment
+
+
+def _shown(value: object) -> object:
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _setting(value: object) -> str:
+    is_plain = isinstance(value, str) and value.isprintable() and len(value) > 1
+    return str(value) if is_plain else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,112 @@
+"""Spreadsheets: xlsx, xls, xlsb and ods. A sheet becomes a grid, and is then read as text is."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from featurefront.findings.notices import notify
+from featurefront.messages import InputError, counted, listed, suggestion
+from featurefront.reading import xlsx
+from featurefront.reading.contents import Column, Contents, cell_text, reading_as
+from featurefront.reading.grid import SPARE_LINES, Grid, Record, build_grid
+from featurefront.reading.layout import find_body
+from featurefront.reading.options import ReadOptions, option
+from featurefront.reading.turning import TurnedGrid
+from featurefront.tables.limits import check_size
+
+Cells = list[list[Any]]
+
+
+def read_workbook(path: Path, options: ReadOptions) -> Contents:
+    from python_calamine import CalamineWorkbook
+
+    with reading_as("an Excel workbook", path), path.open("rb") as file:
+        with CalamineWorkbook.from_filelike(file) as book:
+            sheet = _choose_sheet(path, book, options.sheet)
+            cells = sheet.to_python(skip_empty_area=False)
+            _fill_merged(cells, sheet.merged_cell_ranges or [])
+        xlsx.restore_errors(cells, xlsx.sheet_markup(path, sheet.name))
+    grid, stored = _as_grid(cells)
+    if not len(grid.cells):
+        raise InputError(f"The sheet {sheet.name!r} of {path} is empty.")
+    body = find_body(grid, options)
+    if isinstance(body.grid, TurnedGrid):
+        stored = stored[body.grid.origins - 1].T
+
+    def column(name: str) -> Column:
+        return replace(body.column(name), stored=stored[body.grid.lines[body.rows] - 1, body.positions[name]])
+
+    how = {"format": "excel", "sheet": sheet.name, "header": body.has_header}
+    return body.contents(how, column)
+
+
+def _choose_sheet(path: Path, book: Any, wanted: str | int | None) -> Any:
+    """The one asked for, or else the visible sheet with the most filled cells."""
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    if wanted is not None:
+        return _load(path, book, _find_sheet(book.sheet_names, str(wanted)))
+    shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
+    names = [each.name for each in book.sheets_metadata if (each.typ, each.visible) == shown]
+    sheets = [sheet for name in names if (sheet := _load(path, book, name)).height]
+    if not sheets:
+        raise InputError(
+            f"{path} has no visible sheet with cells; its sheets are {listed(book.sheet_names)}."
+        )
+    if len(sheets) == 1:
+        return sheets[0]
+    best = max(sheets, key=lambda sheet: sum(len(row) - row.count("") for row in sheet.iter_rows()))
+    others = [sheet.name for sheet in sheets if sheet is not best]
+    notify(
+        f"Read the sheet {best.name!r}, which is the fullest, and not {listed(others)}. To read another, "
+        f"use {option('sheet', others[0])}."
+    )
+    return best
+
+
+def _find_sheet(names: list[str], wanted: str) -> str:
+    if wanted in names:
+        return wanted
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    raise InputError(
+        f"There is no sheet {wanted!r}.{suggestion(wanted, names)} The sheets, counted from 1, are "
+        f"{listed(names, most=20)}."
+    )
+
+
+def _load(path: Path, book: Any, name: str) -> Any:
+    xlsx.check_extent(xlsx.sheet_markup(path, name))
+    sheet = book.get_sheet_by_name(name)
+    if sheet.end:
+        check_size(sheet.end[0] + 1, sheet.end[1] + 1, SPARE_LINES)
+    return sheet
+
+
+def _fill_merged(cells: Cells, ranges: list[Any]) -> None:
+    """A cell merged down one column holds for each of its rows; the file has it only in the first."""
+    filled = 0
+    for (top, left), (bottom, right) in ranges:
+        if left == right and top < len(cells) and left < len(cells[top]) and cells[top][left] != "":
+            filled += 1
+            for row in cells[top + 1 : bottom + 1]:
+                row[left] = cells[top][left]
+    if filled:
+        notify(f"Repeated the value of {counted(filled, 'merged cell')} in each of the rows that it spans.")
+
+
+def _as_grid(cells: Cells) -> tuple[Grid, NDArray[np.uint8]]:
+    """The cells as text, and how each was stored."""
+    width = max(map(len, cells), default=1)
+    stored = np.zeros((len(cells), width), np.uint8)
+
+    def records() -> Iterator[Record]:
+        for index, row in enumerate(cells):
+            texts, stored[index] = zip(*map(cell_text, row), strict=True)
+            yield index + 1, width, list(texts)
+
+    return build_grid(records(), len(cells), width), stored

@@ -1,0 +1,211 @@
+"""A run's folder."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sized
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from featurefront.learners.formula import Formula, features_of, is_coherent
+from featurefront.messages import InputError
+from featurefront.present.wording import ENDINGS
+from featurefront.results.records import Estimate, StoredResult
+from featurefront.results.result import FORMAT_VERSION, Result
+from featurefront.store.checkpoint import CHECKPOINT_FILE
+from featurefront.store.files import (
+    check_room,
+    checked,
+    json_text,
+    locked,
+    npz_bytes,
+    read_npz,
+    read_versioned,
+    reading,
+    write_files,
+)
+from featurefront.store.rows import (
+    TrainingRows,
+    hash_arrays,
+    predictions_from_arrays,
+    predictions_to_arrays,
+)
+from featurefront.store.sheets import csv_text
+from featurefront.store.upgrades import RESULT_STEPS, ROWS_STEPS, upgraded, version_of
+from featurefront.targets.catalog import TARGETS
+
+RESULT_FILE, ROWS_FILE, REPORT_FILE, FRONT_FILE = "result.json", "rows.npz", "report.html", "front.csv"
+RUN_FILES = (RESULT_FILE, FRONT_FILE, ROWS_FILE, REPORT_FILE)
+FIGURES_FOLDER = "figures"
+FIGURE_NAMES = (
+    "front",
+    "performance",
+    "terms",
+    "calibration",
+    "roc",
+    "net_benefit",
+    "risk_groups",
+    "subsets",
+    "frequency",
+    "gaps",
+    "convergence",
+    "history",
+)
+_SETTINGS = {"cv", "scaler", "imputer", "min_features", "max_features", "keep", "feature_groups"}
+
+
+def save_result(
+    result: Result,
+    folder: str | PathLike[str],
+    overwrite: bool = False,
+    more_files: Mapping[str, str] | None = None,
+) -> None:
+    """What is derived from the result goes first and comes back last, so it never stands beside another.
+
+    The rows cannot be replaced in one step with the result, so they hold a hash of their run.
+    """
+    folder = Path(folder).expanduser()
+    files: dict[str, str | bytes] = {}
+    if result.training_rows:
+        arrays = result.training_rows.to_arrays() | {"run_hash": np.array(_hash_run(result))}
+        if result.predictions is not None:
+            arrays |= predictions_to_arrays(result.predictions) | {
+                "estimate_hash": np.array(_hash_estimate(result))
+            }
+        files[ROWS_FILE] = npz_bytes(version_of(ROWS_STEPS), arrays | {"hash": hash_arrays(arrays)})
+    files |= {RESULT_FILE: json_text(result.to_json()), FRONT_FILE: csv_text(_front_for_a_sheet(result))}
+    with locked(folder):
+        check_room(folder, RUN_FILES, overwrite)
+        figures = [f"{FIGURES_FOLDER}/{name}.{kind}" for name in FIGURE_NAMES for kind in ("png", "svg")]
+        outdated = [*figures, FRONT_FILE, REPORT_FILE, *({ROWS_FILE} - set(files))]
+        write_files(folder, {**files, **(more_files or {})}, outdated)
+
+
+def _front_for_a_sheet(result: Result) -> pd.DataFrame:
+    table = pd.DataFrame(result.subsets())
+    return table.assign(
+        features=table["features"].map("; ".join),
+        on_front=table.index < len(result.front),
+        picked=[features == result.picked["features"] for features in table["features"]],
+    )
+
+
+def load_result(folder: str | PathLike[str], *, rows_if_needed: bool = False) -> Result:
+    """Open the folder that `--out` or `save` wrote, as a `Result` with the keys of its result.json.
+
+    With `rows_if_needed`, the training rows of a model that has a formula are not read, as they may be many.
+    """
+    path = Path(folder).expanduser()
+    path = path if path.is_file() else path / RESULT_FILE
+    if not path.exists() and path.with_name(CHECKPOINT_FILE).exists():
+        raise InputError(
+            f"The run in {path.parent} is unfinished. If it is not still running, finish it: give the "
+            "command that started it again, with --resume."
+        )
+    content = read_versioned(path, FORMAT_VERSION)
+    with reading(path):
+        stored = checked(upgraded(content, content["format_version"], RESULT_STEPS), StoredResult, path)
+    if place := _first_contradiction(stored):
+        raise InputError(f"{path} is damaged: {place} does not agree with the rest.")
+    result = Result.from_json(stored)
+    return result if rows_if_needed and result.formula else _with_rows(result, path.with_name(ROWS_FILE))
+
+
+def result_of(run: Any) -> Result:
+    if isinstance(run, str | PathLike):
+        return load_result(run)
+    result = getattr(run, "result_", run)
+    if not isinstance(result, Result):
+        kind = f"{type(run).__name__}{' that is not fitted' * hasattr(run, 'complete_result')}"
+        raise InputError(
+            f"run must be a fitted selector or predictor, a Result or a stored run's folder; got a {kind}."
+        )
+    return result
+
+
+def _first_contradiction(stored: StoredResult) -> str | None:
+    resampling, names = stored["resampling"], set(stored["feature_names"])
+    subsets = [stored["picked"], *stored["front"], *(resampling["subsets"].values() if resampling else ())]
+    subsets += [stored["genetic"]["subset"]] if stored["genetic"] else []
+    formulas = [stored["formula"], *stored["other_formulas"]] if stored["formula"] else []
+    figures = [dict(subset).get(name) for subset in subsets for name in stored["objectives"]]
+    is_sound = {
+        "objectives": all(isinstance(value, int | float) for value in figures),
+        "feature_names": all(names.issuperset(subset["features"]) for subset in subsets),
+        "n_features": all(len(subset["features"]) == subset["n_features"] for subset in subsets),
+        "gaps": len(stored["gaps"]["counts"]) == len(names),
+        "resampling": not resampling or resampling["subsets"].keys() == resampling["reasons"].keys(),
+        "estimate": all(map(_is_square, filter(None, (stored["estimate"], stored["outdated_estimate"])))),
+        "formula": all(map(is_coherent, formulas))
+        and all(_kind_of(each) == (stored["task"], stored["data"]["classes"] or 0) for each in formulas)
+        and (not formulas or features_of(formulas[0]) == tuple(stored["picked"]["features"])),
+        "settings": stored["settings"].keys() >= _SETTINGS,
+        "stopped_by": stored["stopped_by"] in ENDINGS,
+        "profile": all(
+            len(each["quantiles"]) in (0, 7) and each["rows"] >= max(1, each["gaps"])
+            for each in stored["profile"].values()
+        ),
+        "task": stored["task"] in TARGETS,
+    }
+    return next((place for place, holds in is_sound.items() if not holds), None)
+
+
+def _kind_of(formula: Formula) -> tuple[str, int]:
+    return formula["task"], len(set(formula["classes"] or ()))
+
+
+def _is_square(estimate: Estimate) -> bool:
+    parts: list[Sized] = [
+        estimate["confusion"] or [],
+        estimate["recall"] or [],
+        *(estimate["confusion"] or []),
+    ]
+    return all(len(part) == len(estimate["classes"] or []) for part in parts)
+
+
+def run_folder(path: str | PathLike[str]) -> Path:
+    """A run may be named by its folder, or by a file in it."""
+    path = Path(path).expanduser()
+    return path.parent if path.is_file() else path
+
+
+def _with_rows(result: Result, path: Path) -> Result:
+    """The user may have deleted the rows. Those that are there must be this run's, unchanged."""
+    if not path.exists():
+        return result
+    arrays, version = read_npz(path, version_of(ROWS_STEPS))
+    with reading(path):
+        is_own = str(arrays.pop("hash", "")) == hash_arrays(arrays) and arrays["run_hash"] == _hash_run(
+            result
+        )
+        arrays = upgraded(arrays, version, ROWS_STEPS)
+        rows, predictions = TrainingRows.from_arrays(arrays), predictions_from_arrays(arrays)
+        if version == 1:
+            if arrays["data_hash"] != result.data_hash or set(result.columns_in_use()) - set(rows.frame):
+                return result  # that release could leave another run's behind
+            is_own = len(rows.frame) == result.data["rows"]
+    if not is_own:
+        raise InputError(
+            f"{path} is damaged, or is another run's. If the run was cut short while it was being stored, "
+            "finish it with --resume. Without that file the run opens, but cannot predict."
+        )
+    are_of_the_estimate = str(arrays.get("estimate_hash")) == _hash_estimate(result)
+    return replace(result, training_rows=rows, predictions=predictions if are_of_the_estimate else None)
+
+
+def _hash(record: object) -> str:
+    return hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()
+
+
+def _hash_run(result: Result) -> str:
+    """Of parts that no upgrade changes."""
+    return _hash([result.data_hash, result.seed, result.settings, result.learner["settings"]])
+
+
+def _hash_estimate(result: Result) -> str:
+    estimate = result.estimate or result.outdated_estimate
+    return _hash(estimate and [(fold["features"], fold["error"]) for fold in estimate["folds"]])

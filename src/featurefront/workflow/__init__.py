@@ -1,0 +1,1 @@
+"""Search, pick, assess and validate, as plain functions."""
