@@ -20,6 +20,7 @@ from featurefront.audit.screening import report_suspects
 from featurefront.audit.shifts import TrainingProfile, profile_of
 from featurefront.findings.notices import noticing, notify
 from featurefront.findings.registry import in_words
+from featurefront.learners.fitted import FittedModel
 from featurefront.learners.learner import Training
 from featurefront.messages import InputError, counted
 from featurefront.picking.agreement import study_agreement
