@@ -7,7 +7,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from featurefront import GeneticSelector, SelectionProblem
-from featurefront.data.folds import sample_rows
+from featurefront.data.samples import sample_rows
 from featurefront.search.algorithms.genetic.settings import FLIPS_OF_A_CHILD
 
 import common

@@ -1,8 +1,11 @@
+from .estimators.assessing import assess as assess
 from .estimators.genetic import GeneticSelector as GeneticSelector
 from .estimators.pareto import ParetoSelector as ParetoSelector
 from .estimators.predictors import ParetoClassifier as ParetoClassifier
 from .estimators.predictors import ParetoRegressor as ParetoRegressor
 from .estimators.predictors import ParetoSurvival as ParetoSurvival
+from .estimators.selection_problem import SelectionProblem as SelectionProblem
+from .estimators.validating import validate as validate
 from .exporting.document import load_model as load_model
 from .exporting.writing import export as export
 from .learners.neighbors.classifier import NeighborsClassifier as NeighborsClassifier
@@ -20,14 +23,11 @@ from .present.report.figures import plot_risk_groups as plot_risk_groups
 from .present.report.figures import plot_roc as plot_roc
 from .present.report.figures import plot_subsets as plot_subsets
 from .present.report.figures import plot_terms as plot_terms
-from .problem.problem import SelectionProblem as SelectionProblem
 from .reading import read_table as read_table
 from .store.storage import load_result as load_result
 from .study import Contender as Contender
 from .study import load_study as load_study
 from .study import load_uci as load_uci
 from .study import run_study as run_study
-from .workflow.nesting import assess as assess
-from .workflow.validation import validate as validate
 
 __version__: str

@@ -12,11 +12,15 @@ Words = NDArray[np.uint64]
 
 
 class Gaps:
-    """`weights` bear on the share of incomplete rows, and on nothing else."""
+    """`weights` bear on the share of incomplete rows, and on nothing else.
 
-    def __init__(self, is_gap: Masks, weights: Floats | None = None) -> None:
+    `n_in_table` counts the gaps of the whole table, if these are only some of its columns.
+    """
+
+    def __init__(self, is_gap: Masks, weights: Floats | None = None, n_in_table: int | None = None) -> None:
         self.n_rows = len(is_gap)
         self.counts = is_gap.sum(axis=0)
+        self._n_in_table = n_in_table or max(1, self.counts.sum())
         self._columns = np.flatnonzero(self.counts)
         packed = np.zeros((len(self._columns) + 1, -(-self.n_rows // 64) * 8), np.uint8)
         packed[:-1, : -(-self.n_rows // 8)] = np.packbits(is_gap.T[self._columns], axis=1, bitorder="little")
@@ -26,7 +30,7 @@ class Gaps:
 
     def missing(self, masks: Masks) -> Floats:
         """Each subset's share of all the missing cells."""
-        return masks[:, self._columns] @ self.counts[self._columns] / max(1, self.counts.sum())
+        return masks[:, self._columns] @ self.counts[self._columns] / self._n_in_table
 
     def complete_rows(self, masks: Masks) -> Rows:
         return self.n_rows - self._incomplete(masks, np.ones(1)).astype(np.intp)

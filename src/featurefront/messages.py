@@ -21,6 +21,10 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def listed(items: Iterable[object], most: int = 8) -> str:
     """Quote the first few items, which also escapes any control characters in them.
 

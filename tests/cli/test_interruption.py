@@ -12,9 +12,9 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import KFold
 
 from featurefront import GeneticSelector, InputError, ParetoSelector, load_result
+from featurefront.estimators.selection_problem import SelectionProblem
 from featurefront.learners.estimators import scorer as estimator_scorer
 from featurefront.picking import resampling
-from featurefront.problem.problem import SelectionProblem
 from featurefront.search import loop
 from featurefront.search.algorithms.racing import Racing
 from featurefront.search.catalog import ALGORITHMS

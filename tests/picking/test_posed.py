@@ -6,7 +6,7 @@ import pytest
 from sklearn.model_selection import ShuffleSplit
 
 from featurefront import ParetoSelector, SelectionProblem
-from featurefront.data.folds import sample_rows, with_rare_rows
+from featurefront.data.samples import sample_rows, with_rare_rows
 from featurefront.picking.agreement import _why_off_front
 from featurefront.problem import tall
 from featurefront.results.describing import front_table, subset_table

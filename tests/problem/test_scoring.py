@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, RobustScaler, StandardScaler
 
 from featurefront import InputError, NeighborsClassifier, Notice, ParetoSelector, SelectionProblem
-from featurefront.data.folds import sample_rows
+from featurefront.data.samples import sample_rows
 from featurefront.learners.neighbors.scorer import KernelScorer
 
 from samples import all_masks, plainly_prepared, planted

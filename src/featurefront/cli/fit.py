@@ -14,7 +14,7 @@ from featurefront.cli.select import search_options
 from featurefront.messages import InputError, check_choice
 
 if TYPE_CHECKING:
-    from featurefront.estimators.base import Procedure
+    from featurefront.workflow.plan import Plan
 
 _COMMON = {
     "exclude",
@@ -85,7 +85,7 @@ def fit(
     if horizon is not None and not event:
         raise InputError("--horizon needs --event.")
 
-    def build(y: Any, resolve: Callable[[Options], Options]) -> tuple["Procedure", Any]:
+    def build(y: Any, resolve: Callable[[Options], Options]) -> tuple["Plan", Any]:
         own: Options = {
             "estimator": estimator,
             "gaps": gaps,
@@ -99,9 +99,7 @@ def fit(
         if not subsets["objective"]:
             del parameters["objectives"]
         kind, y = ("survival", y) if event else as_task(y, task)
-        predictor = PREDICTORS[kind](**parameters)
-        predictor._gives_cautions = False  # they are shown with the result
-        return predictor, y
+        return PREDICTORS[kind](**parameters).plan(), y
 
     reading = reading | {"at_limits": reading["at_limits"] is not False}
     run_on_file(file, target, reading, run, run.roles | {"sample_weight": weight, "event": event}, build)

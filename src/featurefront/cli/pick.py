@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from featurefront.messages import InputError, listed
+from featurefront.messages import InputError
 from featurefront.terminal import say
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def pick(
     from featurefront.present.saving import save_run
     from featurefront.present.showing import print_result
     from featurefront.store.files import locked, write_files
-    from featurefront.store.storage import FIGURES_FOLDER, load_result, run_folder
+    from featurefront.store.storage import FIGURES_FOLDER, REPORT_FILE, load_result, run_folder
 
     bounds = {"max_features": max_features, "max_missing": max_missing, "max_cost": max_cost}
     given = bounds | {"max_incomplete_rows": max_incomplete_rows, "exclude": exclude, "features": features}
@@ -62,10 +62,10 @@ def pick(
     with locked(home) if is_asked and save and home.is_dir() else nullcontext():
         result = load_result(folder)
         if is_asked:
-            result = picked_again(result, rule or named_rule, given)
+            result = _picked_again(result, rule or named_rule, given)
         if is_asked and save:
             kinds = {path.suffix[1:] for path in (home / FIGURES_FOLDER).glob("front.*")} & {"png", "svg"}
-            save_run(result, home, overwrite=True)
+            save_run(result, home, overwrite=True, report=(home / REPORT_FILE).exists())
             for kind in kinds:
                 from featurefront.present.report.figures import figure_files
 
@@ -74,36 +74,14 @@ def pick(
     print_result(result, as_json)
 
 
-def picked_again(result: "Result", rule: str | None, given: dict[str, Any]) -> "Result":
-    from featurefront.findings.notices import noticing
+def _picked_again(result: "Result", rule: str | None, given: dict[str, Any]) -> "Result":
+    from featurefront.estimators.restoring import stored_plan
     from featurefront.picking.limits import PickLimits
-    from featurefront.picking.rules import choose
     from featurefront.reading import find_column
+    from featurefront.workflow.picks import pick_stored
 
     columns = result.reading["columns"] if result.reading else result.feature_names
-    given |= {
-        name: [find_column(columns, each) for each in given[name]]
-        for name in ("exclude", "features")
-        if given.get(name)
-    }
-    rule = rule or ("auto" if result.command == "fit" else "best")
+    for name in ("exclude", "features"):
+        given[name] = [find_column(columns, each) for each in given[name]] if given[name] else None
     limits = PickLimits.of(given, tuple(result.feature_names))
-    if result.training_rows and (result.formula or limits.exclude or limits.features):
-        from featurefront.estimators.restoring import with_stored_rows
-
-        if absent := [name for name in limits.features if name not in result.training_rows.frame]:
-            raise InputError(f"The run did not store {listed(absent)}. Use --keep in a new run.")
-        with noticing(silent=True):
-            return with_stored_rows(result).choose(rule, **given).result_
-    if PickLimits(exclude=limits.exclude, features=limits.features).apply(result.front, 1).empty:
-        raise InputError(
-            f"No subset of the front is within {limits}, and this run has no training rows (--no-data) to "
-            "score another. Use --keep or --exclude in a new run."
-        )
-    picked = choose(result, rule, limits)
-    if result.formula and not picked.formula:
-        raise InputError(
-            "This run has no training rows (--no-data), and holds only its smaller models, not that one. "
-            "Pick another, or fit again with these limits."
-        )
-    return picked
+    return pick_stored(result, rule or result.default_rules["limits"], limits, lambda: stored_plan(result))

@@ -29,6 +29,7 @@ class RunOptions(NamedTuple):
     overwrite: bool
     resume: bool
     keeps_data: bool
+    writes_report: bool
     as_json: bool
     scheduler: str | None
 
@@ -64,6 +65,7 @@ def run_options(
     data: Annotated[
         bool, Option("--data/--no-data", help="Whether to store the training rows, which predictions need.")
     ] = True,
+    report: Annotated[bool, Option(help="Whether to store the report too.")] = True,
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
     seed: Annotated[int, Option(help="One seed gives one result.")] = 0,
     jobs: Annotated[int, Option(help="The number of cores to use; -1 is all.")] = -1,
@@ -86,6 +88,7 @@ def run_options(
         overwrite,
         resume,
         data,
+        report,
         as_json,
         scheduler,
     )

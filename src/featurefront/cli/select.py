@@ -14,7 +14,7 @@ from featurefront.cli.run_options import RunOptions, run_options
 from featurefront.messages import InputError
 
 if TYPE_CHECKING:
-    from featurefront.estimators.base import Procedure
+    from featurefront.workflow.plan import Plan
 
 
 def search_options(
@@ -88,23 +88,23 @@ def select(
     if search["algorithm"] == "ga" and subsets["objective"]:
         raise InputError("--objective does not go with --algorithm ga. Give --fitness-weight instead.")
 
-    def build(y: Any, resolve: Callable[[Options], Options]) -> tuple["Procedure", Any]:
-        return _selector(resolve(subsets) | scoring | search | run.parameters, genetic), y
+    def build(y: Any, resolve: Callable[[Options], Options]) -> tuple["Plan", Any]:
+        return _plan(resolve(subsets) | scoring | search | run.parameters, genetic), y
 
     run_on_file(file, target, reading, run, run.roles, build)
 
 
-def _selector(parameters: Options, genetic: Options) -> "Procedure":
+def _plan(parameters: Options, genetic: Options) -> "Plan":
     from featurefront.estimators.genetic import GeneticSelector
     from featurefront.estimators.pareto import ParetoSelector
 
     if parameters["algorithm"] != "ga":
         _refuse(list(genetic), "is for --algorithm ga only")
-        return ParetoSelector(**parameters)
+        return ParetoSelector(**parameters).plan()
     unused = [name for name in ("pick", "threshold", "scale_n_features") if name in parameters]
     _refuse(unused, "does not go with --algorithm ga, which picks by its fitness")
     del parameters["algorithm"], parameters["objectives"]
-    return GeneticSelector(**parameters, **genetic)
+    return GeneticSelector(**parameters, **genetic).plan()
 
 
 def _refuse(parameters: Sequence[str], why: str) -> None:

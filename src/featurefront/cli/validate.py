@@ -8,9 +8,10 @@ from rich.table import Table
 from typer import Argument, Option
 
 from featurefront.cli.reading import Reading, reads_tables
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import noticing, notify
 from featurefront.findings.registry import in_words
-from featurefront.messages import InputError, listed
+from featurefront.messages import InputError
 from featurefront.terminal import plain, say, show_table
 
 if TYPE_CHECKING:
@@ -40,16 +41,16 @@ def validate(
 
     from featurefront.cli.new_rows import NewRows
     from featurefront.cli.roles import column_and_value, resolve_roles, split_roles
+    from featurefront.estimators import validating
     from featurefront.reading import find_column
     from featurefront.store.files import check_not_input, json_text
     from featurefront.store.storage import RUN_FILES, load_result, run_folder
     from featurefront.tables.frames import match_columns
-    from featurefront.workflow import validation
 
     result, home = load_result(folder), run_folder(folder)
     page = out.expanduser() if out else home / f"validation-{file.name.partition('.')[0]}.html"
     check_not_input([page], [file, *(home / name for name in RUN_FILES)])
-    roles = {role: text for role, text in result.roles().items() if role != "order"}
+    roles = {role: text for role, text in result.roles.items() if role != "order"}
     if result.task == "survival":
         roles["event"] = event or roles.get("event", "event")
     with noticing() as notices:
@@ -60,10 +61,7 @@ def validate(
                 f"{file} has no column {target!r}, the target. Without outcomes, use apply to predict."
             )
         for role in [role for role, name in roles.items() if role != "event" and name not in rows.names]:
-            notify(
-                f"The new rows have no {listed([roles.pop(role)])}, so they are taken as independent and of "
-                "equal weight."
-            )
+            notify(Finding("role_absent", (roles.pop(role),)))
         by, others = (
             by and find_column(rows.names, by),
             [column_and_value(rows.names, each)[0] for each in roles.values()],
@@ -79,7 +77,7 @@ def validate(
         X, y, of_rows = split_roles(
             rows.read([target, by or target, *others, *result.picked["features"]]).frame, target, roles
         )
-    found = validation.validate(result, X, y, by=by, **of_rows)
+    found = validating.validate(result, X, y, by=by, **of_rows)
     found.record["notices"][:0] = map(in_words, notices)
     try:
         found.save(page, overwrite=overwrite or not out)
@@ -94,7 +92,7 @@ def validate(
 
 def _show(record: "ValidationRecord") -> None:
     from featurefront.audit.shifts import summary_of
-    from featurefront.metrics.measures import MEANINGS
+    from featurefront.metrics.registry import METRICS
     from featurefront.present.performance import with_span
 
     def table(header: list[str], rows: list[list[str]]) -> None:
@@ -123,14 +121,14 @@ def _show(record: "ValidationRecord") -> None:
     table(
         ["metric", "new rows (95% interval)", "development"],
         [
-            [MEANINGS[name].title, *(with_span(each[name]) if name in each else "" for each in both)]
+            [METRICS[name].title, *(with_span(each[name]) if name in each else "" for each in both)]
             for name in both[0]
         ],
     )
     if record["subgroups"]:
         names = [name for place, name in enumerate(both[0]) if place < 2 or name == "calibration_slope"]
         table(
-            ["subgroup", "rows", *(MEANINGS[name].title for name in names)],
+            ["subgroup", "rows", *(METRICS[name].title for name in names)],
             [
                 [
                     title,

@@ -1,24 +1,19 @@
 """The selector that evolves one subset under one fitness."""
 
 from dataclasses import fields
-from typing import Any, cast
+from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
+from featurefront.estimators.planning import limits_of
 from featurefront.estimators.selector import BaseSelector
-from featurefront.problem.problem import SelectionProblem
-from featurefront.results.describing import subset_table
-from featurefront.results.records import Subset
 from featurefront.search.algorithm import Tuning
-from featurefront.search.algorithms.genetic.evolution import HISTORY_COLUMNS, Genetic
-from featurefront.search.algorithms.genetic.fitness import DEFAULT_FITNESS, Fitness
+from featurefront.search.algorithms.genetic.evolution import HISTORY_COLUMNS
+from featurefront.search.algorithms.genetic.fitness import DEFAULT_FITNESS
 from featurefront.search.algorithms.genetic.settings import Breeding
-from featurefront.search.algorithms.genetic.theory import generation_bound
-from featurefront.search.catalog import start_genetic
-from featurefront.search.loop import Limits, Search
-from featurefront.settings import as_json
+from featurefront.workflow.plan import Plan
+from featurefront.workflow.strategies import GeneticSearch
 
 
 class GeneticSelector(BaseSelector):
@@ -165,43 +160,14 @@ class GeneticSelector(BaseSelector):
         check_is_fitted(self)
         return pd.DataFrame(self.result_.genetic and self.result_.genetic["history"], columns=HISTORY_COLUMNS)
 
-    def _first_rule(self) -> str:
-        return "fitness"
-
-    def _start(self, problem: SelectionProblem) -> tuple[str, Search]:
-        breeding = Breeding(**{each.name: getattr(self, each.name) for each in fields(Breeding)})
-        fitness = Fitness(problem, self.fitness, self.fitness_weights, self.resubstitution)
-        limits = Limits(self.max_evaluations, self.max_time, self.patience)
-        return "ga", start_genetic(problem, Tuning(self.population_size), limits, fitness, breeding)
-
-    def _findings(self, search: Search) -> dict[str, Any]:
-        findings, genetic, problem = (
-            super()._findings(search),
-            cast(Genetic, search.algorithm),
-            search.problem,
+    def plan(self) -> Plan:
+        given = self.get_params(deep=False)
+        strategy = GeneticSearch(
+            Tuning(self.population_size),
+            limits_of(given),
+            Breeding(**{each.name: given[each.name] for each in fields(Breeding)}),
+            self.fitness,
+            self.fitness_weights,
+            self.resubstitution,
         )
-        fitness = cast(Fitness, genetic.fitness)
-        subset, best_fitness = _fittest(problem, genetic, fitness)
-        findings["genetic"] = {
-            "subset": subset,
-            "fitness": fitness.name,
-            "best_fitness": best_fitness,
-            "generations": genetic.n_generations,
-            "stopped_by": genetic.reason_to_stop or search.stopped_by,
-            "bound": generation_bound(problem.space.count, genetic.tuning.population_size),
-            "visited_share": problem.n_subsets / problem.space.count,
-            "history": genetic.history(),
-        }
-        return findings
-
-
-def _fittest(problem: SelectionProblem, genetic: Genetic, fitness: Fitness) -> tuple[Subset, float]:
-    """The front competes too: an interruption may come after a subset is scored and before that is told."""
-    front, best = problem.front(), problem.expand(genetic.pool[:1])
-    masks = np.concatenate([best, front.masks])
-    errors = np.append(problem.scorer.errors(best), front.objectives[:, problem.error_axis])
-    keys = fitness.keys(masks, errors)
-    first = np.lexsort(keys.T[::-1])[:1]
-    n_equivalent = front.n_equivalent[(front.objectives == problem.measure(masks[first])).all(axis=1)].sum()
-    (subset,) = subset_table(problem, masks[first], errors[first], n_equivalent).to_dict("records")
-    return as_json(subset), float(keys[first[0], 0])
+        return self._plan_with(strategy=strategy, rule="fitness")

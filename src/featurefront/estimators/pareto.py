@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from featurefront.estimators.searching import FrontSearch
+from featurefront.estimators.planning import front_search_of
 from featurefront.estimators.selector import BaseSelector
 from featurefront.problem.objectives import DEFAULT_OBJECTIVES
+from featurefront.workflow.plan import Plan
 
 
-class ParetoSelector(BaseSelector, FrontSearch):
+class ParetoSelector(BaseSelector):
     """Search the trade-off between error, number of features and missingness, and pick one subset.
 
     The search chose its subsets for their cross-validated error, so that score flatters them. `assess` gives
@@ -147,3 +148,6 @@ class ParetoSelector(BaseSelector, FrontSearch):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
+
+    def plan(self) -> Plan:
+        return self._plan_with(**front_search_of(self.get_params(deep=False)))

@@ -1,6 +1,5 @@
 """The predictors: a small model, chosen from the front of such models."""
 
-from dataclasses import replace
 from os import PathLike
 from typing import Any, ClassVar, Self
 
@@ -9,22 +8,20 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
 
 from featurefront.arrays import Floats
-from featurefront.data.folds import read_weights
-from featurefront.estimators.base import Folder
-from featurefront.estimators.searching import FrontSearch
+from featurefront.data.roles import read_weights
+from featurefront.estimators.base import Folder, Procedure
+from featurefront.estimators.planning import front_search_of, method_of, shared_parts_of, subset_rules_of
 from featurefront.exporting.writing import export
 from featurefront.findings.notices import notify
-from featurefront.picking.rules import choose
-from featurefront.problem.problem import SelectionProblem
 from featurefront.results.cautions import model_cautions
-from featurefront.results.result import Result
+from featurefront.targets.catalog import OPTIONS
+from featurefront.workflow.plan import Plan
+from featurefront.workflow.searching import Run
 
 OBJECTIVES = ("error", "n_features", "incomplete_rows")
-_ROWS_FOR_SPARE_MODELS = 2_000_000  # fitted rows in all, for a run that is stored without any
-_LARGEST_SPARE_MODEL = 10
 
 
-class Predictor(FrontSearch):
+class BasePredictor(Procedure):
     """Find the front of models over fit, size and reliance on filled-in values, and fit one of them.
 
     It takes a table as it is, with gaps and text. `assess` gives the performance to expect on new rows.
@@ -66,9 +63,8 @@ class Predictor(FrontSearch):
     """
 
     __metadata_request__fit: ClassVar[dict[str, Any]] = {"groups": True}
-    _command = "fit"
     _task: ClassVar[str]
-    _gives_cautions = True
+    _preferred_scoring: ClassVar[str | None] = None  # for a search by cross-validation
 
     def __init__(
         self,
@@ -103,7 +99,35 @@ class Predictor(FrontSearch):
         random_state: Any = 0,
         verbose: bool = False,
     ) -> None:
-        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
+        self.estimator = estimator
+        self.gaps = gaps
+        self.positive = positive
+        self.cutoff = cutoff
+        self.horizon = horizon
+        self.algorithm = algorithm
+        self.objectives = objectives
+        self.scoring = scoring
+        self.cv = cv
+        self.n_neighbors = n_neighbors
+        self.scaler = scaler
+        self.imputer = imputer
+        self.max_evaluations = max_evaluations
+        self.max_time = max_time
+        self.patience = patience
+        self.min_features = min_features
+        self.max_features = max_features
+        self.keep = keep
+        self.exclude = exclude
+        self.feature_groups = feature_groups
+        self.costs = costs
+        self.pick = pick
+        self.population_size = population_size
+        self.threshold = threshold
+        self.scale_n_features = scale_n_features
+        self.max_rows = max_rows
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
 
     def fit(
         self,
@@ -123,12 +147,29 @@ class Predictor(FrontSearch):
         """
         return self._fit(X, y, checkpoint, sample_weight=sample_weight, groups=groups, order=order)
 
-    def _pose(self, X: Any, y: Any, **others: Any) -> SelectionProblem:
+    def plan(self) -> Plan:
         given = self.get_params(deep=False)
-        objectives = given["objectives"]
-        if objectives is None:
-            objectives = (*OBJECTIVES, *["cost"] * (given["costs"] is not None))
-        return super()._pose(X, y, task=self._task, for_a_model=True, objectives=objectives, **others)
+        usual = OBJECTIVES if self.costs is None else (*OBJECTIVES, "cost")
+        return Plan(
+            method=method_of(given, self._task, self._preferred_scoring),
+            subsets=subset_rules_of(
+                given | {"objectives": usual if self.objectives is None else self.objectives}
+            ),
+            task=self._task,
+            target_options={name: given[name] for name in OPTIONS},
+            default_rules={"auto": "sufficient", "limits": "auto"},
+            reports_agreement=False,
+            leads_with_scoring=self.scoring is not None,
+            command="fit",
+            **front_search_of(given),
+            **shared_parts_of(given),
+        )
+
+    def _adopt(self, run: Run) -> None:
+        super()._adopt(run)
+        self.features_, self.model_.title = list(self.model_.features), type(self).__name__
+        for caution in model_cautions(self.result_):
+            notify(caution)
 
     def choose(self, pick: str = "auto", **limits: Any) -> Self:
         """Take another model, with no new search of the table.
@@ -136,11 +177,7 @@ class Predictor(FrontSearch):
         By a rule; within `max_features`, `max_incomplete_rows`, `max_missing` or `max_cost`; without the
         columns in `exclude`; or with exactly the columns in `features`.
         """
-        super().choose(pick, **limits)
-        self.features_, self.model_.title = list(self.model_.features), type(self).__name__
-        for caution in model_cautions(self.result_) if self._gives_cautions else ():
-            notify(caution)
-        return self
+        return super().choose(pick, **limits)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class or the number of each row; for survival a score, where higher is sooner.
@@ -157,25 +194,6 @@ class Predictor(FrontSearch):
         """
         export(self.complete_result(estimate=estimate), file, overwrite=overwrite)
 
-    def _stored_rows(self) -> list[str]:
-        problem = self._problem
-        usable = problem.frame.columns[problem.constraints.usable] if problem.learner.prepares_once else ()
-        used = {*usable, *super()._stored_rows()}
-        return [name for name in problem.feature_names if name in used]
-
-    def _without_rows(self, result: Result) -> Result:
-        """With the models that `pick` is likeliest to be asked for, since none can be fitted later."""
-        if not result.formula:
-            return result.without_rows()
-        wanted = [choose(result, rule).picked["features"] for rule in ("auto", "one_se", "knee", "best")]
-        largest = max(_LARGEST_SPARE_MODEL, len(wanted[0]))
-        wanted += [features for features in result.front["features"] if len(features) <= largest]
-        count = _ROWS_FOR_SPARE_MODELS // (
-            max(len(self._problem.frame), 2000) * len(result.formula["intercept"])
-        )
-        models = [self._problem.model(features).formula for features in list(dict.fromkeys(wanted))[:count]]
-        return replace(result.without_rows(), other_formulas=list(filter(None, models)))
-
 
 def _has_probabilities(predictor: "ParetoClassifier") -> bool:
     return (
@@ -185,7 +203,7 @@ def _has_probabilities(predictor: "ParetoClassifier") -> bool:
     )
 
 
-class ParetoClassifier(ClassifierMixin, Predictor):
+class ParetoClassifier(ClassifierMixin, BasePredictor):
     """A small model of two or more classes.
 
     Examples
@@ -197,7 +215,10 @@ class ParetoClassifier(ClassifierMixin, Predictor):
     (True, (150, 3))
     """
 
-    _task = "classes"
+    _task, _preferred_scoring = (
+        "classes",
+        "neg_brier_score",
+    )  # accuracy moves in steps, and ignores calibration
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -216,7 +237,7 @@ class ParetoClassifier(ClassifierMixin, Predictor):
         return self.model_.decision_function(X)
 
 
-class ParetoRegressor(RegressorMixin, Predictor):
+class ParetoRegressor(RegressorMixin, BasePredictor):
     """A small model of a number.
 
     Examples
@@ -230,7 +251,7 @@ class ParetoRegressor(RegressorMixin, Predictor):
     _task = "numbers"
 
 
-class ParetoSurvival(Predictor):
+class ParetoSurvival(BasePredictor):
     """A small Cox model of the time to an event.
 
     `y` is a frame of "time" and "event", or scikit-survival's records. `predict` gives a score: higher is
@@ -264,9 +285,9 @@ class ParetoSurvival(Predictor):
         return self.model_.score(X, y, read_weights(sample_weight, len(y)))
 
 
-PREDICTORS: dict[str, type[Predictor]] = {
+PREDICTORS: dict[str, type[BasePredictor]] = {
     kind._task: kind for kind in (ParetoClassifier, ParetoRegressor, ParetoSurvival)
 }
 for _kind in PREDICTORS.values():  # they share their parameters, which `help` should show for each
     _summary, _, _examples = (_kind.__doc__ or "").partition("\n\n")
-    _kind.__doc__ = f"{_summary}\n\n    {Predictor.__doc__}\n{_examples}"
+    _kind.__doc__ = f"{_summary}\n\n    {BasePredictor.__doc__}\n{_examples}"

@@ -10,12 +10,26 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_array
 
 from featurefront.estimators.base import Folder, Procedure
+from featurefront.estimators.planning import method_of, shared_parts_of, subset_rules_of
 from featurefront.tables.frames import as_frame, has_names, match_columns, unmasked
+from featurefront.workflow.plan import Plan
 
 
 class BaseSelector(SelectorMixin, Procedure):
     __metadata_request__fit: ClassVar[dict[str, Any]] = {"groups": True}
-    _command = "select"
+
+    def _plan_with(self, **search: Any) -> Plan:
+        given = self.get_params(deep=False)
+        return Plan(
+            method=method_of(given),
+            subsets=subset_rules_of(given),
+            default_rules={"auto": "auto", "limits": "best"},
+            reports_agreement=True,
+            leads_with_scoring=True,
+            command="select",
+            **shared_parts_of(given),
+            **search,
+        )
 
     def fit(
         self, X: Any, y: Any, groups: Any = None, *, checkpoint: Folder = None, order: Any = None
@@ -36,7 +50,7 @@ class BaseSelector(SelectorMixin, Procedure):
         if not has_names(X):
             X = unmasked(X)
             X = X if isinstance(X, np.ndarray) and X.ndim == 2 else as_frame(X).to_numpy()
-        picked, is_named = self.result_.picked["features"], self._problem.is_named
+        picked, is_named = self.result_.picked["features"], self.model_.is_named
         places = match_columns(X, self.result_.feature_names, is_named, picked, type(self).__name__)
         columns = X.iloc[:, places] if isinstance(X, pd.DataFrame) else X[:, places]
         output = getattr(self, "_sklearn_output_config", {}).get(

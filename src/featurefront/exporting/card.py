@@ -9,10 +9,10 @@ from featurefront.audit.shifts import TrainingProfile
 from featurefront.findings.registry import in_words
 from featurefront.learners.formula import Formula, Term, hazard_by
 from featurefront.messages import InputError, counted
-from featurefront.metrics.measures import MEANINGS
+from featurefront.metrics.intervals import Interval
+from featurefront.metrics.registry import METRICS
 from featurefront.present.performance import number, scale_of, span
 from featurefront.results.cautions import cautions
-from featurefront.results.records import Interval
 from featurefront.results.result import Result
 from featurefront.tables.frames import level_name
 
@@ -76,7 +76,7 @@ class Card:
     def performance(self) -> list[tuple[str, str, str, str]]:
         """Each metric's title, value, interval and meaning."""
         return [
-            (MEANINGS[name].title, number(each["value"]), span(each), MEANINGS[name].gloss)
+            (METRICS[name].title, number(each["value"]), span(each), METRICS[name].gloss)
             for name, each in self.metrics.items()
         ]
 
@@ -110,7 +110,7 @@ def card_of(result: Result) -> Card:
         rows=result.data["rows"],
         scale=scale_of(result),
         profile={name: profile[name] for name in result.picked["features"] if name in profile},
-        metrics=result.estimate.get("metrics", {}) if result.estimate else {},
+        metrics=result.estimate["metrics"] if result.estimate else {},
         cautions=[in_words(caution, with_remedy=False) for caution in cautions(result)],
     )
 

@@ -14,7 +14,7 @@ from featurefront.exporting.card import Card, date_text
 from featurefront.learners.fitted import FittedModel
 from featurefront.learners.formula import Formula, Term, features_of, is_coherent
 from featurefront.messages import InputError
-from featurefront.results.records import Interval
+from featurefront.metrics.intervals import Interval
 from featurefront.store.files import checked, json_text, parse_json, read_versioned, reading
 
 FORMAT_VERSION = 1

@@ -102,10 +102,10 @@ def _long_search(finding: Finding) -> Words:
 
 
 def _search_starts_again(finding: Finding) -> Words:
-    return Words(
-        "The stored search was scored under other rules than this release's, so it starts again. The "
-        f"{counted(finding.facts['subsets'], 'subset')} of its front will be scored again, and can stay."
-    )
+    statement = "The stored work was scored under other rules than this release's, so it starts again."
+    if count := finding.facts["subsets"]:
+        statement += f" Its front, of {counted(count, 'subset')}, is scored anew and competes too."
+    return Words(statement)
 
 
 def _halves_too_small(finding: Finding) -> Words:

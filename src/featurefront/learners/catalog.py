@@ -43,11 +43,6 @@ def resolve_learner(estimator: Any, n_neighbors: int, task: str | None = None, *
 def restore_learner(record: LearnerRecord, seed: int) -> Learner:
     if not (kind := LEARNERS.get(record["name"])):
         raise not_stored("estimator", record["description"])
-    if record["revision"] != kind.revision:
-        raise InputError(
-            f"The run was made with revision {record['revision']} of the learner {kind.name!r}, and this "
-            f"release has revision {kind.revision}. Use the release that made it."
-        )
     try:
         return kind.from_settings(record["settings"], seed)
     except (KeyError, TypeError) as error:

@@ -81,10 +81,9 @@ class FittedModel(BaseEstimator):
         """Fit the same learner on the same features of these rows. There is no new search."""
         if not (learner := self.learner):
             raise InputError("This model is only a table of terms. Wrap it in FrozenEstimator.")
-        names = self._needed
-        if learner.prepares_once:  # it shrinks a subset by what the other columns hold, where it has them
-            given = set(map(str, X.columns) if self.is_named and has_names(X) else self.columns)
-            names = [name for name in self.searched or names if name in given or name in names]
+        given = set(map(str, X.columns) if self.is_named and has_names(X) else self.columns)
+        others = [name for name in self.searched if name in given]
+        names = list(learner.columns_to_fit(self._needed, others))
         frame = self._take(X, names)
         new = self.target.read(y, len(frame))
         target = replace(self.target, labels=new.labels, classes=new.classes, weights=None)
@@ -97,18 +96,14 @@ class FittedModel(BaseEstimator):
             frame, target = frame.take(rows), replace(target, weights=weights).take(rows)
         if len(frame) < learner.least_rows:
             raise InputError(f"Fitting needs at least {learner.least_rows} rows; got {len(frame)}.")
-        preparation = learner.prepare(frame, range(len(names)), target) if learner.prepares_once else None
-        self._learn(learner, Training(frame, target, preparation))
+        self._learn(learner, Training(frame, target, None))
         self.profile = profile_of(frame[list(self.features)])
         return self.with_boxes(self.tick_boxes)
 
     def _learn(self, learner: Learner, training: Training) -> Self:
-        target = training.target
-        if not learner.prepares_once:
-            frame = training.frame[self._needed]
-            training = Training(frame, target, learner.prepare(frame, range(frame.shape[1]), target))
+        training = learner.training_for_model(training, self._needed)
         mask = training.frame.columns.isin(self.features)
-        return self._adopt(learner.fit(training, mask, self.n_jobs), target)
+        return self._adopt(learner.fit(training, mask, self.n_jobs), training.target)
 
     def _adopt(self, predictor: Predictor, target: Target) -> Self:
         if target.has_cutoff and not predictor.has_probabilities:

@@ -18,6 +18,8 @@ from featurefront.tables.preparation import Preparation
 from featurefront.tables.scaling import IMPUTERS, SCALERS, check_step, reads_other_columns
 from featurefront.targets.target import Target
 
+SAMPLE_ROWS = 5000
+
 
 class LearnerRecord(TypedDict):
     """A learner as it was resolved for a run, so that no later default alters that run."""
@@ -57,8 +59,7 @@ class Scorer(ABC):
     n_workers = 1  # how many subsets it scores at a time
     is_slow = False  # whether a search can afford only hundreds of subsets
     can_race = False  # whether its first errors cost less than all
-    # The difference that the data cannot tell from none, if the error never rises with a feature.
-    tolerance: float | None = None
+    is_monotone = False  # whether its error never rises with a feature, so that bounds can rule out subsets
     has_signal: bool | None = None  # whether any column predicts the target, if it knows
 
     @abstractmethod
@@ -72,6 +73,11 @@ class Scorer(ABC):
     def errors(self, masks: Masks) -> Floats:
         # Twelve significant digits, so that rounding noise does not separate equal errors.
         return np.array([float(f"{errors.mean():.12g}") for errors in self.split_errors(masks)])
+
+    def standard_errors(self, masks: Masks) -> Floats:
+        """How far each error could be off by chance."""
+        errors = self.split_errors(masks)
+        return np.round(errors.std(axis=1, ddof=1) / np.sqrt(errors.shape[1]), 12)
 
     def first_errors(self, masks: Masks, n_splits: int) -> Floats:
         """In the first few splits only."""
@@ -123,9 +129,8 @@ class Learner(ABC):
     seed: int = 0
 
     name: ClassVar[str]
-    revision: ClassVar[int] = 1  # raise it with any change of a score or a prediction
+    revision: ClassVar[int] = 1  # raise it when a score changes, so that no checkpoint's is reused
     resamples: ClassVar[bool] = False  # whether it is fast enough to select in each resample itself
-    prepares_once: ClassVar[bool] = False  # whether a model uses the search's preparation, of all columns
 
     def __post_init__(self) -> None:
         if self.imputer == "auto":
@@ -144,7 +149,7 @@ class Learner(ABC):
     def description(self) -> str: ...
 
     @abstractmethod
-    def scorer(self, training: Training, splits: list[Split], metric: Scoring, n_jobs: int) -> Scorer: ...
+    def scorer(self, training: Training, splits: list[Split], scoring: Scoring, n_jobs: int) -> Scorer: ...
 
     @abstractmethod
     def fit(self, training: Training, mask: Masks, n_jobs: int) -> Predictor:
@@ -168,8 +173,10 @@ class Learner(ABC):
     def gives_probabilities(self) -> bool:
         return True
 
-    def renamed_scorer(self, training: Training, splits: list[Split], metric: Scoring) -> Scorer | None:
-        """With the classes in reverse order, if their order can decide a prediction."""
+    def scorer_with_classes_reversed(
+        self, training: Training, splits: list[Split], scoring: Scoring
+    ) -> Scorer | None:
+        """None unless the order of the classes can decide a prediction."""
         return None
 
     def check_takes_weights(self) -> None:
@@ -177,9 +184,34 @@ class Learner(ABC):
             f"Weights cannot be used with {self.description}. The additive and linear models take them."
         )
 
-    def needs_folds(self, metric: Scoring) -> bool:
-        """Whether its search score is cross-validated. If not, the search takes all rows, however many."""
-        return True
+    def choose_scoring(self, given: Any, of_probabilities: str | None) -> Any:
+        """The user's scoring, or else the one that is preferred for a model with probabilities."""
+        return of_probabilities if given is None and self.gives_probabilities else given
+
+    def score_name(self, scoring: Scoring) -> str:
+        """Of the score by which a search compares its subsets."""
+        return scoring.name
+
+    def direct_scorer(self, training: Training, scoring: Scoring, n_jobs: int) -> Scorer | None:
+        """One that searches in the place of `scorer`, with no splits."""
+        return None
+
+    def most_searched_rows(self, scoring: Scoring) -> int | None:
+        """A taller table is searched on a sample. None if a score's cost does not grow with the rows."""
+        return SAMPLE_ROWS
+
+    def columns_to_fit(self, features: Sequence[str], searched: Sequence[str]) -> Sequence[str]:
+        """Those of the searched columns that fitting a model of these features learns from."""
+        return features
+
+    def training_for_model(self, training: Training, names: list[str]) -> Training:
+        """For a model that reads these columns. `training` may have no preparation yet."""
+        frame = training.frame[names]
+        return Training(frame, training.target, self.prepare(frame, range(len(names)), training.target))
+
+    def preparation_for_sample(self, preparation: Any, frame: pd.DataFrame, target: Target) -> Any:
+        """For some of the rows that `preparation` was learned from."""
+        return preparation
 
     def prepare(
         self, frame: pd.DataFrame, features: Sequence[int] | Rows, target: Target | None, n_jobs: int = 1

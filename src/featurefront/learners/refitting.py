@@ -15,12 +15,12 @@ _NOMINAL_SECONDS_OF_A_FIT = 0.02
 class RefittingScorer(Scorer):
     is_slow = True
 
-    def __init__(self, learner: Learner, training: Training, splits: list[Split], metric: Scoring) -> None:
-        self._learner, self._training, self._splits, self._metric = (
+    def __init__(self, learner: Learner, training: Training, splits: list[Split], scoring: Scoring) -> None:
+        self._learner, self._training, self._splits, self._scoring = (
             learner,
             training,
             splits,
-            metric.over(training.target, splits),
+            scoring.over(training.target, splits),
         )
 
     def seconds(self, n_features: float) -> float:
@@ -38,5 +38,5 @@ class RefittingScorer(Scorer):
         for number, (training, (_, test)) in enumerate(zip(self._trainings, self._splits, strict=True)):
             for place, mask in enumerate(masks):
                 model = FittedModel.fitted(self._learner, training, list(frame.columns[mask]))
-                errors[place, number] = self._metric.error(model, frame.take(test), target.take(test))
+                errors[place, number] = self._scoring.error(model, frame.take(test), target.take(test))
         return errors

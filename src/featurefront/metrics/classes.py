@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sklearn import metrics
 from sklearn.dummy import DummyClassifier
 
-from featurefront.arrays import Floats, Rows
+from featurefront.arrays import Floats, Masks, Rows
 from featurefront.messages import InputError
 from featurefront.metrics import measures, sizes
 from featurefront.metrics.concordance import concordance
@@ -33,8 +33,7 @@ SCORINGS = (*_OF_THE_POSITIVE_CLASS, "accuracy", "balanced_", "matthews", "roc_"
 
 
 class OfClasses(Evaluation[Classes]):
-    default_scoring, smooth_scoring = "accuracy", "neg_brier_score"
-    baseline_name = "the majority class"
+    default_scoring, baseline_name = "accuracy", "the majority class"
 
     def baseline(self) -> Any:
         return DummyClassifier()
@@ -70,7 +69,9 @@ class OfClasses(Evaluation[Classes]):
             return every
         if scoring == "matthews_corrcoef":
             return every if is_binary else np.argsort(-self.target.class_sizes, kind="stable")[:2]
-        return np.array([self.target.positive] * (scoring in _OF_THE_POSITIVE_CLASS and is_binary), np.intp)
+        return np.array(
+            [self.target.positive] if scoring in _OF_THE_POSITIVE_CLASS and is_binary else [], np.intp
+        )
 
     def predictions(self, model: Any, X: Any) -> pd.DataFrame:
         """The predicted class, as its place in `classes`; and if the model has them, the probabilities."""
@@ -101,39 +102,48 @@ class OfClasses(Evaluation[Classes]):
 
     def measures(self, predictions: pd.DataFrame, folds: Rows) -> dict[str, Measure]:
         """With more than two classes, the AUC is the mean of each class's against the rest."""
+        target = self.target
         found: dict[str, Measure] = {}
-        columns = {
-            kind: [f"{kind}_{name}" for name in self.target.class_names] for kind in ("probability", "score")
-        }
-        kind = next((kind for kind, names in columns.items() if set(names) & set(predictions)), None)
-        is_own = self.target.labels == np.arange(len(self.target.classes))[:, None]
-        if kind:
-            shares = predictions.reindex(columns=columns[kind]).fillna(0).to_numpy().T
-            parts = measures.fold_rows(folds)
-            ranked = (
-                [self.target.positive] if len(shares) == 2 else np.flatnonzero(is_own.any(axis=1)).tolist()
-            )
-            found["auc"] = lambda weights: np.mean(
-                [concordance(shares[each], is_own[each], parts, weights) for each in ranked],
-                axis=0,
-            )
-        if kind == "probability":
-            found["brier"] = measures.mean_of(
-                ((shares - is_own) ** 2).sum(axis=0) / (2 if len(shares) == 2 else 1)
-            )
+        is_own = target.labels == np.arange(len(target.classes))[:, None]
+        shares, scores = self._by_class(predictions, "probability"), self._by_class(predictions, "score")
+        if (ranking := shares if scores is None else scores) is not None:
+            found["auc"] = partial(self._auc, ranking, is_own, measures.fold_rows(folds))
+        if shares is not None:
+            squares = ((shares - is_own) ** 2).sum(axis=0)
+            found["brier"] = measures.mean_of(squares / 2 if len(shares) == 2 else squares)
         if "prediction" in predictions:
-            found["accuracy"] = measures.mean_of(predictions["prediction"].to_numpy() == self.target.labels)
-        if kind == "probability" and len(shares) == 2 and is_own.any(axis=1).all():
-            risks, is_case = shares[self.target.positive], is_own[self.target.positive]
+            predicted = predictions["prediction"].to_numpy(int)
+            found |= measures.of_decisions(target.labels, predicted, len(is_own), target.positive)
+        if shares is not None and len(shares) == 2 and is_own.any(axis=1).all():
+            risks, is_case = shares[target.positive], is_own[target.positive]
+            calibration = partial(measures.logistic_calibration, risks, is_case)
             found |= {
                 "average_precision": partial(measures.average_precision, risks, is_case),
-                "calibration_slope": partial(measures.logistic_calibration, risks, is_case, has_slope=True),
-                "calibration_intercept": partial(
-                    measures.logistic_calibration, risks, is_case, has_slope=False
-                ),
+                "calibration_slope": partial(calibration, has_slope=True),
+                "calibration_intercept": partial(calibration, has_slope=False),
                 "observed_expected": lambda weights: (weights @ is_case) / (weights @ risks),
             }
         return found
+
+    def _by_class(self, predictions: pd.DataFrame, prefix: str) -> Floats | None:
+        """Of shape (classes, rows), with 0 for a class that a fold's model never saw."""
+        names = [f"{prefix}_{name}" for name in self.target.class_names]
+        return (
+            predictions.reindex(columns=names).fillna(0).to_numpy().T if {*names} & {*predictions} else None
+        )
+
+    def _auc(self, ranking: Floats, is_own: Masks, parts: list[Rows], weights: Floats) -> Floats:
+        ranked = [self.target.positive] if len(is_own) == 2 else np.flatnonzero(is_own.any(axis=1))
+        return np.mean([concordance(ranking[each], is_own[each], parts, weights) for each in ranked], axis=0)
+
+    def blind_predictions(self, n_rows: int) -> pd.DataFrame:
+        """The scores are equal across folds too, so that even pooled folds rank no row above another."""
+        target = self.target
+        shares = np.bincount(target.labels, target.weights, len(target.classes))
+        columns = {"prediction": float(shares.argmax())}
+        for name, share in zip(target.class_names, shares / shares.sum(), strict=True):
+            columns |= {f"probability_{name}": share, f"score_{name}": 0.0}
+        return pd.DataFrame(columns, index=range(n_rows))
 
     def forecast(self, predictions: pd.DataFrame) -> Floats:
         names = [f"probability_{name}" for name in self.target.class_names]

@@ -24,7 +24,6 @@ class Evaluation(ABC, Generic[Kind]):
     target: Kind
 
     default_scoring: ClassVar[str]
-    smooth_scoring: ClassVar[str | None] = None  # steadier than the default, where there are probabilities
     baseline_name: ClassVar[str]  # what is predicted without any feature
 
     @abstractmethod
@@ -71,13 +70,12 @@ class Evaluation(ABC, Generic[Kind]):
         return predictions
 
     def blind_predictions(self, n_rows: int) -> pd.DataFrame:
-        """Those of a model without features."""
-        return self.predictions_of_responses(np.zeros((len(self.target.likelihood().intercept), n_rows)))
+        """Those of a model without features that was trained on these rows."""
+        return self.predictions_of_responses(np.zeros((1, n_rows)))
 
     def predictions_of_responses(self, fitted: Floats) -> pd.DataFrame:
-        """Enough for the main metric, from a fit to `responses`."""
-        likelihood = self.target.likelihood()
-        return pd.DataFrame({"prediction": likelihood.origin + likelihood.unit * fitted[0]})
+        """Enough for the first metric, from a fit to the target's `responses`."""
+        return pd.DataFrame({"prediction": fitted[0]})
 
     def confusion(self, predictions: pd.DataFrame) -> list[list[int]] | None:
         return None

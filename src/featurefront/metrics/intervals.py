@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from featurefront.arrays import Floats, Rows
+from featurefront.arrays import Finite, Floats, Rows
 from featurefront.metrics.catalog import evaluation_of
-from featurefront.metrics.measures import MEANINGS
-from featurefront.results.records import Interval
+from featurefront.metrics.registry import METRICS
 from featurefront.targets.sampling import balanced_sample
 from featurefront.targets.target import Target
 
@@ -25,9 +25,17 @@ Transform = Callable[[Floats], Floats]
 _SCALES: dict[str, tuple[Transform, Transform]] = {
     "share": (lambda x: np.arcsin(np.sqrt(x.clip(0, 1))), lambda x: np.sin(x.clip(0, np.pi / 2)) ** 2),
     "positive": (lambda x: np.log(x.clip(1e-300)), np.exp),
-    "r2": (lambda x: -np.log((1 - x).clip(1e-300)), lambda x: 1 - np.exp(-x)),
+    "at most 1": (lambda x: -np.log((1 - x).clip(1e-300)), lambda x: 1 - np.exp(-x)),
     "free": (lambda x: x, lambda x: x),
 }
+
+
+class Interval(TypedDict):
+    """With 95% confidence."""
+
+    value: Finite
+    low: Finite
+    high: Finite
 
 
 class Judge:
@@ -60,7 +68,8 @@ class Judge:
         self._is_nested = is_nested
 
     def _margin(self, name: str, draws: Floats, widening: float) -> float:
-        widening *= 1 + (name == "calibration_slope") * _SLOPE_DOUBLES_AT / self._n_events
+        if name == "calibration_slope":
+            widening *= 1 + _SLOPE_DOUBLES_AT / self._n_events
         return float((widening if self._is_nested else 1) * self._factor * draws.std(ddof=1))
 
     def _measured(self, predictions: pd.DataFrame, names: list[str] | None) -> dict[str, Floats]:
@@ -71,7 +80,7 @@ class Judge:
             values = {
                 name: np.append(whole[name](self._weights[None]), part[name](self._draws))
                 for name in whole
-                if name in part and (names is None or name in names)
+                if name in part and (METRICS[name].is_usual if names is None else name in names)
             }
         if not np.all(values.get("observed_expected", 1)):  # without a case there is nothing to weight
             del values["observed_expected"]
@@ -81,7 +90,7 @@ class Judge:
         return {name: self._interval(name, each) for name, each in self._measured(predictions, names).items()}
 
     def _interval(self, name: str, values: Floats, widening: float = WIDENING) -> Interval:
-        forth, back = _SCALES[scale := MEANINGS[name].scale]
+        forth, back = _SCALES[scale := METRICS[name].scale]
         low, high = back(
             forth(values[:1]) + self._margin(name, forth(values[1:]), widening) * np.array([-1, 1])
         )
@@ -92,14 +101,18 @@ class Judge:
             value=float(values[0]), low=float(min(low, values[0])), high=float(max(high, values[0]))
         )
 
-    def difference(self, predictions: pd.DataFrame, others: pd.DataFrame, name: str) -> Interval | None:
-        own, theirs = (self._measured(each, [name]).get(name) for each in (predictions, others))
+    def gain(self, predictions: pd.DataFrame, rivals: pd.DataFrame, name: str) -> Interval | None:
+        """By how much the predictions are better than the rival's, whichever way the metric runs."""
+        own, theirs = (self._measured(each, [name]).get(name) for each in (predictions, rivals))
         if own is None or theirs is None:
             return None
+        value = float(own[0] - theirs[0])
         if np.ptp(theirs) < 1e-9:  # such as guessing: the doubt is all the model's, and has its shape
-            alone, rival = self._interval(name, own, WIDENING_OF_A_GAIN), float(theirs[0])
-            return Interval(
-                value=alone["value"] - rival, low=alone["low"] - rival, high=alone["high"] - rival
-            )
-        value, margin = float(own[0] - theirs[0]), self._margin(name, (own - theirs)[1:], WIDENING_OF_A_GAIN)
-        return Interval(value=value, low=value - margin, high=value + margin)
+            alone = self._interval(name, own, WIDENING_OF_A_GAIN)
+            low, high = alone["low"] - float(theirs[0]), alone["high"] - float(theirs[0])
+        else:
+            margin = self._margin(name, (own - theirs)[1:], WIDENING_OF_A_GAIN)
+            low, high = value - margin, value + margin
+        if METRICS[name].is_loss:
+            value, low, high = -value, -high, -low
+        return Interval(value=value, low=low, high=high)

@@ -1,7 +1,6 @@
 """Metrics of predictions, each under many weightings of the rows at once: weights are (weightings, rows)."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
@@ -9,36 +8,6 @@ from scipy.special import expit, logit
 from featurefront.arrays import Floats, Masks, Rows
 
 Measure = Callable[[Floats], Floats]
-
-
-class Meaning(NamedTuple):
-    title: str
-    gloss: str
-    scale: Literal["share", "positive", "r2", "free"]  # on which its interval is symmetric
-
-
-MEANINGS = {
-    "auc": Meaning("AUC", "the chance that a case is ranked above a non-case; 0.5 is guessing", "share"),
-    "brier": Meaning("Brier score", "the mean squared error of the probabilities; lower is better", "share"),
-    "accuracy": Meaning("Accuracy", "the share of rows that get the right class", "share"),
-    "average_precision": Meaning("Average precision", "the mean share of cases among those flagged", "share"),
-    "calibration_slope": Meaning(
-        "Calibration slope", "1 is ideal; below it, predictions are too extreme", "free"
-    ),
-    "calibration_intercept": Meaning(
-        "Calibration intercept", "0 is ideal; above it, risks are too low", "free"
-    ),
-    "observed_expected": Meaning(
-        "Observed / expected", "1 is ideal; above it, risks are too low", "positive"
-    ),
-    "r2": Meaning("R²", "the share of the variance that is explained; 0 is guessing the mean", "r2"),
-    "rmse": Meaning("RMSE", "the root of the mean squared error, in the target's units", "positive"),
-    "mae": Meaning("MAE", "the mean absolute error, in the target's units", "positive"),
-    "concordance": Meaning(
-        "Harrell's C", "the chance that the earlier event has the higher risk; 0.5 is guessing", "share"
-    ),
-    "uno_concordance": Meaning("Uno's C", "the same up to the horizon, corrected for censoring", "share"),
-}
 
 
 def mean_of(values: Floats | Masks) -> Measure:
@@ -96,3 +65,33 @@ def linear_slope(predicted: Floats, observed: Floats, weights: Floats) -> Floats
     x, y = predicted - predicted.mean(), observed - observed.mean()
     mean_x, mean_y, mean_xx, mean_xy = (mean_of(each)(weights) for each in (x, y, x * x, x * y))
     return (mean_xy - mean_x * mean_y) / (mean_xx - mean_x**2)
+
+
+def of_decisions(labels: Rows, predicted: Rows, n_classes: int, positive: int) -> dict[str, Measure]:
+    """The metrics that follow from how many rows of each class there are, are predicted, and are found."""
+
+    def counts(weights: Floats) -> list[Floats]:
+        """Each of shape (weightings, classes)."""
+        parts = (labels, weights), (predicted, weights), (labels, weights * (labels == predicted))
+        return [np.array([np.bincount(own, each, n_classes) for each in amounts]) for own, amounts in parts]
+
+    def balanced_accuracy(weights: Floats) -> Floats:
+        present, _, found = counts(weights)
+        return np.nanmean(found / present, axis=1)
+
+    def f1_by_class(weights: Floats) -> Floats:
+        present, named, found = counts(weights)
+        return 2 * found / (present + named)
+
+    def matthews(weights: Floats) -> Floats:
+        present, named, found = (each / weights.sum(axis=1, keepdims=True) for each in counts(weights))
+        spread = np.sqrt((1 - (present**2).sum(axis=1)) * (1 - (named**2).sum(axis=1)).clip(0))
+        return np.where(spread > 1e-6, (found.sum(axis=1) - (present * named).sum(axis=1)) / spread, 0)
+
+    return {
+        "accuracy": mean_of(labels == predicted),
+        "balanced_accuracy": balanced_accuracy,
+        "f1": lambda weights: f1_by_class(weights)[:, positive],
+        "f1_macro": lambda weights: np.nanmean(f1_by_class(weights), axis=1),
+        "mcc": matthews,
+    }

@@ -46,6 +46,11 @@ class OfNumbers(Evaluation[Numbers]):
             "calibration_slope": partial(linear_slope, predicted / unit, centred),
         }
 
+    def predictions_of_responses(self, fitted: Floats) -> pd.DataFrame:
+        target, weights = self.target, self.target.effective_weights()
+        mean = (target.values.astype(float).clip(*target.fences()) * (weights / weights.sum())).sum()
+        return pd.DataFrame({"prediction": mean + target.likelihood().unit * fitted[0]})
+
     def needed_rows(self, n_parameters: int, predictions: pd.DataFrame) -> sizes.Need:
         r2 = self.measures(predictions, self.target.labels)["r2"](self.target.effective_weights()[None])[0]
         return sizes.for_numbers(n_parameters, float(r2))

@@ -19,24 +19,24 @@ class Scoring:
     """`scoring` is a name that scikit-learn knows, a callable scorer, or None."""
 
     def __init__(self, scoring: Any, target: Target) -> None:
-        self.scoring = evaluation_of(target).default_scoring if scoring is None else scoring
+        self.scorer_or_name = evaluation_of(target).default_scoring if scoring is None else scoring
         self._squares = 0.0  # a split's part of the sum of squares, once R² is pooled
-        self.is_default, self.target = scoring is None, target
-        if callable(self.scoring):
-            _check_scorer(self.scoring)
-        elif self.scoring != evaluation_of(target).default_scoring:
-            _check_name(self.scoring)
-            evaluation_of(target).check_scoring(self.scoring)
-        self.name: str = getattr(scoring, "__name__", str(self.scoring))
+        self.given, self.is_default, self.target = scoring, scoring is None, target
+        if callable(self.scorer_or_name):
+            _check_scorer(self.scorer_or_name)
+        elif self.scorer_or_name != evaluation_of(target).default_scoring:
+            _check_name(self.scorer_or_name)
+            evaluation_of(target).check_scoring(self.scorer_or_name)
+        self.name: str = getattr(scoring, "__name__", str(self.scorer_or_name))
         # A scorer shows its direction nowhere but in its description.
-        self.is_loss = self.name.startswith("neg_") or "greater_is_better=False" in str(self.scoring)
+        self.is_loss = self.name.startswith("neg_") or "greater_is_better=False" in str(self.scorer_or_name)
 
     def over(self, target: Target, splits: Sequence[Split]) -> "Scoring":
         """Such that the mean over these splits is the R² of all their test rows together.
 
         A small fold's own R² can be anything, since its values may hardly vary.
         """
-        if self.scoring != "r2" or self._squares:
+        if self.scorer_or_name != "r2" or self._squares:
             return self
         pooled, tested = copy(self), target.take(np.concatenate([split.test for split in splits]))
         values, weights = tested.values.astype(float), tested.weights
@@ -47,8 +47,8 @@ class Scoring:
     def scorer(self) -> Any:
         if self._squares:
             return partial(_share_explained, self._squares)
-        own = None if callable(self.scoring) else evaluation_of(self.target).scorer(self.name)
-        return own or metrics.get_scorer(self.scoring)
+        own = None if callable(self.scorer_or_name) else evaluation_of(self.target).scorer(self.name)
+        return own or metrics.get_scorer(self.scorer_or_name)
 
     def error(self, model: Any, X: Any, target: Target) -> float:
         """Of a fitted model on these rows."""

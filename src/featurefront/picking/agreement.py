@@ -1,7 +1,6 @@
 """The picks that go by agreement across resamples, and the figures of that agreement."""
 
 from collections.abc import Callable
-from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -9,15 +8,23 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from featurefront.learners.learner import SAMPLE_ROWS
 from featurefront.messages import counted
-from featurefront.metrics.naming import error_name
-from featurefront.picking.resampling import N_RESAMPLES, SMOOTH_SCORING, as_masks, refolded, resample
+from featurefront.metrics.registry import error_name
+from featurefront.picking.resampling import (
+    N_RESAMPLES,
+    SMOOTH_SCORING,
+    as_masks,
+    fast_enough,
+    refolded,
+    resample,
+)
 from featurefront.picking.rules import Choice, best, near_best, one_se
 from featurefront.picking.stability import StandIn, find_stand_ins, nogueira_index
 from featurefront.problem.hints import gather_hints, single_evidence
-from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.problem import Problem
 from featurefront.problem.space import Masks
-from featurefront.problem.tall import SAMPLE_ROWS, some_rows
+from featurefront.problem.tall import some_rows
 from featurefront.results.describing import subset_table
 from featurefront.results.records import Agreed, Resampling, StandInPair, Subset, figure_of
 from featurefront.settings import as_json
@@ -33,14 +40,12 @@ _MOST_PAIRS_SHOWN = 20
 _STANDARD_ERRORS_BEYOND_FLATTERY = 4
 
 
-def study_agreement(
-    problem: SelectionProblem, front: pd.DataFrame, show: Callable[[int], None]
-) -> Resampling:
-    agreement = Agreement(problem.for_resampling(), show)
+def study_agreement(problem: Problem, front: pd.DataFrame, show: Callable[[int], None]) -> Resampling:
+    agreement = Agreement(fast_enough(problem), show)
     stable = _subset(problem, agreement.stable())
     choices = {"stable": (stable, agreement.reason_for_stable() + _why_off_front(stable, front, problem))}
     is_overruled = False
-    if problem.learner.resamples:
+    if problem.trainer.learner.resamples:
         bits, reason = agreement.recommended(front)
         better = _far_better(subset := _subset(problem, bits), front, problem)
         choices["auto"] = better or (subset, reason + _why_off_front(subset, front, problem, agreement))
@@ -51,7 +56,7 @@ def study_agreement(
         }
     return {
         **agreement.figures(),
-        "is_own_learner": problem.learner.resamples,
+        "is_own_learner": problem.trainer.learner.resamples,
         "is_overruled": is_overruled and problem.space.count > 1,
         "subsets": {rule: as_json(subset) for rule, (subset, _) in choices.items()},
         "reasons": {rule: reason for rule, (_, reason) in choices.items()},
@@ -61,8 +66,8 @@ def study_agreement(
 class Agreement:
     """Ranks the bits of a problem's space by how often, and how early, the resamples chose them."""
 
-    def __init__(self, problem: SelectionProblem, show: Callable[[int], None]) -> None:
-        self._problem, self._space = copy(problem), problem.space
+    def __init__(self, problem: Problem, show: Callable[[int], None]) -> None:
+        self._problem, self._space = problem, problem.space
         self._rng = np.random.default_rng([problem.seed, 6])
         selections = resample(problem, show)
         self._selections = as_masks(selections, self._space.n_bits)
@@ -83,7 +88,9 @@ class Agreement:
         self._copies = [pair for pair in pairs if pair.association >= _ASSOCIATION_OF_A_COPY]
         self._has_costs = "cost" in problem.free_objectives.reported
         self._follows_scorer = _follows_scorer(problem)
-        self._score_name = error_name(problem.metric.name if self._follows_scorer else SMOOTH_SCORING)
+        self._score_name = error_name(
+            problem.trainer.scoring.name if self._follows_scorer else SMOOTH_SCORING
+        )
 
     def stable(self) -> Masks:
         """What half of the resamples chose. Features that stand in for each other pool their votes."""
@@ -137,7 +144,7 @@ class Agreement:
                     f"The search found these features, and in new folds their {self._score_name} is lower "
                     f"than that of any top of the ranking by {N_RESAMPLES} resamples."
                 )
-        first, price, others = bits, self._burdens(bits[None])[0][0], tops[:0]
+        first, price, others = bits, self._costs_and_gaps(bits[None])[0][0], tops[:0]
         if self._has_costs:
             cheaper = front[front["cost"] < price]
             others = of_front(cheaper.nsmallest(_MOST_OF_THE_FRONT, "error")["features"])
@@ -145,7 +152,7 @@ class Agreement:
             if not (is_equal := measure(trials) <= self._bound(lowest)).any():
                 break
             bits = trials[is_equal.argmax()]
-        if self._burdens(bits[None])[0][0] < price:
+        if self._costs_and_gaps(bits[None])[0][0] < price:
             reason = (
                 f"It is the cheapest subset found whose {self._score_name} in new folds is about as low as "
                 f"that of the best candidate, which costs {price:,.6g}."
@@ -153,7 +160,7 @@ class Agreement:
         elif (bits != first).any():
             reason += f" Some gave way for fewer gaps, which hardly raised the {self._score_name}, if at all."
         has_copies = np.isin(originals[originals != np.arange(len(bits))], [-1, *np.flatnonzero(bits)]).any()
-        return bits, reason + " Copies of its features are left out." * bool(has_copies)
+        return bits, f"{reason} Copies of its features are left out." if has_copies else reason
 
     def comparison(self, subset: Subset, rival: Subset) -> str:
         own, other = self._measure(np.array([self._bits(each["features"]) for each in (subset, rival)]))
@@ -161,14 +168,14 @@ class Agreement:
 
     def _bound(self, lowest: float) -> float:
         """Within it the data cannot tell subsets apart: a small share, and one row's worth."""
-        return lowest + abs(lowest) * _TOLERANCE + 1 / len(self._problem.frame)
+        return lowest + abs(lowest) * _TOLERANCE + 1 / len(self._problem.data)
 
     @cached_property
     def _measure(self) -> Callable[[Masks], NDArray[np.float64]]:
         problem = self._problem
-        n_rows = min(len(problem.frame), _MOST_ROWS)
-        samples = [some_rows(problem, n_rows, self._rng, problem.groups) for _ in range(_N_SHUFFLES)]
-        scoring = problem.metric.scoring if self._follows_scorer else SMOOTH_SCORING
+        n_rows = min(len(problem.data), _MOST_ROWS)
+        samples = [some_rows(problem, n_rows, self._rng, problem.data.groups) for _ in range(_N_SHUFFLES)]
+        scoring = problem.trainer.scoring.scorer_or_name if self._follows_scorer else SMOOTH_SCORING
         scorers = [refolded(problem, rows, self._rng, scoring).scorer for rows in samples]
         return lambda bits: np.mean([scorer.errors(problem.expand(bits)) for scorer in scorers], axis=0)
 
@@ -177,10 +184,12 @@ class Agreement:
 
         A copy only doubles a feature's weight in the distance, which can pass for a gain.
         """
-        originals, frame = np.arange(len(places)), self._problem.frame
+        originals, frame = np.arange(len(places)), self._problem.data.frame
 
         def key(bit: int) -> tuple[float, ...]:
-            return (-1,) if bit < 0 else (*self._burdens(as_masks([[bit]], len(places)))[0], places[bit])
+            return (
+                (-1,) if bit < 0 else (*self._costs_and_gaps(as_masks([[bit]], len(places)))[0], places[bit])
+            )
 
         for feature, other, _ in self._copies:
             bit, own = self._bit_of[[feature, other]].tolist()
@@ -189,7 +198,7 @@ class Agreement:
                 originals[bit] = own
         return originals
 
-    def _burdens(self, bits: Masks) -> list[tuple[float, float]]:
+    def _costs_and_gaps(self, bits: Masks) -> list[tuple[float, float]]:
         """Each subset's cost, and its share of the gaps."""
         masks, measure = self._problem.expand(bits), self._problem.free_objectives.measure
         costs = measure("cost", masks) if self._has_costs else np.zeros(len(masks))
@@ -205,14 +214,17 @@ class Agreement:
         for bit in sorted(members):
             subsets += [members - {bit} | {other} for other in self._stand_ins_of(bit)]
             is_paid_for = self._has_costs and bit_costs[bit] > 0
-            subsets += [members - {bit}] * bool(is_paid_for or not has_evidence[bit])
+            if is_paid_for or not has_evidence[bit]:
+                subsets.append(members - {bit})
         trials = np.vstack([as_masks([sorted(subset) for subset in subsets], len(bits)), others])
-        own, *burdens = self._burdens(np.vstack([bits, trials]))
-        places = [place for place in np.flatnonzero(self._space.admits(trials)) if burdens[place] < own]
-        return trials[sorted(places, key=burdens.__getitem__)]
+        own, *costs_and_gaps = self._costs_and_gaps(np.vstack([bits, trials]))
+        places = [
+            place for place in np.flatnonzero(self._space.admits(trials)) if costs_and_gaps[place] < own
+        ]
+        return trials[sorted(places, key=costs_and_gaps.__getitem__)]
 
     def _bits(self, features: Any) -> Masks:
-        return self._problem.constraints.bits_of(self._problem.frame.columns.isin(features)[None])[0]
+        return self._problem.constraints.bits_of(self._problem.data.frame.columns.isin(features)[None])[0]
 
     def _stand_ins_of(self, bit: int) -> list[int]:
         return [
@@ -249,7 +261,7 @@ def _describe(pair: StandIn, names: tuple[str, ...], chosen: Masks) -> StandInPa
     }
 
 
-def _subset(problem: SelectionProblem, bits: Masks) -> Subset:
+def _subset(problem: Problem, bits: Masks) -> Subset:
     return subset_table(problem, problem.expand(bits[None])).to_dict("records")[0]
 
 
@@ -260,29 +272,29 @@ def _rival(front: pd.DataFrame) -> Subset:
     return near_best(front).sort_values(["cost", "n_features", "error"], kind="stable").to_dict("records")[0]
 
 
-def _far_better(subset: Subset, front: pd.DataFrame, problem: SelectionProblem) -> Choice | None:
+def _far_better(subset: Subset, front: pd.DataFrame, problem: Problem) -> Choice | None:
     """Forward selection misses features that matter only in threes. Then the search is far ahead of it."""
     rival, error = _rival(front), subset["error"]
-    noise = max(subset["error_se"], np.sqrt(max(error * (1 - error), 0) / len(problem.frame)))
+    noise = max(subset["error_se"], np.sqrt(max(error * (1 - error), 0) / len(problem.data)))
     # On a tall table the candidates were judged on a sample, and only the front speaks for all the rows.
-    is_surer = len(problem.frame) > SAMPLE_ROWS and _follows_scorer(problem)
+    is_surer = len(problem.data) > SAMPLE_ROWS and _follows_scorer(problem)
     if error - rival["error"] > (1 if is_surer else _STANDARD_ERRORS_BEYOND_FLATTERY) * noise:
         merit = "cheapest" if "cost" in front else "smallest"
         return rival, (
             f"The search found it {'' if is_surer else 'far '}better than what {N_RESAMPLES} resamples "
-            f"agreed on ({error_name(problem.metric.name)} {error:.3f}), and it is the {merit} within one "
-            "standard error of the lowest."
+            f"agreed on ({error_name(problem.trainer.scoring.name)} {error:.3f}), and it is the {merit} "
+            "within one standard error of the lowest."
         )
     return None
 
 
-def _follows_scorer(problem: SelectionProblem) -> bool:
+def _follows_scorer(problem: Problem) -> bool:
     """For accuracy, the Brier score is a steadier judge."""
-    return problem.metric.name != "accuracy"
+    return problem.trainer.scoring.name != "accuracy"
 
 
 def _why_off_front(
-    subset: Subset, front: pd.DataFrame, problem: SelectionProblem, judge: Agreement | None = None
+    subset: Subset, front: pd.DataFrame, problem: Problem, judge: Agreement | None = None
 ) -> str:
     if subset["features"] in set(front["features"]):
         return ""

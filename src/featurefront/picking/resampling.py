@@ -1,17 +1,21 @@
 """Forward selection, repeated on resamples of the rows."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from featurefront.arrays import Rows
 from featurefront.findings.notices import noticing
+from featurefront.learners.neighbors.learner import NeighborsLearner
 from featurefront.messages import InputError
 from featurefront.problem.hints import gather_hints
-from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.problem import Problem
 from featurefront.problem.space import Masks
-from featurefront.problem.tall import some_rows
+from featurefront.problem.tall import on_rows, some_rows
+from featurefront.problem.trainer import Trainer
+from featurefront.targets.classes import Classes
 
 N_RESAMPLES = 20
 SMOOTH_SCORING = "neg_brier_score"  # accuracy moves in steps of a row, so it ties and follows noise
@@ -23,31 +27,44 @@ _MOST_STEPS = 25
 _PATIENCE = 3
 
 
-def resample(problem: SelectionProblem, show: Callable[[int], None]) -> list[list[int]]:
+def fast_enough(problem: Problem) -> Problem:
+    """The same subsets under their own learner if it can be resampled, or else k-NN on the strata."""
+    if problem.trainer.learner.resamples:
+        return problem
+    target, splits = problem.data.target, problem.splits
+    data = replace(
+        problem.data, target=Classes(target.name, target.strata, np.arange(target.strata.max() + 1))
+    )
+    learner = NeighborsLearner(n_neighbors=min(5, *(len(split.train) for split in splits)))
+    method = replace(problem.trainer.method, learner=learner, scoring=None, cv=splits)
+    return Problem(problem.subsets, Trainer(data, method, problem.constraints.usable))
+
+
+def resample(problem: Problem, show: Callable[[int], None]) -> list[list[int]]:
     """For each resample, the bits that it chose, in the order in which it took them."""
     rng, selections = np.random.default_rng([problem.seed, 2]), []
-    most_rows = np.clip(len(problem.frame) // 5, _MOST_ROWS, 2 * _MOST_ROWS)
-    n_rows = min(round(_SHARE_OF_ROWS * len(problem.frame)), most_rows)
+    most_rows = np.clip(len(problem.data) // 5, _MOST_ROWS, 2 * _MOST_ROWS)
+    n_rows = min(round(_SHARE_OF_ROWS * len(problem.data)), most_rows)
     for done in range(1, N_RESAMPLES + 1):
-        rows = some_rows(problem, n_rows, rng, problem.groups, _SHARE_OF_ROWS)
+        rows = some_rows(problem, n_rows, rng, problem.data.groups, _SHARE_OF_ROWS)
         selections.append(select_forward(refolded(problem, rows, rng)))
         show(done)
     return selections
 
 
 def refolded(
-    problem: SelectionProblem, rows: Rows, rng: np.random.Generator, scoring: Any = SMOOTH_SCORING
-) -> SelectionProblem:
+    problem: Problem, rows: Rows, rng: np.random.Generator, scoring: Any = SMOOTH_SCORING
+) -> Problem:
     """The problem on some rows, in new folds."""
     seed = int(rng.integers(2**31))
     with noticing(silent=True):
         try:
-            return problem.on_rows(rows, 10, seed, scoring)
+            return on_rows(problem, rows, 10, seed, scoring)
         except InputError:  # too few rows or groups to spare any
-            return problem.on_rows(np.arange(len(problem.frame)), problem.splits, seed, scoring)
+            return on_rows(problem, np.arange(len(problem.data)), problem.splits, seed, scoring)
 
 
-def select_forward(problem: SelectionProblem) -> list[int]:
+def select_forward(problem: Problem) -> list[int]:
     """The second step also tries the pairs that interact, since neither of them would be taken alone."""
     hints, space = gather_hints(problem), problem.space
     candidates = np.argsort(hints.ranks)[: max(_MOST_CANDIDATES, space.least)].tolist()

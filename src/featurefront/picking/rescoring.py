@@ -5,8 +5,7 @@ import pandas as pd
 
 from featurefront.messages import InputError
 from featurefront.picking.limits import PickLimits
-from featurefront.problem.constraints import Columns
-from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.problem import Problem
 from featurefront.results.describing import front_table, subset_table
 from featurefront.search.algorithm import Tuning
 from featurefront.search.catalog import start_search
@@ -15,21 +14,21 @@ from featurefront.search.loop import Limits
 _MOST_RESCORED = 30
 
 
-def candidates_for(problem: SelectionProblem, front: pd.DataFrame, limits: PickLimits) -> pd.DataFrame:
+def candidates_for(problem: Problem, front: pd.DataFrame, limits: PickLimits) -> pd.DataFrame:
     """The subsets to pick among.
 
     A front often has its best column in every row, so barring it leaves none.
     """
-    columns = Columns(problem.feature_names)
+    columns = problem.subsets.columns
     if limits.features:
         mask = columns.mask("features", limits.features)
         is_same = front["features"].map(tuple(columns.named(mask)).__eq__)
         return front[is_same] if is_same.any() else subset_table(problem, mask[None])
     if not limits.exclude:
         return front
-    barred = columns.mask("exclude", limits.exclude)
-    narrowed = problem.narrowed(barred)
-    if problem.scorer.tolerance is not None and narrowed.space.n_bits:  # scores then cost next to nothing
+    barred = problem.data.frame.columns.isin(limits.exclude)
+    narrowed = Problem(problem.subsets.without(barred), problem.trainer)
+    if problem.scorer.is_monotone and narrowed.space.n_bits:  # scores then cost next to nothing
         start_search("beam", narrowed, Tuning(), Limits()).run()
         return front_table(narrowed)
     masks = (

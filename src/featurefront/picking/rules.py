@@ -36,12 +36,8 @@ def check_rule(rule: object, has_fitness: bool = False) -> None:
 
 
 def rule_of(result: Result, name: str) -> str:
-    """What a name stands for in this run. A model's default is always on its front."""
-    return (
-        "sufficient"
-        if name == "auto" and (result.command == "fit" or result.has_signal is not None)
-        else name
-    )
+    """What a name stands for in this run."""
+    return result.default_rules["auto"] if name == "auto" else name
 
 
 def choose(
@@ -65,7 +61,7 @@ def choose(
         result,
         picked=subset,
         formula=formula,
-        unflagged=result.unflagged if subset["features"] == result.picked.get("features") else None,
+        unflagged=result.unflagged if subset["features"] == result.picked["features"] else None,
         other_formulas=list(by_features.values()) if result.other_formulas else [],
         pick=Pick(
             rule=rule,
@@ -136,19 +132,22 @@ def sufficient(front: pd.DataFrame, result: Result) -> Choice:
     """The cheapest, and then the smallest. A fifth of the rows incomplete counts as one feature more."""
     lowest = best(front)[0]
     # What limits put out of the reference's reach is noise too, of which idle features explain a part.
-    lost = max(0, lowest["error"] - result.front["error"].min()) * (result.has_signal is not None)
+    lost = 0 if result.n_splits else max(0, lowest["error"] - result.front["error"].min())
     tolerance = lowest["error_se"] + _IDLE_SHAPES * lost / result.data["rows"]
     near = front[front["error"] <= lowest["error"] + tolerance + 1e-12]
     incomplete = near.get("incomplete_rows", 1 - near["complete_rows"] / result.data["rows"])
     keys = near.assign(size=np.round(near["n_features"] + 5 * incomplete, 9))
     has_costs = "cost" in front
-    order = keys.sort_values([*["cost"] * has_costs, "size", "error"], kind="stable").index
+    order = keys.sort_values(
+        ["cost", "size", "error"] if has_costs else ["size", "error"], kind="stable"
+    ).index
     (subset,) = front.loc[order[:1]].to_dict("records")
     if result.has_signal is False:
         return subset, "No model does clearly better than none, and this is the smallest."
     merit = "cheapest" if has_costs else "smallest"
-    merit += " and most complete" * bool(result.data["missing_cells"])
-    noun = "model" if result.command == "fit" else "subset"
+    if result.data["missing_cells"]:
+        merit += " and most complete"
+    noun = "subset" if result.n_splits else "model"
     return subset, f"It is the {merit} {noun} that the data cannot tell from the best."
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from featurefront.problem.hints import sample_matrix
-from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.problem import Problem
 from featurefront.problem.space import Masks
 
 LEAST_ASSOCIATION = 0.8
@@ -36,10 +36,10 @@ def nogueira_index(selections: Masks) -> float | None:
     return round(float(1 - selections.var(axis=0, ddof=1).mean() / (share * (1 - share))), 12)
 
 
-def find_stand_ins(problem: SelectionProblem, features: NDArray[np.intp]) -> list[StandIn]:
+def find_stand_ins(problem: Problem, features: NDArray[np.intp]) -> list[StandIn]:
     """For each of these features, the others that carry nearly the same information."""
     matrix, owners, rows = sample_matrix(problem)
-    is_observed = problem.frame.take(rows).notna().to_numpy()
+    is_observed = problem.data.frame.take(rows).notna().to_numpy()
     centred = (matrix - matrix.mean(axis=0)) * is_observed[:, owners]
     directions = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-12)
     found = []
@@ -54,7 +54,8 @@ def find_stand_ins(problem: SelectionProblem, features: NDArray[np.intp]) -> lis
             shared = is_observed[:, feature] & is_observed[:, other]
             if likeness[other] and shared.sum() >= _LEAST_SHARED_ROWS:
                 strength = association(*(matrix[:, owners == each][shared] for each in (feature, other)))
-                found += [StandIn(feature, other, strength)] * (strength >= LEAST_ASSOCIATION)
+                if strength >= LEAST_ASSOCIATION:
+                    found.append(StandIn(feature, other, strength))
     return found
 
 

@@ -1,13 +1,19 @@
 """The sentences about a model's performance, which the terminal and the report share."""
 
 from featurefront.learners.formula import Formula, Term
-from featurefront.messages import counted
-from featurefront.metrics.measures import MEANINGS
-from featurefront.results.records import Estimate, Interval, SampleSize, Stability, Subset, figure_of
+from featurefront.messages import capitalised, counted
+from featurefront.metrics.catalog import EVALUATIONS
+from featurefront.metrics.intervals import Interval
+from featurefront.metrics.registry import METRICS, baseline_name, error_name, in_a_sentence, metric_of
+from featurefront.results.records import Estimate, SampleSize, Stability, Subset, figure_of
 from featurefront.results.result import Result
+from featurefront.targets.target import Target
 
-BASELINES = {"no_features": "no features", "kept": "the kept columns alone", "all_columns": "all columns"}
-SEARCH_SCORE = "The search score only orders the models, lowest first. It is not their performance."
+_BASELINES = {
+    "no_features": "a model with no columns",
+    "kept": "one with the kept columns alone",
+    "all_columns": "one with all columns",
+}
 
 
 def number(value: float) -> str:
@@ -29,38 +35,64 @@ def with_span(interval: Interval) -> str:
 
 
 def main_metric(result: Result) -> Interval | None:
-    return next(iter(result.estimate.get("metrics", {}).values()), None) if result.estimate else None
+    return next(iter(result.estimate["metrics"].values()), None) if result.estimate else None
 
 
 def main_title(estimate: Estimate) -> str:
-    return MEANINGS[next(iter(estimate["metrics"]))].title
+    return METRICS[next(iter(estimate["metrics"]))].title
 
 
 def headline(metrics: dict[str, Interval], lead: str = "To expect on new rows") -> str:
     if not metrics:
         return "Too few rows were held out to measure the performance."
-    (name, first), *others = metrics.items()
-    rest = "".join(f", {MEANINGS[name].title} {number(each['value'])}" for name, each in others[:1])
-    return f"{lead}: {MEANINGS[name].title} {number(first['value'])} (95% interval {span(first)}){rest}."
+    figures = [
+        f"{in_a_sentence(METRICS[name].title)} {number(each['value'])}" for name, each in metrics.items()
+    ]
+    figures[0] += f" (95% interval {span(next(iter(metrics.values())))})"
+    return f"{lead}: {', '.join(figures[:2])}."
 
 
-def comparison_sentences(estimate: Estimate) -> list[str]:
-    sentences = []
-    for name, rival in BASELINES.items():
-        if own := estimate["baselines"].get(name):
-            gain = own["gain"]
-            verdict = (
-                "beats"
-                if gain["low"] > 0
-                else "does worse than"
-                if gain["high"] < 0
-                else "cannot be told from"
-            )
-            sentences.append(
-                f"It {verdict} {rival} ({main_title(estimate)} {own['value']:.3f}; difference "
-                f"{gain['value']:+z.3f}, {gain['low']:+z.3f} to {gain['high']:+z.3f})."
-            )
+def estimate_sentences(estimate: Estimate, kind: type[Target]) -> list[str]:
+    """The headline first, and then what it is worth beside the baselines."""
+    sentences = [headline(estimate["metrics"]), *verdicts(estimate)] if estimate["metrics"] else []
+    if not estimate["baselines"] or metric_of(estimate["scoring"]) not in estimate["metrics"]:
+        sentences.append(error_sentence(estimate, kind))  # the intervals do not speak for its scoring
     return sentences
+
+
+def verdicts(estimate: Estimate) -> list[str]:
+    """A baseline is beaten if the interval of the gain over it lies above 0."""
+    sentences = []
+    for name, rival in _BASELINES.items():
+        if not (own := estimate["baselines"].get(name)):
+            continue
+        gain, verdict = own["gain"], "cannot be told from"
+        if gain["low"] > 0:
+            verdict = "predicts better than"
+        elif gain["high"] < 0:
+            verdict = "predicts worse than"
+        sentences.append(
+            f"It {verdict} {rival} ({in_a_sentence(main_title(estimate))} {own['value']:.3f}; gain "
+            f"{gain['value']:+z.3f}, {gain['low']:+z.3f} to {gain['high']:+z.3f})."
+        )
+    return sentences
+
+
+def error_sentence(estimate: Estimate, kind: type[Target]) -> str:
+    scoring = estimate["scoring"]
+    blind = baseline_name(scoring, EVALUATIONS[kind.measured_as].baseline_name)
+    return (
+        f"{capitalised(error_name(scoring))} on held-out rows: {estimate['error']:.3f} (SD "
+        f"{estimate['error_sd']:.3f} over {counted(len(estimate['folds']), 'outer fold')}), against "
+        f"{estimate['all_features_error']:.3f} for all columns and {estimate['majority_error']:.3f} for "
+        f"{blind}."
+    )
+
+
+def missing_estimate_sentence(result: Result) -> str:
+    if result.outdated_estimate:
+        return "The run's estimate was made for another pick. For this one, run featurefront assess DIR FILE."
+    return "The performance to expect on new rows was not estimated."
 
 
 def incomplete_share(result: Result, subset: Subset) -> float:
@@ -74,10 +106,15 @@ def incomplete_share(result: Result, subset: Subset) -> float:
 
 def reliance_sentence(result: Result) -> str:
     rows, share = result.data["rows"], incomplete_share(result, result.picked)
-    if not share:
-        return "No row needs a filled-in value."
-    count = f"{rows - result.picked['complete_rows']:,} of {counted(rows, 'row')}"
-    return f"{'Under 1%' if share < 0.01 else format(share, '.0%')} of rows need a filled-in value ({count})."
+    own = "No row needs a filled-in value"
+    if share:
+        count = f"{rows - result.picked['complete_rows']:,} of {counted(rows, 'row')}"
+        own = (
+            f"{'Under 1%' if share < 0.01 else format(share, '.0%')} of rows need a filled-in value ({count})"
+        )
+    if (every := rows - result.gaps["complete_rows"]) <= rows - result.picked["complete_rows"]:
+        return f"{own}."
+    return f"{own}; with all searched columns, {every:,} would."
 
 
 def expected(result: Result, limit: str) -> dict[float, Interval]:
@@ -87,9 +124,7 @@ def expected(result: Result, limit: str) -> dict[float, Interval]:
     """
     estimate = result.estimate or result.outdated_estimate
     return {
-        each["most"]: each
-        for each in (estimate.get("expected", []) if estimate else [])
-        if each["limit"] == limit
+        each["most"]: each for each in (estimate["expected"] if estimate else []) if each["limit"] == limit
     }
 
 

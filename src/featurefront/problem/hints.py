@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import stats
 
-from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.problem import Problem
 from featurefront.problem.tall import some_rows
 
 Matrix = NDArray[np.float64]
@@ -30,9 +30,9 @@ class Hints(NamedTuple):
     is_slow: bool  # whether scoring is so slow that a search should learn from small batches
 
 
-def gather_hints(problem: SelectionProblem) -> Hints:
+def gather_hints(problem: Problem) -> Hints:
     matrix, features, rows = sample_matrix(problem)
-    strata = np.unique(problem.target.strata[rows], return_inverse=True)[1]
+    strata = np.unique(problem.data.target.strata[rows], return_inverse=True)[1]
     n_features, constraints = len(problem.feature_names), problem.constraints
     ranks = []
     for scores in (class_separation(matrix, strata), relief(matrix, strata)):
@@ -52,7 +52,7 @@ def gather_hints(problem: SelectionProblem) -> Hints:
     )
 
 
-def shortlist(problem: SelectionProblem) -> NDArray[np.intp]:
+def shortlist(problem: Problem) -> NDArray[np.intp]:
     """The bits that are worth trying, the most promising first."""
     if (features := problem.scorer.shortlist()) is None:
         return np.argsort(gather_hints(problem).ranks)
@@ -60,10 +60,10 @@ def shortlist(problem: SelectionProblem) -> NDArray[np.intp]:
     return pd.unique(np.concatenate([bits[bits >= 0], np.arange(problem.space.n_bits)]))
 
 
-def single_evidence(problem: SelectionProblem) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+def single_evidence(problem: Problem) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
     """Each bit's rank by the F-test, and whether it is significant at a false discovery rate of 5%."""
     matrix, features, rows = sample_matrix(problem)
-    strata = np.unique(problem.target.strata[rows], return_inverse=True)[1]
+    strata = np.unique(problem.data.target.strata[rows], return_inverse=True)[1]
     by_feature = np.zeros(len(problem.feature_names))
     np.maximum.at(by_feature, features, np.round(class_separation(matrix, strata), 9))
     shares, between = problem.constraints.per_bit(by_feature), max(1, strata.max())
@@ -71,11 +71,11 @@ def single_evidence(problem: SelectionProblem) -> tuple[NDArray[np.intp], NDArra
     return _ranks(-shares), stats.false_discovery_control(chances) < 0.05
 
 
-def sample_matrix(problem: SelectionProblem) -> tuple[Matrix, NDArray[np.intp], NDArray[np.intp]]:
+def sample_matrix(problem: Problem) -> tuple[Matrix, NDArray[np.intp], NDArray[np.intp]]:
     """Enough prepared rows to judge columns by; each column's feature; and which rows they are."""
     n_rows = min(_MOST_ROWS, max(100, _MOST_CELLS // len(problem.feature_names)))
     rows = some_rows(problem, n_rows, np.random.default_rng(problem.seed), None)
-    matrix, features = problem.preparation.matrix(problem.frame.take(rows))
+    matrix, features = problem.trainer.preparation.matrix(problem.data.frame.take(rows))
     return np.nan_to_num(matrix), features, rows
 
 

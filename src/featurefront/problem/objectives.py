@@ -22,7 +22,7 @@ class Costs:
     """A feature's cost, or a group's: that given under its name, or else that of its dearest member."""
 
     def __init__(self, costs: Any, columns: Columns, groups: Mapping[Any, Masks], usable: Masks) -> None:
-        given = _as_mapping(costs, columns)
+        given = costs_by_reference(costs, columns)
         self._own = np.full(len(columns.names), given.pop("*", np.nan))
         by_group = {name: given.pop(name) for name in groups if isinstance(name, str) and name in given}
         for reference, cost in given.items():
@@ -54,7 +54,7 @@ class Costs:
         return np.round(costs, 11 - math.ceil(math.log10(self.total)))  # so that 0.1 + 0.2 equals 0.3
 
 
-def _as_mapping(costs: Any, columns: Columns) -> dict[Any, float]:
+def costs_by_reference(costs: Any, columns: Columns) -> dict[Any, float]:
     if not hasattr(costs, "items"):
         if np.shape(costs) != (len(columns.names),):
             raise InputError(f"costs must map columns to numbers, or list all {len(columns.names)} in order.")

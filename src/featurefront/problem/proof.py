@@ -5,21 +5,21 @@ import numpy as np
 from featurefront.arrays import Masks
 from featurefront.learners.learner import Proof
 from featurefront.problem.objectives import OBJECTIVES
-from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.problem import Problem
 
 _SUBSETS_SURELY_PROVEN = 2**23
 _MOST_FEATURES, _MOST_FEATURES_TRIED = 400, 32
 _WORK_OF_A_TRY = 4e8  # about a tenth of a second
 
 
-def can_try_proof(problem: SelectionProblem) -> bool:
+def can_try_proof(problem: Problem) -> bool:
     n_features, space = problem.constraints.usable.sum(), problem.space
-    has_bounds = problem.scorer.tolerance is not None and set(problem.objectives) <= set(OBJECTIVES)
+    has_bounds = problem.scorer.is_monotone and set(problem.objectives) <= set(OBJECTIVES)
     is_small = n_features <= _MOST_FEATURES and space.count <= _SUBSETS_SURELY_PROVEN
     return bool(has_bounds and space.is_plain and (is_small or n_features <= _MOST_FEATURES_TRIED))
 
 
-def find_contenders(problem: SelectionProblem) -> Masks | None:
+def find_contenders(problem: Problem) -> Masks | None:
     """As bits, every subset that the present front does not beat; None if bounds cannot settle that."""
     kept, space = problem.constraints.kept, problem.space
     free = np.flatnonzero(problem.constraints.usable & ~kept)

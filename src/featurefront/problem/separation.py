@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.problem import Problem
 from featurefront.problem.space import Masks
 
 Matrix = NDArray[Any]
@@ -36,10 +36,10 @@ class Separation(NamedTuple):
         return cls(within, means.T * np.sqrt(sizes / len(labels)), bits)
 
     @classmethod
-    def of_problem(cls, problem: SelectionProblem) -> Self:
+    def of_problem(cls, problem: Problem) -> Self:
         """On the prepared table. The classes of a regression are the fifths of its values."""
-        matrix, features = problem.preparation.matrix(problem.frame)
-        return cls.of_matrix(matrix, problem.target.strata, problem.constraints.bit_of_feature[features])
+        matrix, features = problem.trainer.preparation.matrix(problem.data.frame)
+        return cls.of_matrix(matrix, problem.data.target.strata, problem.constraints.bit_of_feature[features])
 
     def measure(self, mask: Masks) -> float:
         columns = np.flatnonzero(np.append(mask, True)[self.bits])

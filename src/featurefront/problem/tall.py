@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from featurefront.arrays import Rows, Split
-from featurefront.data.folds import sample_rows, with_rare_rows
+from featurefront.data.samples import sample_rows, with_rare_rows
 from featurefront.findings.notices import noticing
+from featurefront.learners.learner import SAMPLE_ROWS
 from featurefront.messages import InputError
 from featurefront.metrics.catalog import evaluation_of
-from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.problem import Problem
 from featurefront.problem.space import Masks, Objectives
 
-SAMPLE_ROWS = 5000
 MOST_QUERIES = 5000
 _MOST_FINALISTS = 30
 _SECONDS_FOR_FINALISTS = 10  # nominal
@@ -29,27 +29,32 @@ def check_max_rows(max_rows: Any) -> None:
         raise InputError(f"max_rows must be 'auto', None or a whole number of at least 20; got {max_rows!r}.")
 
 
-def sampled(problem: SelectionProblem, n_rows: int, cv: Any) -> SelectionProblem:
+def on_rows(problem: Problem, rows: Rows, cv: Any, seed: int, scoring: Any = None) -> Problem:
+    """The same subsets, with the error measured on some rows (ascending)."""
+    return Problem(problem.subsets, problem.trainer.on_rows(rows, cv, seed, scoring))
+
+
+def sampled(problem: Problem, n_rows: int) -> Problem:
     """The problem on a stratified sample, or on whole groups. A list of splits is cut down to it."""
-    strata, rng = problem.target.strata, np.random.default_rng([problem.seed, 3])
-    rows = sample_rows(strata, n_rows, rng, problem.groups)
-    rows = with_rare_rows(rows, strata, rng, problem.groups)
-    if not isinstance(cv, Integral | None):
+    strata, rng = problem.data.target.strata, np.random.default_rng([problem.seed, 3])
+    rows = sample_rows(strata, n_rows, rng, problem.data.groups)
+    rows = with_rare_rows(rows, strata, rng, problem.data.groups)
+    if not isinstance(cv := problem.trainer.method.cv, Integral | None):
         cv = [[np.flatnonzero(np.isin(rows, side)) for side in split] for split in problem.splits]
     try:
-        return problem.on_rows(rows, cv, problem.seed)
+        return on_rows(problem, rows, cv, problem.seed)
     except InputError as error:
         raise InputError(f"In a sample of {len(rows):,} rows: {error} Or raise max_rows.") from error
 
 
 def some_rows(
-    problem: SelectionProblem, n_rows: int, rng: np.random.Generator, groups: Rows | None, share: float = 1.0
+    problem: Problem, n_rows: int, rng: np.random.Generator, groups: Rows | None, share: float = 1.0
 ) -> Rows:
     """A sample to judge features by. It keeps a rare class on a tall table, or if the scorer may need it."""
-    strata = problem.target.strata
+    strata = problem.data.target.strata
     rows = sample_rows(strata, n_rows, rng, groups)
-    weighs_rows_alike = problem.metric.name in (
-        evaluation_of(problem.target).default_scoring,
+    weighs_rows_alike = problem.trainer.scoring.name in (
+        evaluation_of(problem.data.target).default_scoring,
         "neg_brier_score",
     )
     if weighs_rows_alike and len(strata) <= SAMPLE_ROWS:
@@ -57,7 +62,7 @@ def some_rows(
     return with_rare_rows(rows, strata, rng, groups, share)
 
 
-def rescored(problem: SelectionProblem, searched: SelectionProblem) -> SelectionProblem:
+def rescored(problem: Problem, searched: Problem) -> Problem:
     """The whole problem with the sample's front scored: in its own folds or, if those are slow, in a few."""
     front = searched.front()
     masks: Masks = front.masks[_finalists(searched.scale(front.objectives), problem.error_axis)]
@@ -65,14 +70,14 @@ def rescored(problem: SelectionProblem, searched: SelectionProblem) -> Selection
     if len(masks) * problem.scorer.seconds(masks.sum(axis=1).mean()) > _SECONDS_FOR_FINALISTS:
         splits = _few_splits(problem)
     with noticing(silent=True):
-        final = problem.on_rows(np.arange(len(problem.frame)), splits, problem.seed)
+        final = on_rows(problem, np.arange(len(problem.data)), splits, problem.seed)
     final.evaluate(masks)
     return final
 
 
-def _few_splits(problem: SelectionProblem) -> list[Split]:
+def _few_splits(problem: Problem) -> list[Split]:
     """The last one, thinned; or as many as it takes to test enough rows of a rare class."""
-    strata, name = problem.target.strata, problem.metric.name
+    strata, name = problem.data.target.strata, problem.trainer.scoring.name
     sizes = np.bincount(strata)
     rare = np.where(sizes >= len(problem.splits), sizes, np.inf).argmin()  # one that every fold can have
     last = thinned(problem, problem.splits[-1])
@@ -91,9 +96,9 @@ def _few_splits(problem: SelectionProblem) -> list[Split]:
     ]
 
 
-def thinned(problem: SelectionProblem, split: Split, n_rows: int | None = None) -> Split:
+def thinned(problem: Problem, split: Split, n_rows: int | None = None) -> Split:
     """With all its training rows, and a stratified sample of its test rows if they are many."""
-    rng, strata = np.random.default_rng([problem.seed, 4]), problem.target.strata[split.test]
+    rng, strata = np.random.default_rng([problem.seed, 4]), problem.data.target.strata[split.test]
     return Split(split.train, split.test[sample_rows(strata, n_rows or MOST_QUERIES, rng)])
 
 

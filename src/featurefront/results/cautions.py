@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from featurefront.findings.finding import Finding
 from featurefront.learners.formula import Formula, features_of
-from featurefront.metrics.measures import MEANINGS
+from featurefront.metrics.registry import METRICS
 from featurefront.results.records import Estimate
 from featurefront.results.result import Result
 
@@ -33,14 +33,14 @@ def model_cautions(result: Result) -> Iterator[Finding]:
 
 
 def estimate_cautions(estimate: Estimate, trees: str) -> Iterator[Finding]:
-    baselines = estimate.get("baselines", {})
+    baselines = estimate["baselines"]
     flexible, every = baselines.get("flexible"), baselines.get("all_columns")
     if not flexible or flexible["gain"]["high"] >= 0 or flexible["gain"]["value"] > -_CLEAR_LEAD:
         return
     if "no_features" in baselines and flexible["low"] <= baselines["no_features"]["value"]:
         return
     facts = {
-        "metric": MEANINGS[next(iter(estimate["metrics"]))].title,
+        "metric": METRICS[next(iter(estimate["metrics"]))].title,
         "value": flexible["value"],
         "lead": -flexible["gain"]["value"],
         "all_columns_do_too": bool(every and every["value"] > flexible["value"] - _CLEAR_LEAD),

@@ -1,6 +1,5 @@
 """A problem and its subsets, in the plain values that a result holds."""
 
-import hashlib
 import platform
 from dataclasses import replace
 from functools import cache
@@ -9,14 +8,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from featurefront import __version__
+from featurefront.arrays import Floats
+from featurefront.data.data import Data
 from featurefront.data.folds import parts_of
 from featurefront.learners.learner import Learner, LearnerRecord
-from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.problem import Problem
 from featurefront.problem.space import Masks
-from featurefront.results.records import Gaps
+from featurefront.results.records import GapSummary
 from featurefront.settings import as_json
 from featurefront.tables.frames import is_numeric
 
@@ -24,94 +24,85 @@ _MOST_PATTERNS = 15
 _MOST_COLUMNS_OF_A_PATTERN = 40
 
 
-def front_table(problem: SelectionProblem, skips_rescoring: bool = False) -> pd.DataFrame:
+def front_table(problem: Problem, is_hurried: bool = False) -> pd.DataFrame:
     """A row for each subset of the problem's front, smallest first."""
     front = problem.front()
     errors = front.objectives[:, problem.error_axis]
-    table = subset_table(problem, front.masks, errors, front.n_equivalent, skips_rescoring)
+    table = subset_table(problem, front.masks, errors, front.n_equivalent, is_hurried)
     return table.sort_values(["n_features", "error"], kind="stable", ignore_index=True)
 
 
 def subset_table(
-    problem: SelectionProblem,
+    problem: Problem,
     masks: Masks,
-    errors: NDArray[np.float64] | None = None,
+    errors: Floats | None = None,
     n_equivalent: Any = 0,
-    skips_rescoring: bool = False,
+    is_hurried: bool = False,
 ) -> pd.DataFrame:
     errors = problem.scorer.errors(masks) if errors is None else errors
-    table = pd.DataFrame({"features": [tuple(problem.frame.columns[mask]) for mask in masks]})
+    table = pd.DataFrame({"features": [tuple(problem.data.frame.columns[mask]) for mask in masks]})
     for name in problem.free_objectives.reported:
         table[name] = errors if name == "error" else problem.free_objectives.measure(name, masks)
     table["complete_rows"] = problem.gaps.complete_rows(masks)
-    table["error_se"] = _standard_errors(problem, masks, errors, skips_rescoring)
+    table["error_se"] = _standard_errors(problem, masks, errors, is_hurried)
     table["n_equivalent"] = n_equivalent
     return table
 
 
-def _standard_errors(
-    problem: SelectionProblem, masks: Masks, errors: NDArray[np.float64], skips_rescoring: bool
-) -> Any:
-    if problem.scorer.tolerance is not None:
-        return problem.scorer.tolerance
-    splits = problem.splits
-    if len(splits) == 1 and problem.metric.name != "accuracy" and not skips_rescoring:
-        splits = parts_of(splits[0], problem.target, problem.metric, problem.seed, problem.groups)
-    if skips_rescoring or len(splits) < 2:
+def _standard_errors(problem: Problem, masks: Masks, errors: Floats, is_hurried: bool) -> Any:
+    trainer, data = problem.trainer, problem.data
+    splits = own = trainer.scored_splits
+    if len(own) == 1 and trainer.scoring.name != "accuracy" and not is_hurried:
+        splits = parts_of(own[0], data.target, trainer.scoring, problem.seed, data.groups)
+    if own and (is_hurried or len(splits) < 2):
         # With no spread to go by, the error is taken for a proportion.
-        n_tested = min(len(problem.frame), sum(len(split.test) for split in problem.splits))
+        n_tested = min(len(data), sum(len(split.test) for split in own))
         return np.round(np.sqrt(np.maximum(errors * (1 - errors), 0) / n_tested), 12)
-    scorer = problem.scorer if splits is problem.splits else problem.scorer_on(splits)
-    return np.round(scorer.split_errors(masks).std(axis=1, ddof=1) / np.sqrt(len(splits)), 12)
+    return (problem.scorer if splits is own else trainer.scorer_on(splits)).standard_errors(masks)
 
 
-def describe_problem(problem: SelectionProblem) -> dict[str, Any]:
-    """The fields of a result that no search changes."""
+def describe_table(problem: Problem) -> dict[str, Any]:
+    """The fields of a `TableRecord`."""
+    data, target = problem.data, problem.data.target
     return {
         "data": {
-            "rows": len(problem.frame),
+            "rows": len(data),
             "features": len(problem.feature_names),
             "missing_cells": int(problem.gaps.counts.sum()),
-            "classes": len(problem.target.class_names or ()) or None,
-            **problem.target.facts(),
-            **_describe_sampling(problem),
+            "classes": len(target.class_names or ()) or None,
+            "task": target.task,
+            **target.facts(),
+            **_describe_sampling(data),
         },
-        "task": problem.target.task,
-        "learner": describe_learner(problem.learner),
-        "target": problem.target.name,
-        "objectives": list(problem.objectives),
-        "scoring": problem.metric.name,
+        "task": target.task,
+        "target": target.name,
         "feature_names": list(problem.feature_names),
-        "categorical": [name for name, dtype in problem.frame.dtypes.items() if not is_numeric(dtype)],
-        "excluded": problem.excluded,
-        "set_aside": problem.set_aside,
+        "categorical": [name for name, dtype in data.frame.dtypes.items() if not is_numeric(dtype)],
+        "excluded": problem.subsets.excluded,
+        "set_aside": dict(data.set_aside),
         "gaps": _describe_gaps(problem),
-        "n_groups": None if problem.groups is None or problem.n_repeats else int(problem.groups.max()) + 1,
-        "n_splits": len(problem.splits) if problem.needs_folds else 0,
-        "seed": problem.seed,
-        "data_hash": hash_data(problem),
-        "versions": dict(package_versions()),
+        "n_groups": None if data.groups is None or data.n_repeats else int(data.groups.max()) + 1,
     }
 
 
-def _describe_sampling(problem: SelectionProblem) -> dict[str, Any]:
-    weights = problem.target.weights
+def _describe_sampling(data: Data) -> dict[str, Any]:
     facts = {
-        "effective_rows": weights is not None
-        and round(float(replace(problem.target, design_effect=1).effective_weights().sum()), 1),
-        "repeated_rows": problem.n_repeats,
-        "is_ordered": problem.order is not None,
-        "tick_boxes": dict(problem.tick_boxes),
+        "repeated_rows": data.n_repeats,
+        "is_ordered": data.order is not None,
+        "tick_boxes": dict(data.tick_boxes),
     }
+    if data.target.weights is not None:
+        independent = replace(data.target, design_effect=1)
+        facts["effective_rows"] = round(float(independent.effective_weights().sum()), 1)
     return {name: value for name, value in facts.items() if value}
 
 
-def _describe_gaps(problem: SelectionProblem) -> Gaps:
+def _describe_gaps(problem: Problem) -> GapSummary:
     """Each column's gaps, and the commonest combinations of gaps in the columns that have most."""
     counts = problem.gaps.counts
     gappiest = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_COLUMNS_OF_A_PATTERN)]
-    names = problem.frame.columns[gappiest]
-    codes = problem.frame[names].isna().to_numpy(bool) @ (1 << np.arange(len(names)))
+    names = problem.data.frame.columns[gappiest]
+    codes = problem.data.frame[names].isna().to_numpy(bool) @ (1 << np.arange(len(names)))
     patterns, sizes = np.unique(codes, return_counts=True)
     return {
         "counts": counts.tolist(),
@@ -125,26 +116,6 @@ def _describe_gaps(problem: SelectionProblem) -> Gaps:
             for each in np.argsort(-sizes, kind="stable")[:_MOST_PATTERNS]
         ],
     }
-
-
-def hash_data(problem: SelectionProblem) -> str:
-    """SHA-256 over the names, the cells, the target, the groups, the weights and the order."""
-    digest = hashlib.sha256(repr(problem.feature_names).encode())
-    numbers = problem.frame.select_dtypes(["integer", "floating"], exclude="timedelta")
-    for start in range(0, len(numbers), step := max(1000, 2**20 // max(1, numbers.shape[1]))):
-        part = numbers.iloc[start : start + step].to_numpy(np.float64, na_value=np.nan)
-        digest.update(np.ascontiguousarray(part).tobytes())
-    others = (
-        [column for name, column in problem.frame.items() if name not in numbers]
-        if numbers.size < problem.frame.size
-        else []
-    )
-    others += [pd.Series(each) for each in (problem.target.weights, problem.order) if each is not None]
-    values = problem.target.values
-    outcome = pd.DataFrame(values) if values.dtype.names else pd.Series(values)
-    for column in (*others, outcome, pd.Series(problem.groups, dtype=float)):
-        digest.update(pd.util.hash_pandas_object(column, index=False).to_numpy().tobytes())
-    return digest.hexdigest()
 
 
 def describe_learner(learner: Learner) -> LearnerRecord:

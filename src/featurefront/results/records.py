@@ -7,15 +7,17 @@ from msgspec import Meta
 
 from featurefront.arrays import Finite
 from featurefront.audit.shifts import TrainingProfile
-from featurefront.learners.formula import Formula
 from featurefront.learners.learner import LearnerRecord
 from featurefront.metrics.curves import Curves
-from featurefront.search.loop import Progress
+from featurefront.metrics.intervals import Interval
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=0)]
 Positive = Annotated[int, Meta(ge=1)]
 Names = Annotated[tuple[str, ...], Meta(min_length=1)]
+Ending = Literal[
+    "exhaustion", "proof", "max_evaluations", "max_time", "patience", "memory", "interruption", "algorithm"
+]
 Settings = dict[str, Any]  # a selector's parameters, as JSON holds them
 
 
@@ -40,20 +42,25 @@ def with_tuple(subset: Subset) -> Subset:
     return subset | {"features": tuple(subset["features"])}
 
 
-class Data(TypedDict):
+class TableSummary(TypedDict):
     """The table as read."""
 
     rows: Positive
     features: Positive
     missing_cells: Count
     classes: Positive | None
-    task: NotRequired[str]  # for `fit`, which decides it
+    task: NotRequired[str]
     events: NotRequired[Count]
     horizon: NotRequired[Finite]
     effective_rows: NotRequired[Finite]  # if the rows have weights
     repeated_rows: NotRequired[Count]  # if they were kept together
     is_ordered: NotRequired[bool]
     tick_boxes: NotRequired[dict[str, int | str]]  # column -> what a blank stands for
+
+
+class DefaultRules(TypedDict):
+    auto: str  # what the rule "auto" stands for
+    limits: str  # the rule that picks when only limits are given
 
 
 class Pick(TypedDict):
@@ -72,14 +79,6 @@ class Fold(TypedDict):
     majority_error: Finite
     test_rows: Positive
     training_rows: NotRequired[Positive]
-
-
-class Interval(TypedDict):
-    """With 95% confidence."""
-
-    value: Finite
-    low: Finite
-    high: Finite
 
 
 class Comparison(Interval):
@@ -116,25 +115,24 @@ class Stability(TypedDict):
     largest_movement: Finite  # the same at the 95th percentile of the rows
 
 
-class Evidence(TypedDict, total=False):
-    """A selector has no baselines here, nor what follows them. The first metric is the main one."""
+class Estimate(TypedDict):
+    """What the outer folds measured."""
 
-    metrics: dict[str, Interval]
+    metrics: dict[str, Interval]  # the main one first
     curves: Curves
-    stability: Stability
     baselines: dict[str, Comparison]
     expected: list[Expectation]
     without: dict[str, Interval]  # the main metric when a feature is blank
-    sample_size: SampleSize
+    stability: NotRequired[Stability]
+    sample_size: NotRequired[SampleSize]
+    beats_majority: bool  # by the gain over "no_features"
+    beats_all_features: bool  # by the gain over "all_columns"
 
-
-class Estimate(Evidence):
+    scoring: str  # of the errors here and in the folds
     error: Finite
     error_sd: Finite
     majority_error: Finite
     all_features_error: Finite
-    beats_majority: bool
-    beats_all_features: bool
     folds: Annotated[list[Fold], Meta(min_length=1)]
     classes: list[str] | None
     confusion: list[list[Count]] | None
@@ -173,7 +171,7 @@ class Sample(TypedDict):
     test_rows: NotRequired[Count]
 
 
-class Renamed(TypedDict):
+class ReversedClasses(TypedDict):
     """A subset's search error if the classes sorted the other way, so that equal votes went to the last."""
 
     features: list[str]
@@ -225,7 +223,7 @@ class GapPattern(TypedDict):
     rows: Count
 
 
-class Gaps(TypedDict):
+class GapSummary(TypedDict):
     counts: list[Count]
     complete_rows: Count
     pattern_columns: list[str]
@@ -239,8 +237,8 @@ class Reading(TypedDict):
     columns: list[str]
     how: dict[str, Any]
     declarations: dict[str, dict[str, Any]]
-    roles: NotRequired[dict[str, str]]  # the columns of the groups, the weights and so on
-    options: NotRequired[dict[str, Any]]  # as they were given
+    roles: dict[str, str]  # the columns of the groups, the weights and so on
+    options: dict[str, Any]  # as they were given
 
 
 class Identity(TypedDict):
@@ -250,53 +248,6 @@ class Identity(TypedDict):
     seed: Count
     settings: Settings
     learner: LearnerRecord
-
-
-class StoredResult(TypedDict):
-    """`result.json`."""
-
-    format_version: int
-    data: Data
-    command: Literal["select", "fit"]
-    task: str
-    exact: bool
-    picked: Subset
-    pick: Pick
-    estimate: RunEstimate | None
-    outdated_estimate: RunEstimate | None
-    front: Annotated[list[Subset], Meta(min_length=1)]
-    formula: Formula | None
-    other_formulas: list[Formula]
-    has_signal: bool | None
-    profile: TrainingProfile
-    unflagged: str | None
-    renamed: Renamed | None
-    target: str
-    objectives: list[str]
-    scoring: str
-    algorithm: str
-    n_evaluations: Count
-    n_subsets: Count
-    stopped_by: str
-    partial: bool
-    sample: Sample | None
-    resampling: Resampling | None
-    genetic: Genetic | None
-    convergence: list[Progress]
-    feature_names: list[str]
-    categorical: list[str]
-    excluded: list[str]
-    set_aside: dict[str, str]
-    gaps: Gaps
-    n_groups: Positive | None
-    n_splits: Count
-    notices: list[str]
-    reading: Reading | None
-    settings: Settings
-    learner: LearnerRecord
-    seed: Count
-    data_hash: str
-    versions: dict[str, str]
 
 
 class CheckpointFold(Fold):

@@ -1,88 +1,106 @@
-"""What a run found."""
+"""What a run found. The fields are the keys of `result.json`, so a change here needs an upgrade."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any, Self, cast
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal, Self
 
+import msgspec
 import pandas as pd
 
 from featurefront.audit.shifts import TrainingProfile, profile_of
+from featurefront.data.data import Data
+from featurefront.findings.finding import Finding
+from featurefront.findings.registry import in_words
 from featurefront.learners.catalog import restore_learner
 from featurefront.learners.fitted import FittedModel
 from featurefront.learners.formula import Formula
 from featurefront.learners.learner import LearnerRecord, Training
 from featurefront.messages import InputError
-from featurefront.metrics import naming
-from featurefront.metrics.catalog import EVALUATIONS
+from featurefront.metrics.registry import error_name
 from featurefront.parallel import count_jobs
 from featurefront.results import records
-from featurefront.results.records import StoredResult, Subset, with_tuple
+from featurefront.results.records import Count, Positive, Subset, with_tuple
 from featurefront.search.loop import Progress
-from featurefront.store.rows import TrainingRows
-from featurefront.store.upgrades import RESULT_STEPS, version_of
-from featurefront.targets.catalog import OPTIONS, TARGETS
+from featurefront.targets.catalog import TARGETS
 from featurefront.targets.target import Target
 
-FORMAT_VERSION = version_of(RESULT_STEPS)
+FORMAT_VERSION = 3
+_OF_SINGLE_ROWS = ("training_rows", "predictions")  # which are stored apart
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Result:
-    """A finished run. The keys of `result.json` are its attributes."""
+class TableRecord:
+    """The table, and what was made of it before the search."""
 
-    data: records.Data
-    command: str
+    data: records.TableSummary
     task: str
-    exact: bool
-    picked: Subset
-    pick: records.Pick
-    estimate: records.RunEstimate | None = None
-    outdated_estimate: records.RunEstimate | None = None  # that of an earlier pick, kept in case it returns
-    front: pd.DataFrame
-    formula: Formula | None = None  # of the pick, if its learner has one
-    other_formulas: list[Formula] = field(default_factory=list)  # for other picks, in a run without rows
-    has_signal: bool | None = None
-    profile: TrainingProfile = field(default_factory=dict)
-    unflagged: str | None = None  # a class that the pick gives to no training row
-    renamed: records.Renamed | None = None
     target: str
-    objectives: list[str]
-    scoring: str
-    algorithm: str
-    n_evaluations: int
-    n_subsets: int  # different ones among the evaluations
-    stopped_by: str
-    partial: bool = False
-    sample: records.Sample | None = None
-    resampling: records.Resampling | None = None
-    genetic: records.Genetic | None = None
-    convergence: list[Progress]
     feature_names: list[str]
     categorical: list[str]
     excluded: list[str]
     set_aside: dict[str, str]  # column -> reason
-    gaps: records.Gaps
-    n_groups: int | None
-    n_splits: int
-    notices: list[str] = field(default_factory=list)
+    gaps: records.GapSummary
+    n_groups: Positive | None
+    profile: TrainingProfile = field(default_factory=dict)
     reading: records.Reading | None = None
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def notices(self) -> list[str]:
+        return list(map(in_words, self.findings))
+
+    @property
+    def target_kind(self) -> type[Target]:
+        return TARGETS[self.task]
+
+    @property
+    def tick_boxes(self) -> dict[str, int | str]:
+        return self.data.get("tick_boxes", {})
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """The file's columns of the groups, the weights and so on."""
+        return self.reading["roles"] if self.reading else {}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SearchRecord:
+    """The front, and how it was found."""
+
+    front: pd.DataFrame
+    exact: bool
+    partial: bool = False
+    has_signal: bool | None = None
+    objectives: list[str]
+    scoring: str  # of the front's errors
+    n_splits: Count  # 0 if they are not cross-validated
+    algorithm: str
+    n_evaluations: Count
+    n_subsets: Count  # different ones among the evaluations
+    stopped_by: records.Ending
+    convergence: list[Progress]
+    sample: records.Sample | None = None
+    genetic: records.Genetic | None = None
+    resampling: records.Resampling | None = None
+
+    @property
+    def search_error_name(self) -> str:
+        if not self.n_splits:
+            return "search score"
+        return "search error" if self.scoring == "accuracy" else error_name(self.scoring)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Provenance:
+    """What is needed to repeat the run."""
+
+    command: Literal["select", "fit"]
     settings: records.Settings
+    default_rules: records.DefaultRules
     learner: LearnerRecord
-    seed: int
+    seed: Count
     data_hash: str
     versions: dict[str, str]
-    training_rows: TrainingRows | None = field(default=None, repr=False)
-    predictions: pd.DataFrame | None = field(default=None, repr=False)  # the estimate's, out of fold
-
-    def to_json(self) -> StoredResult:
-        stored = {"format_version": FORMAT_VERSION} | {name: getattr(self, name) for name in _KEYS}
-        return cast(StoredResult, stored | {"front": self.front.to_dict("records")})
-
-    @classmethod
-    def from_json(cls, stored: StoredResult) -> Self:
-        values: dict[str, Any] = {name: value for name, value in stored.items() if name in _KEYS}
-        values["front"] = pd.DataFrame([with_tuple(subset) for subset in stored["front"]])
-        values["picked"] = with_tuple(stored["picked"])
-        return cls(**values)
 
     @property
     def identity(self) -> records.Identity:
@@ -94,36 +112,40 @@ class Result:
             "learner": self.learner,
         }
 
-    @property
-    def target_kind(self) -> type[Target]:
-        return TARGETS[self.task]
 
-    @property
-    def searches_error(self) -> bool:
-        """Whether the front's `error` is shown as one. A model's is only ever called a score."""
-        return self.command == "select" and self.n_splits > 0
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Result(Provenance, SearchRecord, TableRecord):
+    """A finished run. The keys of `result.json` are its attributes."""
 
-    @property
-    def error_name(self) -> str:
-        return naming.error_name(self.scoring)
+    picked: Subset
+    pick: records.Pick
+    formula: Formula | None = None  # of the pick, if its learner has one
+    other_formulas: list[Formula] = field(default_factory=list)  # for other picks, in a run without rows
+    unflagged: str | None = None  # a rare class that the pick predicts for none of its training rows
+    renamed: records.ReversedClasses | None = None
+    estimate: records.RunEstimate | None = None
+    outdated_estimate: records.RunEstimate | None = None  # that of an earlier pick, kept in case it returns
 
-    @property
-    def search_error_name(self) -> str:
-        return naming.search_error_name(self.scoring) if self.n_splits else "search score"
+    training_rows: Data | None = field(default=None, repr=False)
+    predictions: pd.DataFrame | None = field(default=None, repr=False)  # the estimate's, out of fold
 
-    @property
-    def baseline_name(self) -> str:
-        return naming.baseline_name(self.scoring, EVALUATIONS[self.target_kind.measured_as].baseline_name)
+    def to_json(self) -> dict[str, Any]:
+        stored = {"format_version": FORMAT_VERSION} | {name: getattr(self, name) for name in STORED_FIELDS}
+        findings = {"findings": msgspec.to_builtins(self.findings), "notices": self.notices}
+        return stored | {"front": self.front.to_dict("records")} | findings
 
-    @property
-    def tick_boxes(self) -> dict[str, int | str]:
-        return self.data.get("tick_boxes", {})
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        values = {name: stored[name] for name in STORED_FIELDS}
+        values["front"] = pd.DataFrame([with_tuple(subset) for subset in stored["front"]])
+        values["picked"] = with_tuple(stored["picked"])
+        values["findings"] = msgspec.convert(stored["findings"], list[Finding])
+        return cls(**values)
 
-    def roles(self) -> dict[str, str]:
-        """The file's columns of the groups, the weights and so on. Version 1 excluded its groups last."""
-        if self.reading and "roles" not in self.reading and self.n_groups:
-            return {"groups": self.settings["exclude"][-1]}
-        return self.reading.get("roles", {}) if self.reading else {}
+    def with_estimate(self, estimate: records.Estimate, predictions: pd.DataFrame) -> Self:
+        """One that was made for the present pick."""
+        own = records.RunEstimate(**estimate, features=list(self.picked["features"]), pick=self.pick)
+        return replace(self, estimate=own, outdated_estimate=None, predictions=predictions)
 
     def subsets(self) -> list[Subset]:
         """The front's rows, and then the pick if it is not among them."""
@@ -155,11 +177,9 @@ class Result:
                 "This run was stored without its training rows (--no-data), or its rows.npz is gone or is "
                 "another run's, so it cannot predict."
             )
-        learner, (frame, target, *_) = restore_learner(self.learner, self.seed), self.training_rows
-        target = target.restored({name: self.settings.get(name) for name in OPTIONS})
-        return FittedModel.fitted(
-            learner, Training(frame, target, None), self.picked["features"], n_jobs=count_jobs(-1)
-        )
+        training = Training(self.training_rows.frame, self.training_rows.target, None)
+        learner = restore_learner(self.learner, self.seed)
+        return FittedModel.fitted(learner, training, self.picked["features"], n_jobs=count_jobs(-1))
 
     def training_profile(self) -> TrainingProfile:
         """With the pick's columns, wherever the rows allow."""
@@ -174,4 +194,4 @@ class Result:
         return [name for name in self.feature_names if name in used]
 
 
-_KEYS = [name for name in StoredResult.__annotations__ if name != "format_version"]
+STORED_FIELDS = {each.name: each.type for each in fields(Result) if each.name not in _OF_SINGLE_ROWS}

@@ -8,7 +8,7 @@ import numpy as np
 
 from featurefront.messages import check_choice
 from featurefront.problem.hints import gather_hints, shortlist
-from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.problem import Problem
 from featurefront.problem.proof import can_try_proof, find_contenders
 from featurefront.search.algorithm import Algorithm, Tuning
 from featurefront.search.algorithms.beam import Beam
@@ -75,13 +75,13 @@ def check_algorithm(name: object) -> None:
     check_choice("algorithm", name, ["auto", *ALGORITHMS])
 
 
-def resolve(name: str, problem: SelectionProblem, limits: Limits) -> str:
+def resolve(name: str, problem: Problem, limits: Limits) -> str:
     """What "auto" stands for here. It depends on counts and shapes alone, never on a clock."""
     if not problem.space.n_bits:
         return "exhaustive"  # every feature is kept or excluded
     if name != "auto":
         return name
-    if problem.scorer.tolerance is not None:  # then the beam has bounds, unless the problem rules them out
+    if problem.scorer.is_monotone:  # then the beam has bounds, unless the problem rules them out
         return (
             "beam" if can_try_proof(problem) or not _can_enumerate_within(problem, limits) else "exhaustive"
         )
@@ -96,11 +96,11 @@ def resolve(name: str, problem: SelectionProblem, limits: Limits) -> str:
     return "exhaustive" if is_small and is_in_time else "memetic"
 
 
-def _can_enumerate_within(problem: SelectionProblem, limits: Limits) -> bool:
+def _can_enumerate_within(problem: Problem, limits: Limits) -> bool:
     return problem.space.count <= min(limits.max_evaluations or 2**16, 2**16)
 
 
-def start_search(name: str, problem: SelectionProblem, tuning: Tuning, limits: Limits) -> Search:
+def start_search(name: str, problem: Problem, tuning: Tuning, limits: Limits) -> Search:
     if name == "exhaustive":
         refuse_too_many(problem.space)
     if name == "ga":
@@ -123,7 +123,7 @@ def start_search(name: str, problem: SelectionProblem, tuning: Tuning, limits: L
 
 
 def start_genetic(
-    problem: SelectionProblem, tuning: Tuning, limits: Limits, fitness: Fitness, breeding: Breeding
+    problem: Problem, tuning: Tuning, limits: Limits, fitness: Fitness, breeding: Breeding
 ) -> Search:
     genetic = Genetic(problem.space, len(problem.objectives), _rng(problem), tuning, fitness, breeding)
     if breeding.max_generations and limits.max_evaluations is None:  # the default must not cut them short
@@ -131,5 +131,5 @@ def start_genetic(
     return Search(problem, genetic, limits)
 
 
-def _rng(problem: SelectionProblem) -> np.random.Generator:
+def _rng(problem: Problem) -> np.random.Generator:
     return np.random.default_rng([problem.seed, 1])  # a stream apart from that of the folds

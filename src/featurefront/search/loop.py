@@ -15,7 +15,7 @@ from featurefront.arrays import State, prefixed, under
 from featurefront.compiling import clock
 from featurefront.messages import InputError, check_count
 from featurefront.problem.front import hypervolume
-from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.problem import Problem
 from featurefront.problem.space import Masks, Objectives
 from featurefront.search.algorithm import Algorithm
 from featurefront.search.interrupting import holding_interrupts
@@ -53,7 +53,7 @@ class Limits:
 class Search:
     """Asks, scores and tells until a limit is met. The last batch is cut to fit the budget."""
 
-    def __init__(self, problem: SelectionProblem, algorithm: Algorithm, limits: Limits) -> None:
+    def __init__(self, problem: Problem, algorithm: Algorithm, limits: Limits) -> None:
         self.problem = problem
         self.algorithm = algorithm
         self.limits = limits
@@ -152,7 +152,7 @@ class Search:
         return "max_time" if clock() > self._deadline else ""
 
 
-def default_budget(problem: SelectionProblem, algorithm: type[Algorithm]) -> int | None:
+def default_budget(problem: Problem, algorithm: type[Algorithm]) -> int | None:
     """The algorithm's own; with an estimator, which is far slower, what a nominal minute buys."""
     if algorithm.default_budget is None:
         return None

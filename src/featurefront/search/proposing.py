@@ -1,11 +1,15 @@
 """What cheap models say about a problem whose own score is slow."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from featurefront.arrays import Rows
+from featurefront.learners.additive.learner import AdditiveLearner
 from featurefront.problem.hints import gather_hints, shortlist
-from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.problem import Problem
+from featurefront.problem.trainer import Trainer
 from featurefront.search.algorithm import Tuning
 from featurefront.search.algorithms.beam import Beam
 from featurefront.search.algorithms.racing import Proposals, Track
@@ -14,7 +18,7 @@ from featurefront.search.loop import Limits, Search
 _MOST_PERMUTED = 40
 
 
-def track_of(problem: SelectionProblem, n_evaluations: int | None) -> Track:
+def track_of(problem: Problem, n_evaluations: int | None) -> Track:
     """By default it spends a little less than recursive elimination would on a narrow table."""
     objectives = problem.objectives
     return Track(
@@ -28,8 +32,9 @@ def track_of(problem: SelectionProblem, n_evaluations: int | None) -> Track:
     )
 
 
-def _propose(problem: SelectionProblem) -> Proposals:
-    twin = problem.additive()
+def _propose(problem: Problem) -> Proposals:
+    method = replace(problem.trainer.method, learner=AdditiveLearner(seed=problem.seed), scoring=None)
+    twin = Problem(problem.subsets, Trainer(problem.data, method, problem.constraints.usable))
     beam = Beam(
         twin.space,
         len(twin.objectives),
@@ -48,7 +53,7 @@ def _propose(problem: SelectionProblem) -> Proposals:
     return Proposals(_eliminate(problem, fast), fast, front)
 
 
-def _eliminate(problem: SelectionProblem, fast: Rows) -> Rows:
+def _eliminate(problem: Problem, fast: Rows) -> Rows:
     """The bits by how long they outlast the dropping of the least important. Each fit steadies the next."""
     every = left = np.arange(problem.space.n_bits)
     dropped, worth = [], np.zeros(len(every))

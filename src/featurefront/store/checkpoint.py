@@ -3,21 +3,27 @@
 import hashlib
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from featurefront.arrays import State, prefixed, under
+from featurefront.arrays import Masks, State, prefixed, under
+from featurefront.data.data import Data, hash_of
+from featurefront.findings.finding import Finding
+from featurefront.findings.notices import notify
 from featurefront.messages import InputError
-from featurefront.results.records import CheckpointFold, Identity, Settings
+from featurefront.problem.problem import Problem
+from featurefront.results.records import CheckpointFold, Identity
 from featurefront.search.loop import Search
 from featurefront.store.files import checked, npz_bytes, parse_json, read_npz, reading, write_files
+from featurefront.store.identity import check_same_run
 from featurefront.store.upgrades import CHECKPOINT_STEPS, upgraded, version_of
 
-CHECKPOINT_FILE = "checkpoint.npz"
+CHECKPOINT_FILE, ASSESSMENT_FILE = "checkpoint.npz", "assessment.npz"
 _SECONDS_BETWEEN = 2.0
 _MOST_SHARE_OF_THE_TIME = 0.02
 
@@ -25,40 +31,76 @@ _MOST_SHARE_OF_THE_TIME = 0.02
 class Checkpoint:
     """One file, replaced atomically: the search between two steps, and the estimate's finished folds.
 
-    Its user holds the folder's lock. `defaults` are as for `check_same_run`.
+    Its user holds the folder's lock. Unless it `resumes`, a file that is there is replaced unread.
     """
 
-    def __init__(
-        self, folder: Path, identity: Identity, defaults: Settings, name: str = CHECKPOINT_FILE
-    ) -> None:
-        self._path = folder / name
+    folds: dict[int, CheckpointFold]
+    resamples: dict[int, list[str]]
+    _arrays: State
+
+    def __init__(self, path: Path, identity: Identity, data: Data, resumes: bool = True) -> None:
+        self._path, self._identity, self._scored = path, identity, hash_of(data)
         self._due = self._scorer_due = 0.0
-        self._arrays: State = {"identity": _as_text(identity)}
-        self.folds: dict[int, CheckpointFold] = {}
-        self.resamples: dict[int, list[str]] = {}
-        if self._path.exists():
-            with reading(self._path):
-                self._arrays = upgraded(*read_npz(self._path, version_of(CHECKPOINT_STEPS)), CHECKPOINT_STEPS)
-                stored, folds = (
-                    self._stored("identity", Identity),
-                    self._stored("folds", dict[str, CheckpointFold]),
-                )
+        self._start_again()
+        if resumes and path.exists():
+            with reading(path):
+                self._arrays = upgraded(*read_npz(path, version_of(CHECKPOINT_STEPS)), CHECKPOINT_STEPS)
+                stored = self._stored("identity", Identity)
+                folds = self._stored("folds", dict[str, CheckpointFold])
                 self.folds = {int(number): fold for number, fold in folds.items()}
                 halves = self._stored("resamples", dict[str, list[str]])
                 self.resamples = {int(number): features for number, features in halves.items()}
-            check_same_run(folder, stored, identity, defaults)
+                is_same_learner = stored["learner"]["revision"] == identity["learner"]["revision"]
+            check_same_run(path.parent, stored, identity, data)
+            if not is_same_learner or str(self._arrays.get("scored")) != self._scored:
+                self._give_up_scores()
 
-    def restore(self, search: Search) -> None:
-        splits = _hash_splits(search)
-        if str(self._arrays.setdefault("splits", np.array(splits))) != splits:
+    def _start_again(self) -> None:
+        self._arrays = {"identity": _as_text(self._identity), "scored": np.array(self._scored)}
+        self.folds, self.resamples = {}, {}
+
+    def _give_up_scores(self) -> None:
+        """They were made under other rules. Only the subsets of the front are still of use."""
+        front = self._arrays.get("search.problem.front_masks", self.earlier_front)
+        self._start_again()
+        if front is not None and len(front):
+            self._arrays["earlier_front"] = front
+        notify(Finding("search_starts_again", facts={"subsets": 0 if front is None else len(front)}))
+
+    @property
+    def earlier_front(self) -> Masks | None:
+        """That of a stored search whose scores no longer hold."""
+        return self._arrays.get("earlier_front")
+
+    def resumed(self, start: Callable[[], Search]) -> Search:
+        """The search, in its stored state if that was reached among today's subsets, in today's splits."""
+        problem = (search := start()).problem
+        conditions = {"splits": _hash_splits(problem), "searched": _as_text(problem.subsets.searched)}
+        changed = [name for name, now in conditions.items() if self._arrays.get(name, now) != now]
+        if "splits" in changed and not isinstance(problem.trainer.method.cv, Integral | None):
             raise InputError(
                 f"The run in {self._path.parent} cannot be resumed: cv now gives other splits. Give the same "
                 "splits, or a splitter with a random_state, or use another folder."
             )
         with reading(self._path):
-            for prefix, part in (("scorer.", search.problem.scorer), ("search.", search)):
-                if state := under(prefix, self._arrays):
-                    part.restore(state)
+            if changed or not self._restores(search):
+                self._give_up_scores()
+                problem.forget()
+                search = start()
+            elif state := under("scorer.", self._arrays):
+                problem.scorer.restore(state)
+        self._arrays |= conditions
+        return search
+
+    def _restores(self, search: Search) -> bool:
+        try:
+            if state := under("search.", self._arrays):
+                search.restore(state)
+        except ValueError:
+            if "searched" in self._arrays:  # they are today's columns, so the state is damaged
+                raise
+            return False
+        return bool(search.problem.constraints.admits(search.problem.front().masks).all())
 
     def keep(self, search: Search) -> None:
         """Store the search if that is due, or if it has ended."""
@@ -113,39 +155,13 @@ def _next_time(start: float) -> float:
     return start + max(_SECONDS_BETWEEN, (time.monotonic() - start) / _MOST_SHARE_OF_THE_TIME)
 
 
-def _hash_splits(search: Search) -> str:
+def _hash_splits(problem: Problem) -> NDArray[np.str_]:
     """The settings cannot tell two lists of splits apart, nor two draws of an unseeded splitter."""
-    splits = search.problem.splits if search.problem.needs_folds else []
-    sides = (np.append(side, -1).astype(np.int64) for split in splits for side in split)
-    return hashlib.sha256(b"".join(side.tobytes() for side in sides)).hexdigest()
+    sides = (
+        np.append(side, -1).astype(np.int64) for split in problem.trainer.scored_splits for side in split
+    )
+    return np.array(hashlib.sha256(b"".join(side.tobytes() for side in sides)).hexdigest())
 
 
 def _as_text(content: Any) -> NDArray[np.str_]:
     return np.array(json.dumps(content))
-
-
-def check_same_run(folder: Path, stored: Identity, asked: Identity, defaults: Settings) -> None:
-    """A setting that is newer than the stored run had its default, which is why that is never changed."""
-    changes = _changes(*({"seed": each["seed"], **defaults, **each["settings"]} for each in (stored, asked)))
-    changes = changes or _changes(*(_resolved(each) for each in (stored, asked)))
-    if stored["data_hash"] != asked["data_hash"]:
-        changes.insert(0, "the data has changed")
-    if changes:
-        raise InputError(
-            f"The run in {folder} cannot be resumed: {'; '.join(changes[:4])}. Use another folder, or start "
-            "again with --overwrite."
-        )
-
-
-def _resolved(identity: Identity) -> Settings:
-    learner = identity["learner"]
-    own = {"revision": learner["revision"], **learner["settings"]}
-    return {"the learner": learner["name"]} | {f"the learner's {name}": each for name, each in own.items()}
-
-
-def _changes(before: Settings, now: Settings) -> list[str]:
-    return [
-        f"{name} was {before.get(name)!r} and is now {now.get(name)!r}"
-        for name in before | now
-        if before.get(name) != now.get(name)
-    ]

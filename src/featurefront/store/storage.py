@@ -1,21 +1,19 @@
 """A run's folder."""
 
-import hashlib
-import json
 from collections.abc import Mapping, Sized
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypedDict, cast
 
 import numpy as np
 import pandas as pd
+from msgspec import Meta
 
 from featurefront.learners.formula import Formula, features_of, is_coherent
 from featurefront.messages import InputError
-from featurefront.present.wording import ENDINGS
-from featurefront.results.records import Estimate, StoredResult
-from featurefront.results.result import FORMAT_VERSION, Result
+from featurefront.results.records import Estimate, Subset
+from featurefront.results.result import FORMAT_VERSION, STORED_FIELDS, Result
 from featurefront.store.checkpoint import CHECKPOINT_FILE
 from featurefront.store.files import (
     check_room,
@@ -29,14 +27,17 @@ from featurefront.store.files import (
     write_files,
 )
 from featurefront.store.rows import (
-    TrainingRows,
+    data_from_arrays,
+    data_to_arrays,
     hash_arrays,
+    hash_record,
+    hash_run,
     predictions_from_arrays,
     predictions_to_arrays,
 )
 from featurefront.store.sheets import csv_text
 from featurefront.store.upgrades import RESULT_STEPS, ROWS_STEPS, upgraded, version_of
-from featurefront.targets.catalog import TARGETS
+from featurefront.targets.catalog import OPTIONS, TARGETS
 
 RESULT_FILE, ROWS_FILE, REPORT_FILE, FRONT_FILE = "result.json", "rows.npz", "report.html", "front.csv"
 RUN_FILES = (RESULT_FILE, FRONT_FILE, ROWS_FILE, REPORT_FILE)
@@ -55,6 +56,9 @@ FIGURE_NAMES = (
     "convergence",
     "history",
 )
+_STORED: Any = cast(Any, TypedDict)(
+    "_Stored", STORED_FIELDS | {"front": Annotated[list[Subset], Meta(min_length=1)]}
+)
 _SETTINGS = {"cv", "scaler", "imputer", "min_features", "max_features", "keep", "feature_groups"}
 
 
@@ -71,7 +75,7 @@ def save_result(
     folder = Path(folder).expanduser()
     files: dict[str, str | bytes] = {}
     if result.training_rows:
-        arrays = result.training_rows.to_arrays() | {"run_hash": np.array(_hash_run(result))}
+        arrays = data_to_arrays(result.training_rows) | {"run_hash": np.array(hash_run(result.to_json()))}
         if result.predictions is not None:
             arrays |= predictions_to_arrays(result.predictions) | {
                 "estimate_hash": np.array(_hash_estimate(result))
@@ -108,11 +112,13 @@ def load_result(folder: str | PathLike[str], *, rows_if_needed: bool = False) ->
         )
     content = read_versioned(path, FORMAT_VERSION)
     with reading(path):
-        stored = checked(upgraded(content, content["format_version"], RESULT_STEPS), StoredResult, path)
+        stored = checked(upgraded(content, content["format_version"], RESULT_STEPS), _STORED, path)
     if place := _first_contradiction(stored):
         raise InputError(f"{path} is damaged: {place} does not agree with the rest.")
     result = Result.from_json(stored)
-    return result if rows_if_needed and result.formula else _with_rows(result, path.with_name(ROWS_FILE))
+    if rows_if_needed and result.formula:
+        return result
+    return _with_rows(result, stored, path.with_name(ROWS_FILE))
 
 
 def result_of(run: Any) -> Result:
@@ -120,14 +126,14 @@ def result_of(run: Any) -> Result:
         return load_result(run)
     result = getattr(run, "result_", run)
     if not isinstance(result, Result):
-        kind = f"{type(run).__name__}{' that is not fitted' * hasattr(run, 'complete_result')}"
+        kind = type(run).__name__ + (" that is not fitted" if hasattr(run, "complete_result") else "")
         raise InputError(
             f"run must be a fitted selector or predictor, a Result or a stored run's folder; got a {kind}."
         )
     return result
 
 
-def _first_contradiction(stored: StoredResult) -> str | None:
+def _first_contradiction(stored: dict[str, Any]) -> str | None:
     resampling, names = stored["resampling"], set(stored["feature_names"])
     subsets = [stored["picked"], *stored["front"], *(resampling["subsets"].values() if resampling else ())]
     subsets += [stored["genetic"]["subset"]] if stored["genetic"] else []
@@ -144,7 +150,6 @@ def _first_contradiction(stored: StoredResult) -> str | None:
         and all(_kind_of(each) == (stored["task"], stored["data"]["classes"] or 0) for each in formulas)
         and (not formulas or features_of(formulas[0]) == tuple(stored["picked"]["features"])),
         "settings": stored["settings"].keys() >= _SETTINGS,
-        "stopped_by": stored["stopped_by"] in ENDINGS,
         "profile": all(
             len(each["quantiles"]) in (0, 7) and each["rows"] >= max(1, each["gaps"])
             for each in stored["profile"].values()
@@ -173,39 +178,27 @@ def run_folder(path: str | PathLike[str]) -> Path:
     return path.parent if path.is_file() else path
 
 
-def _with_rows(result: Result, path: Path) -> Result:
+def _with_rows(result: Result, stored: dict[str, Any], path: Path) -> Result:
     """The user may have deleted the rows. Those that are there must be this run's, unchanged."""
     if not path.exists():
         return result
     arrays, version = read_npz(path, version_of(ROWS_STEPS))
     with reading(path):
-        is_own = str(arrays.pop("hash", "")) == hash_arrays(arrays) and arrays["run_hash"] == _hash_run(
-            result
-        )
-        arrays = upgraded(arrays, version, ROWS_STEPS)
-        rows, predictions = TrainingRows.from_arrays(arrays), predictions_from_arrays(arrays)
-        if version == 1:
-            if arrays["data_hash"] != result.data_hash or set(result.columns_in_use()) - set(rows.frame):
-                return result  # that release could leave another run's behind
-            is_own = len(rows.frame) == result.data["rows"]
+        if not (arrays := upgraded(arrays, version, ROWS_STEPS, stored)):
+            return result
+        is_own = str(arrays.pop("hash")) == hash_arrays(arrays) and arrays["run_hash"] == hash_run(stored)
+        rows, predictions = data_from_arrays(arrays), predictions_from_arrays(arrays)
     if not is_own:
         raise InputError(
             f"{path} is damaged, or is another run's. If the run was cut short while it was being stored, "
             "finish it with --resume. Without that file the run opens, but cannot predict."
         )
+    options = {name: result.settings.get(name) for name in OPTIONS}
+    rows = replace(rows, target=rows.target.with_options(**options))
     are_of_the_estimate = str(arrays.get("estimate_hash")) == _hash_estimate(result)
     return replace(result, training_rows=rows, predictions=predictions if are_of_the_estimate else None)
 
 
-def _hash(record: object) -> str:
-    return hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()
-
-
-def _hash_run(result: Result) -> str:
-    """Of parts that no upgrade changes."""
-    return _hash([result.data_hash, result.seed, result.settings, result.learner["settings"]])
-
-
 def _hash_estimate(result: Result) -> str:
     estimate = result.estimate or result.outdated_estimate
-    return _hash(estimate and [(fold["features"], fold["error"]) for fold in estimate["folds"]])
+    return hash_record(estimate and [(fold["features"], fold["error"]) for fold in estimate["folds"]])

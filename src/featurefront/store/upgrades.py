@@ -5,12 +5,15 @@ A step spells out what its release meant, and imports no default: those may have
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 
 from featurefront.arrays import State
+from featurefront.data.data import Data, hash_of
+from featurefront.store.rows import hash_arrays, hash_run
 
 Stored = TypeVar("Stored")
 Json = dict[str, Any]
@@ -56,6 +59,9 @@ def _result_1(stored: Json) -> Json:
         is_one_se = pick["rule"] == "auto" and "auto" not in (resampling or {}).get("subsets", {})
         is_beyond_limits = " subset is not within " in pick["reason"]
         pick["decided_by"] = "best" if is_beyond_limits else "one_se" if is_one_se else pick["rule"]
+    if stored["reading"]:  # its only role was the groups, which it excluded last
+        roles = {"groups": stored["settings"]["exclude"][-1]} if stored["n_groups"] else {}
+        stored["reading"] |= {"roles": roles, "options": {}}
     stored |= {"profile": {}, "unflagged": None, "renamed": None}
     stored |= {"command": "select", "formula": None, "other_formulas": [], "has_signal": None}
     return stored | {
@@ -64,13 +70,45 @@ def _result_1(stored: Json) -> Json:
     }
 
 
-def _rows_1(stored: State) -> State:
-    return stored | {"task": np.array("numbers" if stored.pop("is_regression") else "classes")}
+def _result_2(stored: Json) -> Json:
+    is_fit = stored["command"] == "fit"
+    stored["default_rules"] = {
+        "auto": "sufficient" if is_fit or stored["has_signal"] is not None else "auto",
+        "limits": "auto" if is_fit else "best",
+    }
+    stored["findings"] = [{"code": "text", "facts": {"text": text}} for text in stored["notices"]]
+    for name in ("estimate", "outdated_estimate"):
+        if stored[name]:
+            empty: Json = {"metrics": {}, "curves": {}, "baselines": {}, "expected": [], "without": {}}
+            stored[name] = empty | {"scoring": stored["scoring"]} | stored[name]
+    return stored
+
+
+def _rows_1(stored: State, run: Json) -> State:
+    """Version 1 has no hashes, and could leave another run's rows behind. Those give no arrays."""
+    subsets = [run["picked"], *run["front"], *(run["resampling"] or {}).get("subsets", {}).values()]
+    needed = {name for subset in subsets for name in subset["features"]}
+    if stored.pop("data_hash") != run["data_hash"] or not needed <= set(stored["names"][1:]):
+        return {}
+    if len(stored["labels"]) != run["data"]["rows"]:
+        raise ValueError("labels")
+    stored["task"] = np.array("numbers" if stored.pop("is_regression") else "classes")
+    stored["run_hash"] = np.array(hash_run(run))
+    return stored | {"hash": np.array(hash_arrays(stored))}
 
 
 def _checkpoint_1(stored: State) -> State:
     identity = json.loads(stored["identity"].item())
-    stored["identity"] = np.array(json.dumps(identity | {"learner": _learner_1(identity["settings"])}))
+    settings, learner = identity["settings"], _learner_1(identity["settings"])
+    stored["identity"] = np.array(json.dumps(identity | {"learner": learner}))
+    # It averaged R² over the folds, and searched these with other algorithms.
+    is_classifier = re.search(
+        "^knn$|Classifier|ogistic|SVC|forest$|boosting$", settings["estimator"] or "knn"
+    )
+    is_r2 = settings["scoring"] == "r2" or not (settings["scoring"] or is_classifier)
+    is_slow = learner["name"] != "knn" or settings["scoring"] == "average_precision"
+    if is_r2 or (is_slow and settings.get("algorithm") == "auto"):
+        stored["scored"] = np.array("")
     subsets, errors = (json.loads(str(stored.pop(f"fitted_{name}", "[]"))) for name in ("subsets", "errors"))
     stored |= {"resamples": np.array("{}")}
     if subsets:
@@ -79,15 +117,34 @@ def _checkpoint_1(stored: State) -> State:
     return stored
 
 
+def _checkpoint_2(stored: State) -> State:
+    """Its hash was that of the table as it was scored. The columns that it searched were not stored."""
+    return {"scored": np.array(json.loads(stored["identity"].item())["data_hash"])} | stored
+
+
+def earlier_hashes(data: Data) -> Iterator[str]:
+    """What earlier releases stored as the hash of this audited table.
+
+    Version 2 hashed it as audited. Version 1 had no audit, and kept whole classes as floats if some rows had
+    no label.
+    """
+    yield hash_of(data)
+    if data.target.classes.dtype.kind == "i":
+        floating = replace(data.target, classes=data.target.classes.astype(float))
+        yield hash_of(replace(data, target=floating, groups=None if data.n_repeats else data.groups))
+
+
 # A format's first step takes version 1 to 2, and so on. Its present version follows from their number.
-RESULT_STEPS, ROWS_STEPS, CHECKPOINT_STEPS = [_result_1], [_rows_1], [_checkpoint_1]
+RESULT_STEPS = [_result_1, _result_2]
+ROWS_STEPS = [_rows_1]
+CHECKPOINT_STEPS = [_checkpoint_1, _checkpoint_2]
 
 
 def version_of(steps: Sequence[object]) -> int:
     return len(steps) + 1
 
 
-def upgraded(stored: Stored, version: int, steps: Sequence[Callable[[Stored], Stored]]) -> Stored:
+def upgraded(stored: Stored, version: int, steps: Sequence[Callable[..., Stored]], *context: Any) -> Stored:
     for step in steps[version - 1 :]:
-        stored = step(stored)
+        stored = step(stored, *context)
     return stored

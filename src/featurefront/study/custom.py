@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from featurefront.estimators.selection_problem import SelectionProblem
 from featurefront.messages import InputError
 from featurefront.problem.front import as_keys
-from featurefront.problem.problem import SelectionProblem
 from featurefront.problem.space import Masks, Objectives
 from featurefront.search.algorithm import Algorithm
 from featurefront.study.contenders import Contender

@@ -9,8 +9,8 @@ from typing import Any
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError, check_count, counted
 from featurefront.parallel import Workers, count_jobs
-from featurefront.problem.problem import as_seed
 from featurefront.results.describing import package_versions
+from featurefront.settings import as_seed
 from featurefront.store.files import locked
 from featurefront.study.analysis import check_view
 from featurefront.study.contenders import PAPER_ALGORITHMS, Contender, as_contenders

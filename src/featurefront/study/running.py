@@ -7,12 +7,12 @@ from functools import cache
 
 import numpy as np
 
+from featurefront.estimators.selection_problem import SelectionProblem
 from featurefront.findings.notices import noticing
 from featurefront.problem.front import Archive, Front
-from featurefront.problem.problem import SelectionProblem
 from featurefront.problem.space import Masks, Objectives
 from featurefront.search.algorithms.exhaustive import can_enumerate
-from featurefront.search.catalog import resolve, start_search
+from featurefront.search.catalog import resolve
 from featurefront.search.loop import Search
 from featurefront.study.contenders import Contender
 from featurefront.study.custom import BudgetedProblem, run_custom
@@ -20,6 +20,7 @@ from featurefront.study.indicators import hypervolume, log_hypervolume
 from featurefront.study.plan import Settings
 from featurefront.study.runs import Curve, FrontRecord, Key, Run
 from featurefront.study.tables import SplitProblem, StudyTable, prefixing_messages
+from featurefront.workflow.strategies import FrontSearch
 
 ENUMERATION = Contender("exhaustive")
 _POINTS_A_DECADE = 8
@@ -61,8 +62,7 @@ def check_table(table: StudyTable, contenders: list[Contender], seed: int, setti
 
 
 def _start(problem: SelectionProblem, contender: Contender) -> Search:
-    name = resolve(str(contender.algorithm), problem, contender.limits)
-    return start_search(name, problem, contender.tuning, contender.limits)
+    return FrontSearch(contender.tuning, contender.limits, str(contender.algorithm)).start(problem)
 
 
 def _search(

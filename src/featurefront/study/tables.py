@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from featurefront.audit.pairing import report_other_order
+from featurefront.estimators.selection_problem import SelectionProblem
 from featurefront.findings.notices import noticing, notify
 from featurefront.findings.registry import in_words
 from featurefront.messages import InputError, check_count, listed
-from featurefront.problem.problem import SelectionProblem
 from featurefront.reading import find_column
 from featurefront.reading.options import as_list
 from featurefront.study.contenders import MEASURED, check_labels

@@ -1,28 +1,37 @@
 """The whole procedure, run again on a part of the rows."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from featurefront.arrays import Floats, Rows, Split
-from featurefront.audit.roles import audited
-from featurefront.data.folds import sample_rows
-from featurefront.estimators.base import Procedure
+from featurefront.data.data import Data
+from featurefront.data.samples import sample_rows
 from featurefront.findings.notices import noticing
 from featurefront.learners.fitted import FittedModel
 from featurefront.messages import InputError
 from featurefront.metrics.catalog import evaluation_of
-from featurefront.problem.problem import SelectionProblem
-from featurefront.results.records import CheckpointFold, Pick
-from featurefront.tables.frames import take_rows
-from featurefront.workflow.evidence import BLANK, PICK, alternatives
+from featurefront.metrics.scoring import Scoring
+from featurefront.picking.limits import PickLimits
+from featurefront.picking.rules import choose
+from featurefront.problem.problem import Problem
+from featurefront.problem.trainer import baseline_error
+from featurefront.results.records import CheckpointFold
+from featurefront.results.result import Result
 from featurefront.workflow.flexible import flexible_predictions
+from featurefront.workflow.picks import chosen
+from featurefront.workflow.plan import Plan
+from featurefront.workflow.posing import pose, without_useless
+from featurefront.workflow.searching import search
 
+PICK, BLANK = "pick", "blank"
+SIZES = (*range(1, 11), 12, 15, 20, 25)
+_SHARES_OF_INCOMPLETE_ROWS = (0.0, 0.05, 0.2, 0.5)
 _MOST_BLANKED = 25
-
-Subsets = dict[str, tuple[str, ...]]  # by name
 
 
 class UnfitFolds(InputError):
@@ -30,97 +39,116 @@ class UnfitFolds(InputError):
 
 
 class Setting(NamedTuple):
-    procedure: Procedure
-    pick: Pick | None
-    X: Any
-    problem: SelectionProblem
-    probes: Rows  # the rows that every run predicts
+    """What all the reruns share."""
+
+    plan: Plan
+    data: Data
+    rule: str
+    limits: PickLimits
+    scoring: Scoring  # of the folds' errors
+    probes: Rows  # the rows that every rerun predicts
 
 
 class Rerun(NamedTuple):
-    record: (
-        Any  # for a checkpoint, which holds no prediction. With it, a run is fitted again but not searched
-    )
     features: tuple[str, ...]
     forecast: Floats  # of the probes
     predictions: dict[str, pd.DataFrame]  # of the test rows, by model
+    fold: CheckpointFold | None = None
 
 
 def run_fold(setting: Setting, task: tuple[int, Split, CheckpointFold | None]) -> Rerun:
+    """A fold that a checkpoint has is fitted again, since no prediction is stored, but is not searched."""
     number, split, fold = task
-    whole, is_model = setting.problem, setting.procedure._command == "fit"
-    rows, target = take_rows(setting.X, whole.rows[split.test]), whole.target.take(split.test)
     try:
         with noticing(silent=True):
-            procedure, problem, model = _select(setting, split.train, fold and list(fold["features"]))
-            others = (
-                fold.get("alternatives", {})
-                if fold
-                else alternatives(procedure.result_, problem)
-                if is_model
-                else {}
-            )
-            subsets: Subsets = {PICK: model.features} | {name: tuple(each) for name, each in others.items()}
-            models = {each: problem.model(each) for each in {*subsets.values()} - {model.features}} | {
-                model.features: model
-            }
-            by_subset = {
-                features: evaluation_of(target).predictions(each, rows) for features, each in models.items()
-            }
-            predictions = {name: by_subset[features] for name, features in subsets.items()}
-            predictions |= _rivals(setting, problem, model, split.test) if is_model else {}
-            problem.metric = whole.metric
-            if not fold and is_model:
-                errors = [
-                    problem.metric.error(models[subsets[name]], rows, target)
-                    for name in (PICK, "all_columns")
-                ]
-            elif not fold:
-                masks = [whole.frame.columns.isin(model.features), problem.constraints.usable]
-                errors = problem.held_out_errors(rows, target.values, masks, target.weights).tolist()
-            forecast = _forecast(setting, model)
+            return _tested(setting, split, fold)
     except InputError as error:
-        raise UnfitFolds(
-            f"In outer fold {number + 1}, of {len(split.train):,} training rows: {error}"
-        ) from error
-    fold = fold or CheckpointFold(
-        features=model.features,
-        error=errors[0],
-        all_features_error=errors[1],
-        majority_error=whole.baseline_error(whole.frame, whole.target, [split]),
-        confusion=evaluation_of(target).confusion(predictions[PICK]),
-        test_rows=len(split.test),
-        alternatives=others,
-    )
-    return Rerun(fold | {"training_rows": len(split.train)}, model.features, forecast, predictions)
+        where = f"In outer fold {number + 1}, of {len(split.train):,} training rows"
+        raise UnfitFolds(f"{where}: {error}") from error
 
 
 def run_resample(setting: Setting, task: tuple[int, list[str] | None]) -> Rerun | None:
     """On half of the rows, which varies as much as a new table of all would. None if that is too few."""
-    whole, rng = setting.problem, np.random.default_rng([setting.problem.seed, 7, task[0]])
-    try:
-        with noticing(silent=True):
-            model = _select(
-                setting, sample_rows(whole.target.strata, len(whole.frame) // 2, rng, whole.groups), task[1]
-            )[2]
-            return Rerun(list(model.features), model.features, _forecast(setting, model), {})
-    except InputError:
-        return None
+    (number, features), data = task, setting.data
+    rng = np.random.default_rng([setting.plan.method.seed, 7, number])
+    with suppress(InputError), noticing(silent=True):
+        half = sample_rows(data.target.strata, len(data) // 2, rng, data.groups)
+        problem, picked, _ = _selected(setting, half, features)
+        return Rerun(picked, _forecast(setting, problem.trainer.model(picked)), {})
+    return None
 
 
-def _forecast(setting: Setting, model: FittedModel) -> Floats:
-    whole = setting.problem
-    return evaluation_of(whole.target).forecast(
-        evaluation_of(whole.target).predictions(model, take_rows(setting.X, whole.rows[setting.probes]))
-    )
+def _selected(
+    setting: Setting, rows: Rows, known: Sequence[str] | None
+) -> tuple[Problem, tuple[str, ...], Result | None]:
+    """The problem on these rows, and its pick. The audit's decisions hold, and it is not repeated."""
+    plan = setting.plan
+    part = without_useless(setting.data.as_table(rows), plan.subsets, ("empty", "constant"))
+    if known:
+        return pose(part, plan.subsets, plan.method), tuple(known), None
+    run = chosen(search(plan, part), setting.rule, setting.limits)
+    return run.problem, run.result.picked["features"], run.result
 
 
-def _rivals(
-    setting: Setting, problem: SelectionProblem, model: FittedModel, test: Rows
-) -> dict[str, pd.DataFrame]:
-    frame, target = setting.problem.frame.take(test), setting.problem.target
-    rivals = {"no_features": evaluation_of(problem.target).blind_predictions(len(test))}
-    if model.formula:
+def _tested(setting: Setting, split: Split, fold: CheckpointFold | None) -> Rerun:
+    problem, picked, result = _selected(setting, split.train, fold["features"] if fold else None)
+    test, model_of = setting.data.take(split.test), cache(problem.trainer.model)
+    evaluation = evaluation_of(test.target)
+    predict = cache(lambda features: evaluation.predictions(model_of(features), test.frame))
+    others = _alternatives(result) if result else {}
+    if fold:
+        others = fold.get("alternatives", {})
+    subsets = {PICK: picked, "all_columns": problem.subsets.searched, **others}
+    if kept := problem.subsets.columns.named(problem.constraints.kept):
+        subsets["kept"] = kept
+    predictions = {name: predict(tuple(features)) for name, features in subsets.items()}
+    predictions |= _rivals(setting, split, problem, model_of(picked))
+    if not fold:
+        error, all_features_error = _errors(setting, problem, test, picked, model_of)
+        fold = CheckpointFold(
+            features=picked,
+            error=error,
+            all_features_error=all_features_error,
+            majority_error=baseline_error(setting.data.target, [split], setting.scoring),
+            confusion=evaluation.confusion(predictions[PICK]),
+            test_rows=len(split.test),
+            alternatives=others,
+        )
+    fold["training_rows"] = len(split.train)
+    return Rerun(picked, _forecast(setting, model_of(picked)), predictions, fold)
+
+
+def _errors(
+    setting: Setting,
+    problem: Problem,
+    test: Data,
+    picked: tuple[str, ...],
+    model_of: Callable[[tuple[str, ...]], FittedModel],
+) -> list[float]:
+    """Of the pick, and of all columns."""
+    masks = np.array([test.frame.columns.isin(picked), problem.constraints.usable])
+    return list(problem.trainer.held_out_errors(test, masks, setting.scoring, model_of).tolist())
+
+
+def _alternatives(result: Result) -> dict[str, list[str]]:
+    """The other subsets that a fold's front offers: the best of each size, and picks with fewer gaps."""
+    subsets = {}
+    ranked = result.front.sort_values(["error", "n_features", "missing"], kind="stable")["features"].tolist()
+    for size in SIZES:
+        if features := next((each for each in ranked if len(each) <= size), None):
+            subsets[f"max_features {size}"] = list(features)
+    for share in _SHARES_OF_INCOMPLETE_ROWS if result.data["missing_cells"] else ():
+        with suppress(InputError):  # the front has nothing within it
+            within = choose(result, result.default_rules["limits"], PickLimits(max_incomplete_rows=share))
+            subsets[f"max_incomplete_rows {share}"] = list(within.picked["features"])
+    return subsets
+
+
+def _rivals(setting: Setting, split: Split, problem: Problem, model: FittedModel) -> dict[str, pd.DataFrame]:
+    """The predictions of no features, of trees, and of the model with each of its columns blank."""
+    frame, target = setting.data.frame.take(split.test), setting.data.target
+    rivals = {"no_features": evaluation_of(target.take(split.train)).blind_predictions(len(frame))}
+    if model.formula and not setting.plan.leads_with_scoring:  # trees are judged by the first metric only
         rivals["flexible"] = flexible_predictions(problem, frame)
     for name in model.features[:_MOST_BLANKED]:
         blanked = frame.copy(deep=False)
@@ -129,27 +157,6 @@ def _rivals(
     return rivals
 
 
-def _select(
-    setting: Setting, train: Rows, features: list[str] | None
-) -> tuple[Procedure, SelectionProblem, FittedModel]:
-    whole, procedure, pick = setting.problem, clone(setting.procedure), setting.pick
-    X, y, given = (
-        take_rows(setting.X, whole.rows[train]),
-        whole.target.take(train).as_y(),
-        whole.of_rows(train),
-    )
-    if True:  # what the whole table has set aside is not judged again, nor is its horizon
-        given |= {
-            "audit": False,
-            "horizon": None,
-            "exclude": [*whole.excluded, *audited(whole.set_aside)] or None,
-            "tick_boxes": whole.tick_boxes,
-        }
-    if features:
-        problem = procedure._pose(X, y, **given)
-        return procedure, problem, problem.model(features)
-    procedure._fit(X, y, **given)
-    if pick and (pick["rule"], pick["limits"]) != (procedure.result_.pick["rule"], {}):
-        procedure.choose(pick["rule"], **pick["limits"])
-    procedure.model_.profile = None
-    return procedure, procedure._problem, procedure.model_
+def _forecast(setting: Setting, model: FittedModel) -> Floats:
+    evaluation = evaluation_of(setting.data.target)
+    return evaluation.forecast(evaluation.predictions(model, setting.data.frame.take(setting.probes)))

@@ -30,7 +30,6 @@ _MOST_SHAPES, _MOST_CELLS = 2000, 10**7  # of a model of all columns, which past
 @dataclass(frozen=True, kw_only=True)
 class AdditiveLearner(Learner):
     name = "additive"
-    prepares_once = True
     curvature: ClassVar[float] = 1.0
     _shape: ClassVar[str] = "a piecewise linear function on at most ten knots"
 
@@ -70,8 +69,26 @@ class AdditiveLearner(Learner):
     def check_takes_weights(self) -> None:
         pass
 
-    def needs_folds(self, metric: Scoring) -> bool:
-        return not metric.is_default
+    def choose_scoring(self, given: Any, of_probabilities: str | None) -> Any:
+        return given
+
+    def score_name(self, scoring: Scoring) -> str:
+        return "reference" if scoring.is_default else scoring.name
+
+    def most_searched_rows(self, scoring: Scoring) -> int | None:
+        return None if scoring.is_default else super().most_searched_rows(scoring)
+
+    def columns_to_fit(self, features: Sequence[str], searched: Sequence[str]) -> Sequence[str]:
+        """Chosen features are shrunk by what the others hold."""
+        return list(dict.fromkeys([*searched, *features]))
+
+    def training_for_model(self, training: Training, names: list[str]) -> Training:
+        if training.preparation is None:
+            return super().training_for_model(training, list(training.frame.columns))
+        return training
+
+    def preparation_for_sample(self, preparation: Any, frame: pd.DataFrame, target: Target) -> Any:
+        return self.prepare(frame, preparation.usable, target)
 
     def prepare(
         self, frame: pd.DataFrame, features: Sequence[int] | Rows, target: Target | None, n_jobs: int = 1
@@ -84,9 +101,12 @@ class AdditiveLearner(Learner):
         with one_blas_thread():
             return Reference(frame, target, np.asarray(features), *options)
 
-    def scorer(self, training: Training, splits: list[Split], metric: Scoring, n_jobs: int) -> Scorer:
-        if self.needs_folds(metric):
-            return RefittingScorer(self, training, splits, metric)
+    def scorer(self, training: Training, splits: list[Split], scoring: Scoring, n_jobs: int) -> Scorer:
+        return RefittingScorer(self, training, splits, scoring)
+
+    def direct_scorer(self, training: Training, scoring: Scoring, n_jobs: int) -> Scorer | None:
+        if not scoring.is_default:
+            return None
         return ReferenceScorer(training.preparation, training.frame.shape[1], n_jobs)
 
     def fit(self, training: Training, mask: Masks, n_jobs: int) -> Predictor:

@@ -20,9 +20,11 @@ class ReferenceScorer(Scorer):
     features, as its model does.
     """
 
+    is_monotone = True
+
     def __init__(self, reference: Reference, n_features: int, n_jobs: int) -> None:
         self._reference, self.n_workers = reference, n_jobs
-        self.tolerance, self.has_signal = reference.tolerance, reference.has_signal
+        self.has_signal = reference.has_signal
         self._is_held = np.zeros(n_features, bool)
         self._hold(np.array(reference.pool))
 
@@ -53,6 +55,9 @@ class ReferenceScorer(Scorer):
 
     def split_errors(self, masks: Masks) -> Floats:
         return self.errors(masks)[:, None]
+
+    def standard_errors(self, masks: Masks) -> Floats:
+        return np.full(len(masks), self._reference.tolerance)
 
     def shortlist(self) -> Rows:
         reference = self._reference

@@ -128,19 +128,19 @@ class EstimatorLearner(Learner):
         module, name = self.estimator.path.split(".")
         return self.seeded(getattr(import_module(f"sklearn.{module}"), name)(**self.estimator.parameters))
 
-    def scorer(self, training: Training, splits: list[Split], metric: Scoring, n_jobs: int) -> Scorer:
+    def scorer(self, training: Training, splits: list[Split], scoring: Scoring, n_jobs: int) -> Scorer:
         frame, target, preparation = training
         if target.task == "numbers":
             check_magnitudes(target.classes[None].astype(float), [target.name], "use the additive model")
-        (table, features), metric = self.table(preparation, frame), metric.over(target, splits)
+        (table, features), scoring = self.table(preparation, frame), scoring.over(target, splits)
         task = Task(
             self.build(),
             table,
             features,
             target.values,
             splits,
-            metric.scorer(),
-            metric.is_loss,
+            scoring.scorer(),
+            scoring.is_loss,
             target.weights,
         )
         return EstimatorScorer(task, n_jobs)

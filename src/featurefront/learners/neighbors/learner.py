@@ -53,19 +53,21 @@ class NeighborsLearner(Learner):
     def settings(self) -> dict[str, Any]:
         return super().settings() | {"n_neighbors": self.n_neighbors}
 
-    def scorer(self, training: Training, splits: list[Split], metric: Scoring, n_jobs: int) -> Scorer:
+    def scorer(self, training: Training, splits: list[Split], scoring: Scoring, n_jobs: int) -> Scorer:
         frame, target, preparation = training
-        if isinstance(metric.scoring, str) and metric.name in OF_WINNERS | OF_SHARES:
+        if isinstance(scoring.scorer_or_name, str) and scoring.name in OF_WINNERS | OF_SHARES:
             points, classes = preparation.points(frame), cast(Classes, target)
-            return KernelScorer(points, classes, splits, metric.name, self.n_neighbors, n_jobs)
+            return KernelScorer(points, classes, splits, scoring.name, self.n_neighbors, n_jobs)
         general = EstimatorLearner(estimator=NeighborsClassifier(self.n_neighbors))
-        return general.scorer(training, splits, metric, n_jobs)
+        return general.scorer(training, splits, scoring, n_jobs)
 
-    def renamed_scorer(self, training: Training, splits: list[Split], metric: Scoring) -> Scorer | None:
-        if not isinstance(metric.scoring, str) or metric.name not in OF_WINNERS:
+    def scorer_with_classes_reversed(
+        self, training: Training, splits: list[Split], scoring: Scoring
+    ) -> Scorer | None:
+        if not isinstance(scoring.scorer_or_name, str) or scoring.name not in OF_WINNERS:
             return None
         return self.scorer(
-            training._replace(target=cast(Classes, training.target).reversed()), splits, metric, 1
+            training._replace(target=cast(Classes, training.target).reversed()), splits, scoring, 1
         )
 
     def fit(self, training: Training, mask: Masks, n_jobs: int) -> Predictor:

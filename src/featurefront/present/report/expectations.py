@@ -1,8 +1,8 @@
 """The charts of the performance to expect along the front, as the outer folds measured it."""
 
+from featurefront.metrics.intervals import Interval
 from featurefront.present import performance
 from featurefront.present.report.charts import Axis, Panel, Series, Style, percent
-from featurefront.results.records import Interval
 from featurefront.results.result import Result
 
 

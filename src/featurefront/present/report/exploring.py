@@ -21,7 +21,7 @@ def offers(result: Result) -> list[dict[str, Any]]:
         is_picked = subset["features"] == result.picked["features"]
         own = (
             performance.main_metric(result)
-            if is_picked and result.command == "fit"
+            if is_picked
             else expected.get(subset["n_features"])
             if is_best
             else None
@@ -41,44 +41,23 @@ def offers(result: Result) -> list[dict[str, Any]]:
 
 def next_steps(result: Result, folder: str) -> list[tuple[str, str, list[str]]]:
     """What each does, its command where no script runs, and its words with DIR and FILE left open."""
-    can_predict = bool(result.formula or result.training_rows)
-    steps = {
-        "Take another subset, with no new search": ["pick", "DIR", "knee"],
-        "Estimate this pick, from the training file": ["assess", "DIR", "FILE"] * (not result.estimate),
-        "Measure the model on new rows": ["validate", "DIR", "FILE"] * can_predict,
-        "Take it away as a calculator; .xlsx, .sql and .json work too": [
-            "export",
-            "DIR",
-            "--out",
-            "DIR/model.html",
-            "--overwrite",
-        ]
-        * bool(result.formula),
-        "Predict new rows" if can_predict else "Cut new rows to these columns": [
-            "apply",
-            "DIR",
-            "FILE",
-            *["--predict"] * can_predict,
-            "--out",
-            "DIR/predicted.csv",
-        ],
-        "Save the figures for print": ["report", "DIR", "--figures", "png"],
-    }
-    return [
-        (
-            title,
-            shlex.join(
-                [
-                    "featurefront",
-                    *(
-                        [words[0], "--help"]
-                        if "FILE" in words
-                        else (each.replace("DIR", folder, 1) for each in words)
-                    ),
-                ]
-            ),
-            words,
-        )
-        for title, words in steps.items()
-        if words
-    ]
+    steps = {"Take another subset, with no new search": "pick DIR knee"}
+    if not result.estimate:
+        steps["Estimate this pick, from the training file"] = "assess DIR FILE"
+    if can_predict := bool(result.formula or result.training_rows):
+        steps["Measure the model on new rows"] = "validate DIR FILE"
+    if result.formula:
+        title = "Take it away as a calculator; .xlsx, .sql and .json work too"
+        steps[title] = "export DIR --out DIR/model.html --overwrite"
+    if can_predict:
+        steps["Predict new rows"] = "apply DIR FILE --predict --out DIR/predicted.csv"
+    else:
+        steps["Cut new rows to these columns"] = "apply DIR FILE --out DIR/predicted.csv"
+    steps["Save the figures for print"] = "report DIR --figures png"
+    return [(title, _command(step.split(), folder), step.split()) for title, step in steps.items()]
+
+
+def _command(words: list[str], folder: str) -> str:
+    """One that reads a file, whose name is not known, shows its help."""
+    filled = [words[0], "--help"] if "FILE" in words else [each.replace("DIR", folder, 1) for each in words]
+    return shlex.join(["featurefront", *filled])

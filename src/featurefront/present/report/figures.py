@@ -44,9 +44,9 @@ def plot_front(run: Any, against: str | None = None) -> Figure:
 
 
 def plot_performance(run: Any) -> Figure:
-    """The performance to expect by size and by incomplete rows. `run` is a `fit` run with its estimate."""
+    """The performance to expect by size and by incomplete rows. `run` is a stored run with its estimate."""
     if not (panels := expectations.expectation_panels(result_of(run))):
-        raise NothingToPlot("plot_performance needs a model that was stored with its estimate.")
+        raise NothingToPlot("plot_performance needs a run that was stored with its estimate.")
     return draw([*panels])
 
 
@@ -104,7 +104,7 @@ def plot_history(run: Any) -> Figure:
 def _plot_curves(kind: str, run: Any) -> Figure:
     if (own := getattr(run, "curves", None)) is None:
         estimate = result_of(run).estimate
-        own = estimate.get("curves", {}) if estimate else {}
+        own = estimate["curves"] if estimate else {}
     if not (panel := curves.panels(own).get(kind)):
         raise NothingToPlot(
             f"plot_{kind} needs what assess or validate gave, or a run with its estimate, for a target that "

@@ -1,7 +1,7 @@
 """The methods paragraph. Each sentence follows the run's settings, so that it can go into a paper."""
 
 from featurefront.messages import check_choice, counted, listed
-from featurefront.metrics.measures import MEANINGS
+from featurefront.metrics.registry import METRICS, in_a_sentence
 from featurefront.picking.rules import RULES
 from featurefront.present import performance, wording
 from featurefront.results.records import Estimate, SampleSize
@@ -46,7 +46,7 @@ def methods_paragraph(result: Result) -> str:
     return " ".join(sentence for part in parts for sentence in part(result))
 
 
-def error_meaning(result: Result) -> str:
+def _error_meaning(result: Result) -> str:
     scoring = result.scoring
     if scoring.startswith("neg_"):
         return f"the {_score_name(scoring.removeprefix('neg_'))}"
@@ -113,8 +113,10 @@ def _preparation(result: Result) -> list[str]:
         steps.append("missing values were left to the estimator")
     elif gappy:
         how = f"with the column's {imputer}" if imputer in ("mean", "median") else f"by {imputer}"
-        steps += [f"missing numbers were filled {how}"] * bool(gappy.difference(result.categorical))
-        steps += ["missing categories took the mean of the encoding"] * bool(gappy & {*result.categorical})
+        if gappy.difference(result.categorical):
+            steps.append(f"missing numbers were filled {how}")
+        if gappy.intersection(result.categorical):
+            steps.append("missing categories took the mean of the encoding")
     return [f"Once before each search, {'; '.join(steps)}."]
 
 
@@ -123,8 +125,11 @@ def _scoring(result: Result) -> list[str]:
     if not result.n_splits:
         return [
             f"The model was {model}, on the scale of {performance.scale_of(result)}.",
-            *["It was a Cox model, with Efron's handling of ties and of the baseline hazard."]
-            * ("events" in result.data),
+            *(
+                ["It was a Cox model, with Efron's handling of ties and of the baseline hazard."]
+                if "events" in result.data
+                else []
+            ),
             "A reference model averaged over the subsets of all candidate features, under a spike-and-slab "
             "prior (George and McCulloch 1993).",
             "A subset's search score was the share of the reference's fitted values that its penalised least "
@@ -138,7 +143,7 @@ def _scoring(result: Result) -> list[str]:
         folds = counted(result.n_splits, "forward split") if "is_ordered" in result.data else folds
     else:
         folds = f"{counted(result.n_splits, 'split')} given by {settings['cv']}"
-    return [f"A subset's error was {error_meaning(result)} of {model}, averaged over {folds}."]
+    return [f"A subset's error was {_error_meaning(result)} of {model}, averaged over {folds}."]
 
 
 def _search(result: Result) -> list[str]:
@@ -149,11 +154,11 @@ def _search(result: Result) -> list[str]:
     if result.genetic and "selection" in settings:
         algorithm += (
             f" (population {settings['population_size']:,}, {settings['selection']} selection, "
-            f"{settings['crossover']} crossover{', disjoint generations' * bool(settings['disjoint'])})"
+            f"{settings['crossover']} crossover{', disjoint generations' if settings['disjoint'] else ''})"
         ).replace("_", "-")
     sentences = [f"Subsets were searched by {algorithm}."]
     if result.genetic:
-        own = ", with the error measured on the training rows" * bool(settings.get("resubstitution"))
+        own = ", with the error measured on the training rows" if settings.get("resubstitution") else ""
         generations = counted(result.genetic["generations"], "generation")
         sentences.append(f"It minimised the {result.genetic['fitness']} fitness{own} for {generations}.")
     sentences.append(
@@ -163,7 +168,9 @@ def _search(result: Result) -> list[str]:
     )
     if result.sample:
         sentences.append(wording.search_sentences(result)[2].replace("It saw", "The search saw"))
-    return sentences + ["The run was interrupted, and its result is partial."] * result.partial
+    if result.partial:
+        sentences.append("The run was interrupted, and its result is partial.")
+    return sentences
 
 
 def _resampling(result: Result) -> list[str]:
@@ -194,22 +201,17 @@ def _pick(result: Result) -> list[str]:
     within = f", among subsets with {_joined(bounds)}," if bounds else ""
     is_overruled = decided_by == "auto" and result.resampling and result.resampling["is_overruled"]
     gave = "Here the front was far better, and that gave" if is_overruled else "It gave"
-    if result.command == "fit":
-        return [
-            f"We chose{within} {RULES[decided_by].method}.",
-            f"The model had {counted(len(features), 'feature')}: {_joined(list(features))}.",
-            *_output(result),
-        ]
     return [
         f"The rule '{rule}'{within} takes {RULES[decided_by].method}.",
         f"{gave} {counted(len(features), 'feature')}: {listed(features, most=30)}.",
+        *_output(result),
     ]
 
 
 def _output(result: Result) -> list[str]:
     if not result.data["classes"]:
         return []
-    cutoff = result.settings["cutoff"] or 0.5
+    cutoff = result.settings.get("cutoff") or 0.5
     decision = (
         f"a row was classed as positive from a probability of {cutoff:g}"
         if result.data["classes"] == 2
@@ -220,38 +222,28 @@ def _output(result: Result) -> list[str]:
 
 def _estimate(result: Result) -> list[str]:
     if not (estimate := result.estimate):
-        return [
-            f"The {'error of this subset' if result.command == 'select' else 'performance'} on new rows was "
-            "not estimated."
-        ]
-    grouped = ", with no group on both sides of a split" * bool(result.n_groups)
-    baseline = result.baseline_name
+        return ["The performance on new rows was not estimated."]
+    grouped = ", with no group on both sides of a split" if result.n_groups else ""
     sentences = [
         "The whole procedure (preparation, search and choice) was repeated in "
         f"{counted(len(estimate['folds']), 'outer fold')} of a nested cross-validation{grouped}.",
-        *(_errors(estimate, baseline) if result.command == "select" else _metrics(estimate)),
+        *_metrics(estimate),
     ]
+    if result.n_splits:
+        sentences.append(performance.error_sentence(estimate, result.target_kind))
     if (pick := estimate["pick"]) != result.pick:
-        limits = " and its limits" * bool(pick["limits"])
+        limits = " and its limits" if pick["limits"] else ""
         sentences.append(
             f"The folds chose by the rule '{pick['rule']}'{limits}, which gave this same subset."
         )
     return sentences
 
 
-def _errors(estimate: Estimate, baseline: str) -> list[str]:
-    return [
-        f"Its error on the held-out rows was {estimate['error']:.3f} (SD {estimate['error_sd']:.3f}), "
-        f"against {estimate['all_features_error']:.3f} for all columns and {estimate['majority_error']:.3f} "
-        f"for {'always predicting ' * (baseline != 'chance')}{baseline}."
-    ]
-
-
 def _metrics(estimate: Estimate) -> list[str]:
     if not (metrics := estimate["metrics"]):
         return []
     figures = "; ".join(
-        f"{_in_a_sentence(MEANINGS[name].title)} {performance.with_span(each)}"
+        f"{in_a_sentence(METRICS[name].title)} {performance.with_span(each)}"
         for name, each in metrics.items()
     )
     return [
@@ -260,10 +252,6 @@ def _metrics(estimate: Estimate) -> list[str]:
         f"The estimates were: {figures}.",
         *[_sample_size(size) for size in filter(None, [estimate.get("sample_size")])],
     ]
-
-
-def _in_a_sentence(title: str) -> str:
-    return title.lower() if title.startswith(("Acc", "Av", "Cal", "Obs")) else title
 
 
 def _sample_size(size: SampleSize) -> str:

@@ -11,10 +11,9 @@ from markupsafe import Markup
 from featurefront.audit.shifts import summary_of
 from featurefront.findings.registry import in_words
 from featurefront.learners.formula import cell_names, hazard_by
-from featurefront.messages import counted
+from featurefront.messages import capitalised, counted
 from featurefront.metrics.curves import Curves
-from featurefront.metrics.measures import MEANINGS
-from featurefront.metrics.naming import capitalised
+from featurefront.metrics.registry import METRICS, error_name
 from featurefront.present import performance, wording
 from featurefront.present.report import (
     columns,
@@ -26,10 +25,10 @@ from featurefront.present.report import (
     subsets,
     terms,
 )
-from featurefront.present.report.charts import Bars, Grid, abridged, percent, printable
-from featurefront.present.report.methods import error_meaning, methods_paragraph
+from featurefront.present.report.charts import abridged, percent, printable
+from featurefront.present.report.methods import methods_paragraph
 from featurefront.results.cautions import cautions
-from featurefront.results.records import Estimate, ValidationRecord
+from featurefront.results.records import ValidationRecord
 from featurefront.results.result import Result
 
 _HELPERS = {
@@ -38,10 +37,11 @@ _HELPERS = {
     "number": performance.number,
     "guides": curves.GUIDES,
     "summary_of": summary_of,
-    "meanings": MEANINGS,
+    "meanings": METRICS,
     "cell_names": cell_names,
     "hazard_by": hazard_by,
     "counted": counted,
+    "error_name": error_name,
     "capitalised": capitalised,
     "abridged": abridged,
     "percent": percent,
@@ -52,15 +52,10 @@ _HELPERS = {
 
 def render_page(result: Result, folder: str = ".") -> str:
     """`folder` is the run's, for the commands that the page shows."""
-    figures = [
-        "error",
-        *subsets.trade_offs(result),
-        *["complete_rows"] * ("incomplete_rows" not in result.objectives),
-    ]
+    figures = ["error", *subsets.trade_offs(result)]
+    if "incomplete_rows" not in figures:
+        figures.append("complete_rows")
     grids = {"subsets": subsets.subsets_grid(result)}
-    if result.estimate and result.command == "select":
-        blind = capitalised(result.baseline_name)
-        grids["baselines"] = _baselines(result.estimate, blind)
     if wording.agreement_of(result):
         grids["frequency"] = columns.frequency_grid(result)
     if result.data["missing_cells"]:
@@ -70,7 +65,6 @@ def render_page(result: Result, folder: str = ".") -> str:
         .get_template("report.html")
         .render(
             result=result,
-            is_model=result.command == "fit",
             cautions=list(map(in_words, cautions(result))),
             grids=grids,
             plots=_plots(result)
@@ -86,7 +80,6 @@ def render_page(result: Result, folder: str = ".") -> str:
             figures=figures,
             is_off_front=subsets.is_off_front(result),
             missing=columns.missing_shares(result),
-            error_meaning=error_meaning(result),
             methods=methods_paragraph(result),
         )
     )
@@ -115,17 +108,12 @@ def _plots(result: Result) -> dict[str, Any]:
         ]
         if result.formula
         else [],
-        "curves": _curve_plots(result.estimate.get("curves", {})) if result.estimate else {},
-        "solid": interactive.solid(fronts[0]) if result.command == "select" else None,
+        "curves": _curve_plots(result.estimate["curves"]) if result.estimate else {},
+        "solid": interactive.solid(fronts[0]) if result.n_splits else None,
         "frequency": [interactive.flat(columns.frequency_panel(result))] if has_scatter else [],
         "convergence": [interactive.flat(panel) for panel in course],
         "history": [interactive.flat(panel) for panel in progress.history_panels(result)],
     }
-
-
-def _baselines(estimate: Estimate, blind: str) -> Grid:
-    errors = [estimate["error"], estimate["all_features_error"], estimate["majority_error"]]
-    return Grid("", ["Selection", "All columns", blind], [True, False, False], [Bars.of("", errors, ",.3f")])
 
 
 @cache

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from featurefront.messages import check_choice, counted
-from featurefront.metrics.naming import capitalised
+from featurefront.messages import capitalised, check_choice, counted
+from featurefront.metrics.registry import error_name
 from featurefront.present.report.charts import Axis, Bars, Grid, Panel, Series, abridged
 from featurefront.results.records import Subset, figure_of
 from featurefront.results.result import Result
@@ -26,7 +26,7 @@ _MOST_SUBSETS, _MOST_FEATURES, _MOST_OF_THE_PICK = 28, 32, 24
 
 def title_of(result: Result, figure: str) -> str:
     if figure == "error":
-        return capitalised(result.search_error_name) if result.searches_error else "Search score"
+        return capitalised(result.search_error_name)
     return _TITLES.get(figure, figure)
 
 
@@ -41,9 +41,8 @@ def figure_text(subset: Subset, figure: str) -> str:
 
 def trade_offs(result: Result) -> list[str]:
     """What the error is traded against: the other objectives, then the figures that every subset has."""
-    names = dict.fromkeys(
-        [*result.objectives, "n_features", *["missing"] * (result.command == "select"), "cost"]
-    )
+    of_gaps = "incomplete_rows" if "incomplete_rows" in result.objectives else "missing"
+    names = dict.fromkeys([*result.objectives, "n_features", of_gaps, "cost"])
     return [name for name in names if name != "error" and name in result.front]
 
 
@@ -82,12 +81,16 @@ def front_panel(result: Result, against: str | None = None) -> Panel:
     series = [
         _lowest_errors(front, against),
         Series("Subset on the front", "dots", **points(front)),
-        Series("Recommended" + " (off the front)" * is_off_front(result), "star", **points([result.picked])),
+        Series(
+            "Recommended (off the front)" if is_off_front(result) else "Recommended",
+            "star",
+            **points([result.picked]),
+        ),
     ]
     errors = [*result.front["error"], result.picked["error"]]
-    if result.estimate and result.searches_error:
+    if result.estimate and result.n_splits:
         errors.append(expected := result.estimate["error"])
-        name = f"{capitalised(result.error_name)} to expect on new rows, {expected:.3f}"
+        name = f"{capitalised(error_name(result.scoring))} to expect on new rows, {expected:.3f}"
         series.append(Series(name, "level", list(across.limits), [expected] * 2))
     return Panel(
         across, Axis.around(title_of(result, "error"), errors), series, _axis(result, deep) if deep else None

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from featurefront.compiling import clock
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError
-from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.problem import Problem
 from featurefront.problem.separation import Inverted, Separation
 from featurefront.problem.space import Masks, Objectives, Space
 from featurefront.search.algorithm import Algorithm, Tuning
@@ -155,8 +155,8 @@ def small_sizes(space: Space) -> list[int]:
     return [total for total in space.counts_by_total if total][:_MOST_SIZES]
 
 
-def criterion_of(problem: SelectionProblem) -> Separation:
-    usable = problem.frame.loc[:, problem.constraints.usable]
+def criterion_of(problem: Problem) -> Separation:
+    usable = problem.data.frame.loc[:, problem.constraints.usable]
     n_columns = usable.shape[1] + int((usable.select_dtypes(exclude="number").nunique() - 1).sum())
     if n_columns > MOST_COLUMNS:
         raise InputError(

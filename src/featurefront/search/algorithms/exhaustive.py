@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from featurefront.compiling import compiled, inlined
 from featurefront.messages import InputError
-from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.problem import Problem
 from featurefront.problem.space import Masks, Objectives, Space
 from featurefront.search.algorithm import Algorithm, Tuning
 from featurefront.search.state import Saved
@@ -89,7 +89,7 @@ def _advance(
     return False
 
 
-def enumeration_seconds(problem: SelectionProblem) -> float:
+def enumeration_seconds(problem: Problem) -> float:
     """The nominal time to score every admissible subset, from their count and the table's shape."""
     space = problem.space
     if space.count > MOST_SUBSETS:
@@ -98,7 +98,7 @@ def enumeration_seconds(problem: SelectionProblem) -> float:
     return space.count * problem.scorer.seconds(mean_size + problem.constraints.kept.sum())
 
 
-def can_enumerate(problem: SelectionProblem) -> bool:
+def can_enumerate(problem: Problem) -> bool:
     return enumeration_seconds(problem) <= _SECONDS_THAT_ARE_FEW
 
 

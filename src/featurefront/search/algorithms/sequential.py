@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from featurefront.compiling import clock
-from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.problem import Problem
 from featurefront.problem.space import Masks, Objectives, Space
 from featurefront.search.algorithm import Algorithm, Tuning
 from featurefront.search.loop import Limits, Search, default_budget
@@ -174,7 +174,7 @@ class Walk(Search):
         return ""
 
 
-def walk_budget(problem: SelectionProblem, kind: type[Sequential], limits: Limits) -> int:
+def walk_budget(problem: Problem, kind: type[Sequential], limits: Limits) -> int:
     """By default, a size limit is a request to walk that far, however slow the scoring."""
     if limits.max_evaluations:
         return limits.max_evaluations

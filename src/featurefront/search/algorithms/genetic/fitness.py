@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from featurefront.data.folds import Split
 from featurefront.messages import InputError, check_choice, listed
-from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.problem import Problem
 from featurefront.problem.space import Masks, Objectives
 from featurefront.search.algorithms.genetic.selection import Values
 from featurefront.search.algorithms.genetic.settings import check_flag, is_finite
@@ -32,7 +32,7 @@ class Fitness:
 
     def __init__(
         self,
-        problem: SelectionProblem,
+        problem: Problem,
         fitness: Any = DEFAULT_FITNESS,
         weights: Any = None,
         resubstitution: bool = False,
@@ -49,8 +49,8 @@ class Fitness:
         self._weights = _checked_weights(weights, "cost" in problem.free_objectives.reported)
         self._n_usable = int(problem.constraints.usable.sum())
         self._error_scale = problem.scale(np.ones((1, len(problem.objectives))))[0, problem.error_axis]
-        rows = np.arange(len(problem.frame))
-        self._own_scorer = problem.scorer_on([Split(rows, rows)]) if resubstitution else None
+        rows = np.arange(len(problem.data))
+        self._own_scorer = problem.trainer.scorer_on([Split(rows, rows)]) if resubstitution else None
 
     def __call__(self, bits: Masks, scaled: Objectives) -> Objectives:
         """From what a search is told."""

@@ -1,0 +1,54 @@
+"""The arguments that describe rows: their groups and their weights."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from featurefront.arrays import Floats, Rows
+from featurefront.messages import InputError, counted
+from featurefront.tables.frames import levels_of
+
+
+def read_groups(groups: Any, n_rows: int) -> Rows | None:
+    """Each row's group, as a number."""
+    if groups is None:
+        return None
+    values = np.asarray(groups, dtype=object if isinstance(groups, list | tuple) else None)
+    if values.shape not in ((n_rows,), (n_rows, 1)):
+        raise InputError(
+            f"groups must hold one value for each of the {n_rows:,} rows; got shape {values.shape}."
+        )
+    values = values.ravel()
+    if n_gaps := int(pd.isna(values).sum()):
+        raise InputError(f"The group is missing in {counted(n_gaps, 'row')}. Fill it in, or leave them out.")
+    is_typed = values.dtype.kind != "O"
+    return np.unique(values, return_inverse=True)[1] if is_typed else levels_of(pd.Series(values))[0]
+
+
+def read_weights(weights: Any, n_rows: int) -> Floats | None:
+    if weights is None:
+        return None
+    try:
+        values = np.array(weights.to_numpy() if hasattr(weights, "to_numpy") else weights)
+        values = np.where(pd.isna(values), np.nan, values).astype(float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The weights (sample_weight) must be numbers: {error}.") from error
+    if values.shape not in ((), (n_rows,)):
+        raise InputError(
+            f"sample_weight must hold one number for each of the {n_rows:,} rows; got shape {values.shape}."
+        )
+    values = np.broadcast_to(values, n_rows)
+    for fault, is_bad in {
+        "missing": np.isnan(values),
+        "negative": values < 0,
+        "infinite": np.isinf(values),
+    }.items():
+        if is_bad.any():
+            raise InputError(
+                f"The weight is {fault} in {counted(int(is_bad.sum()), 'row')}, first in data row "
+                f"{is_bad.argmax() + 1}. A weight is a number of at least 0."
+            )
+    if not values.any():
+        raise InputError("Every weight is zero, so no row is left.")
+    return values

@@ -1,0 +1,55 @@
+"""An estimator's parameters, as the parts of a plan."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from numbers import Integral
+from typing import Any
+
+from featurefront.learners.catalog import resolve_learner
+from featurefront.parallel import count_jobs
+from featurefront.picking.rules import check_rule
+from featurefront.problem.subsets import SubsetRules
+from featurefront.problem.tall import check_max_rows
+from featurefront.problem.trainer import Method
+from featurefront.search.algorithm import Tuning
+from featurefront.search.loop import Limits
+from featurefront.settings import as_json, as_seed
+from featurefront.workflow.strategies import FrontSearch
+
+Parameters = Mapping[str, Any]
+
+_WITHOUT_EFFECT = ("n_jobs", "verbose", "random_state")  # the seed is stored beside the settings
+
+
+def method_of(given: Parameters, task: str | None = None, preferred_scoring: str | None = None) -> Method:
+    """`preferred_scoring` is for a learner with probabilities, if the user names none."""
+    seed, n_jobs = as_seed(given["random_state"]), count_jobs(given["n_jobs"])
+    steps = {name: given[name] for name in ("scaler", "imputer", "gaps") if name in given}
+    learner = resolve_learner(given["estimator"], given["n_neighbors"], task, seed=seed, **steps)
+    return Method(
+        learner, learner.choose_scoring(given["scoring"], preferred_scoring), given["cv"], seed, n_jobs
+    )
+
+
+def subset_rules_of(given: Parameters) -> SubsetRules:
+    return SubsetRules(**{each.name: given[each.name] for each in fields(SubsetRules) if each.name in given})
+
+
+def limits_of(given: Parameters) -> Limits:
+    return Limits(given["max_evaluations"], given["max_time"], given["patience"])
+
+
+def front_search_of(given: Parameters) -> dict[str, Any]:
+    """A plan's `strategy` and `rule`."""
+    check_rule(given["pick"])
+    tuning = Tuning(given["population_size"], given["threshold"], given["scale_n_features"])
+    return {"strategy": FrontSearch(tuning, limits_of(given), given["algorithm"]), "rule": given["pick"]}
+
+
+def shared_parts_of(given: Parameters) -> dict[str, Any]:
+    """A plan's `max_rows`, `verbose` and `settings`."""
+    check_max_rows(given["max_rows"])
+    settings = {name: value for name, value in given.items() if name not in _WITHOUT_EFFECT}
+    if not isinstance(given["cv"], Integral | None) and not hasattr(given["cv"], "split"):
+        settings["cv"] = "a list of splits"
+    return {"max_rows": given["max_rows"], "verbose": given["verbose"], "settings": as_json(settings)}

@@ -1,0 +1,90 @@
+"""A validation, as Python's users get it."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from featurefront.messages import counted
+from featurefront.metrics.curves import Curves
+from featurefront.metrics.intervals import Interval
+from featurefront.present.performance import headline
+from featurefront.results.records import Subgroup, ValidationRecord
+from featurefront.results.result import Result
+from featurefront.store.files import check_room, write_files
+from featurefront.store.storage import result_of
+from featurefront.workflow import validation
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Validation:
+    """How a frozen model did on new rows.
+
+    Attributes
+    ----------
+    metrics : dict
+        As for `assess`.
+    subgroups : dict
+        The `rows` and `metrics` of each value of `by`.
+    """
+
+    record: ValidationRecord
+    result: Result
+
+    @property
+    def metrics(self) -> dict[str, Interval]:
+        return self.record["metrics"]
+
+    @property
+    def subgroups(self) -> dict[str, Subgroup]:
+        return self.record["subgroups"]
+
+    @property
+    def curves(self) -> Curves:
+        return self.record["curves"]
+
+    def to_json(self) -> ValidationRecord:
+        return self.record
+
+    def save(self, file: str | PathLike[str], *, overwrite: bool = False) -> None:
+        """Write its page: one HTML file, which opens with no network."""
+        from featurefront.present.report.page import render_validation
+
+        path = Path(file).expanduser()
+        check_room(path.parent, [path.name], overwrite)
+        write_files(path.parent, {path.name: render_validation(self.record, self.result)})
+
+    def __repr__(self) -> str:
+        return headline(self.metrics, f"On {counted(self.record['rows'], 'new row')}")
+
+
+def validate(
+    model: Any, X: Any, y: Any, *, by: Any = None, sample_weight: Any = None, groups: Any = None
+) -> Validation:
+    """Measure a fitted model on rows that it has never seen. The model is not changed.
+
+    Parameters
+    ----------
+    model : a fitted predictor or selector, a Result, or the folder of a stored run
+    X, y, sample_weight, groups
+        As for `fit`. The intervals take a group's rows as one.
+    by : column name or array of shape (rows,) or None
+        Repeat the metrics for each of its values, such as the sites.
+
+    Returns
+    -------
+    validation
+        It has `metrics` as an estimate does, and `subgroups`. Its `save` writes a page.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from featurefront import ParetoRegressor
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+    >>> r2 = validate(ParetoRegressor().fit(X[:300], y[:300]), X[300:], y[300:]).metrics["r2"]
+    >>> 0.3 < r2["low"] < r2["value"] < r2["high"] < 0.7
+    True
+    """
+    result = result_of(model)
+    frozen = getattr(model, "model_", None) or result.model()
+    return Validation(validation.validate(result, frozen, X, y, by, sample_weight, groups), result)

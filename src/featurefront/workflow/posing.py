@@ -1,0 +1,91 @@
+"""From a user's table to audited `Data`, and from that to a `Problem`."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from featurefront.audit.audit import Subject, audit
+from featurefront.audit.pairing import report_other_order
+from featurefront.audit.screening import useless_columns
+from featurefront.data.data import Data, hash_of, read_data
+from featurefront.data.dependence import design_effect
+from featurefront.data.folds import among_rows, look_forward, make_splits
+from featurefront.learners.learner import Learner
+from featurefront.messages import InputError, check_choice
+from featurefront.metrics.scoring import Scoring
+from featurefront.problem.problem import Problem
+from featurefront.problem.subsets import SubsetRules, Subsets, columns_of
+from featurefront.problem.trainer import Method, Trainer
+from featurefront.targets.catalog import TARGETS
+from featurefront.workflow.plan import Plan
+
+
+def prepare(plan: Plan, X: Any, y: Any, **roles: Any) -> Data:
+    """Read the table and audit it. The `roles` are its groups, sample_weight and order."""
+    data = read_for(plan.method.learner, plan.task, plan.target_options, X, y, **roles)
+    return audited(replace(data, digest=hash_of(data)), plan.subsets, plan.method)
+
+
+def read_for(
+    learner: Learner, task: str | None, target_options: Mapping[str, Any], X: Any, y: Any, **roles: Any
+) -> Data:
+    if task is not None:
+        check_choice("task", task, TARGETS)
+        if task not in learner.tasks:
+            raise InputError(
+                f"The target is to be {task}, but {learner.description} is for {learner.tasks[0]}."
+            )
+    data = read_data(X, y, learner.tasks if task is None else [task], target_options, **roles)
+    report_other_order(X, y=y, **roles)
+    if data.target.weights is not None:
+        learner.check_takes_weights()
+    return data
+
+
+def audited(data: Data, rules: SubsetRules, method: Method) -> Data:
+    """With what the audit decides. Splits of the user's own that look forward give the rows their order."""
+    learner, columns, scoring = method.learner, columns_of(data), Scoring(method.scoring, data.target)
+    has_own_splits = not isinstance(method.cv, Integral | None)
+    subject = Subject(
+        data.frame,
+        data.target,
+        is_named=data.is_named,
+        excluded=rules.excluded(columns),
+        forced=rules.forced(columns),
+        tick_boxes=data.tick_boxes or None,
+        has_groups=data.groups is not None,
+        has_own_splits=has_own_splits,
+        is_scaled=learner.scaler in ("minmax", "standard") and not learner.own_preparation,
+    )
+    found = audit(subject)
+    data = replace(data, frame=found.frame, tick_boxes=found.tick_boxes, set_aside=found.set_aside)
+    if found.groups is not None:
+        data = replace(data, groups=found.groups, n_repeats=int(len(data) - found.groups.max() - 1))
+    if has_own_splits and data.order is None:
+        splits = make_splits(
+            data, among_rows(method.cv, data.is_used), scoring, learner.least_rows, method.seed
+        )
+        if look_forward(splits, order := np.arange(len(data))):
+            data = replace(data, order=order)
+    return data
+
+
+def without_useless(data: Data, rules: SubsetRules, reasons: Collection[str] | None = None) -> Data:
+    """With the columns that cannot help in these rows set aside too: for any reason, or only for these."""
+    columns = columns_of(data)
+    candidates = data.frame.drop(columns=[*rules.excluded(columns), *rules.forced(columns), *data.set_aside])
+    found = useless_columns(candidates, data.is_named) if candidates.shape[1] else {}
+    useless = {name: reason for name, reason in found.items() if reasons is None or reason in reasons}
+    return replace(data, set_aside={**data.set_aside, **useless})
+
+
+def pose(data: Data, rules: SubsetRules, method: Method, n_gaps_in_table: int | None = None) -> Problem:
+    subsets = Subsets(data, rules, n_gaps_in_table)
+    if data.groups is not None:
+        effect = design_effect(data.frame[subsets.searched], data.target.responses(), data.groups)
+        data = replace(data, target=replace(data.target, design_effect=effect))
+    method = replace(method, cv=among_rows(method.cv, data.is_used))
+    return Problem(subsets, Trainer(data, method, subsets.constraints.usable))
