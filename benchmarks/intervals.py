@@ -9,6 +9,7 @@ from joblib import Parallel, delayed
 from scipy.special import expit
 
 from featurefront import ParetoClassifier, ParetoRegressor, ParetoSelector, ParetoSurvival, assess
+from featurefront.metrics.catalog import evaluation_of
 from featurefront.workflow import evidence, reruns
 
 import common
@@ -29,7 +30,7 @@ def lighten():
     warnings.simplefilter("ignore")
     evidence._SIZES = evidence._SHARES_OF_INCOMPLETE_ROWS = ()
     reruns._rivals = lambda setting, problem, model, test: {
-        "no_features": problem.target.blind_predictions(len(test))
+        "no_features": problem.data.target.blind_predictions(len(test))
     }
 
 
@@ -51,7 +52,9 @@ def synthetic(rng, kind, n_rows, share, signal=1.0):
 
 def measured(model, X, y):
     target = model.model_.target.of_new_rows(y, len(X))
-    measures = target.measures(target.predictions(model.model_, X), np.zeros(len(X), int))
+    measures = evaluation_of(target).measures(
+        evaluation_of(target).predictions(model.model_, X), np.zeros(len(X), int)
+    )
     return {name: measure(np.ones((1, len(X))))[0] for name, measure in measures.items()}
 
 

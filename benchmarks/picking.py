@@ -20,9 +20,9 @@ RIVALS = ["auto", "best", "k_best", "k_best_cv", "forward", "all"]
 
 def k_best(problem):
     """SelectKBest's ranking, with a category as good as its best level; at its default k, and the best."""
-    matrix, features = problem.preparation.matrix(problem.frame)
+    matrix, features = problem.trainer.preparation.matrix(problem.data.frame)
     with warnings.catch_warnings(action="ignore"):
-        strengths = np.nan_to_num(f_classif(matrix, problem.target.labels)[0])
+        strengths = np.nan_to_num(f_classif(matrix, problem.data.target.labels)[0])
     scores = np.full(len(problem.feature_names), -1.0)
     np.maximum.at(scores, features, strengths)
     ranks = np.argsort(np.argsort(-scores, kind="stable"))

@@ -35,9 +35,11 @@ def clinic_file():
 
 @pytest.fixture
 def run(capsys):
-    """Runs the command line in this process."""
+    """Runs the command line in this process. A run is stored with no report, unless one is asked for."""
 
-    def run_command(*arguments):
+    def run_command(*arguments, report=False):
+        if arguments[:1] in [("fit",), ("select",)] and not report:
+            arguments += ("--no-report",)
         with pytest.raises(SystemExit) as ending:
             main([str(argument) for argument in arguments])
         out, err = capsys.readouterr()

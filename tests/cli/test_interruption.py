@@ -15,6 +15,7 @@ from featurefront import GeneticSelector, InputError, ParetoSelector, load_resul
 from featurefront.estimators.selection_problem import SelectionProblem
 from featurefront.learners.estimators import scorer as estimator_scorer
 from featurefront.picking import resampling
+from featurefront.problem.problem import Problem
 from featurefront.search import loop
 from featurefront.search.algorithms.racing import Racing
 from featurefront.search.catalog import ALGORITHMS
@@ -109,7 +110,7 @@ def test_the_finished_folds_of_an_estimate_are_not_run_again(select, interrupt):
     assert (select("--resume").out, len(calls)) == (unbroken, 6)
 
 
-@pytest.mark.parametrize("place", [(SelectionProblem, "measure"), (nesting, "run_fold")])
+@pytest.mark.parametrize("place", [(Problem, "measure"), (nesting, "run_fold")])
 def test_fit_resumes_in_the_search_and_in_the_estimate(run, interrupt, tmp_path, place):
     X, y = samples.planted(n_features=20)
     X.assign(y=y).to_csv(tmp_path / "table.csv", index=False)

@@ -34,14 +34,14 @@ def test_on_a_very_tall_table_a_stated_sample_is_tested_against_all_training_row
     selector = fit_sample(X, y)
     assert (selector.result_.sample["training_rows"], selector.result_.sample["test_rows"]) == (540, 40)
     for subset in selector.result_.subsets():
-        plain = samples.plain_error(X[list(subset["features"])], y, selector._problem.splits)
+        plain = samples.plain_error(X[list(subset["features"])], y, selector._run.problem.splits)
         assert subset["error"] == pytest.approx(plain)
 
 
 def test_a_sample_takes_whole_groups():
     X, y = samples.planted(600)
     part = tall.sampled(SelectionProblem(X, y, groups=np.arange(600) // 7), 200, 5)
-    assert set(np.bincount(part.groups)[:85]) == {0, 7}
+    assert set(np.bincount(part.data.groups)[:85]) == {0, 7}
 
 
 @pytest.mark.filterwarnings("ignore:The search uses a sample")

@@ -88,11 +88,11 @@ def test_a_class_of_one_in_a_thousand_is_found_in_a_tall_table():
 @pytest.mark.parametrize("groups", [None, np.arange(6000) // 3])
 def test_a_sample_keeps_a_rare_class(groups):
     problem = SelectionProblem(*rare(6000, 300), groups=groups)
-    part = tall.sampled(problem, 500, 5)
-    assert part.target.labels.sum() == 20
-    assert groups is None or set(np.bincount(part.groups)) == {0, 3}
+    part = tall.sampled(problem, 500)
+    assert part.data.target.labels.sum() == 20
+    assert groups is None or set(np.bincount(part.data.groups)) == {0, 3}
     half = tall.some_rows(problem, 500, np.random.default_rng(0), groups, share=0.5)
-    assert problem.target.labels[half].sum() == 10
+    assert problem.data.target.labels[half].sum() == 10
 
 
 def test_large_groups_do_not_swell_a_sample():
@@ -109,7 +109,7 @@ def test_finalists_are_tested_on_more_rare_rows_without_biasing_the_score(
     monkeypatch.setattr(tall, "MOST_QUERIES", 100)
     problem = SelectionProblem(*rare(6000, 100), scoring=scoring)
     tested = np.concatenate([split.test for split in tall._few_splits(problem)])
-    assert problem.target.labels[tested].sum() == n_rare
+    assert problem.data.target.labels[tested].sum() == n_rare
     assert len(tested) == pytest.approx(n_rows, abs=10)
 
 

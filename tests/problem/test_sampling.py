@@ -45,7 +45,7 @@ def test_given_splits_count_the_rows_of_weight_0(form):
     folds = PredefinedSplit(np.arange(60) // 20)
     cv = list(folds.split()) if form == "list" else folds
     problem = ff.SelectionProblem(X, y, cv, sample_weight=np.arange(60) >= 5)
-    tests = [problem.rows[split.test].tolist() for split in problem.splits]
+    tests = [problem.data.given_places[split.test].tolist() for split in problem.splits]
     assert tests == [[*range(5, 20)], [*range(20, 40)], [*range(40, 60)]]
 
 
@@ -78,7 +78,7 @@ def test_weights_reach_the_filling_of_gaps_the_score_and_incomplete_rows():
     expected = [np.mean(errors), np.average(is_gap, weights=weights)]
     assert problem.evaluate([[True, True]])[0] == pytest.approx(expected)
     whole = LinearRegression().fit(filled, y, weights).predict(filled)
-    assert problem.model(["a", "b"]).predict(X) == pytest.approx(whole)
+    assert problem.trainer.model(["a", "b"]).predict(X) == pytest.approx(whole)
 
 
 @pytest.mark.slow
@@ -224,7 +224,7 @@ def test_natural_repeats_of_yes_and_no_are_left_alone(n_rows, n_columns, likenes
     rng = np.random.default_rng(0)
     answers = likeness * rng.normal(size=(n_rows, 1)) + rng.normal(size=(n_rows, n_columns + 1)) > 0.5
     assert pd.DataFrame(answers).duplicated().sum() > 10
-    assert ff.SelectionProblem(answers[:, 1:], answers[:, 0], audit=True).groups is None
+    assert ff.SelectionProblem(answers[:, 1:], answers[:, 0], audit=True).data.groups is None
 
 
 @pytest.mark.parametrize(

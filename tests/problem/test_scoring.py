@@ -124,7 +124,7 @@ def test_an_indicator_of_gaps_belongs_to_its_feature(kind, estimator):
         expected = oracle(estimator, filled[:, places], y, problem, "neg_brier_score")
         assert problem.evaluate([X.columns.isin(names)])[0, 0] == pytest.approx(expected, abs=1e-6)
         peer = clone(estimator).fit(filled[:, places], y).predict_proba(filled[:, places])
-        assert problem.model(names).predict_proba(X) == pytest.approx(peer, abs=1e-6)
+        assert problem.trainer.model(names).predict_proba(X) == pytest.approx(peer, abs=1e-6)
 
 
 def test_a_scaler_may_add_no_indicators():

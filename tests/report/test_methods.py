@@ -105,7 +105,7 @@ def test_with_a_regressor_knn_is_a_stand_in_and_auto_is_one_se(fit, table):
 
 def test_a_pick_that_the_front_overruled(result, selector):
     poor = result.picked | {"error": 0.9}
-    subset, reason = _far_better(poor, result.front, selector._problem)
+    subset, reason = _far_better(poor, result.front, selector._run.problem)
     resampling = result.resampling | {"subsets": {"auto": subset}, "reasons": {"auto": reason}}
     resampling["is_overruled"] = True
     assert "Here the front was far better" in methods_paragraph(

@@ -11,6 +11,7 @@ from statsmodels.duration.hazard_regression import PHReg
 
 import featurefront as ff
 from featurefront.learners.additive.fitting import fit_terms
+from featurefront.metrics.catalog import evaluation_of
 from featurefront.targets.hazards import Cox
 from featurefront.targets.survival import Survival
 
@@ -25,7 +26,9 @@ def efron(X, y):
 
 def measured(y, scores, risks, horizon, weights=None):
     target = Survival.read(y, len(y)).with_options(horizon=horizon)
-    found = target.measures(pd.DataFrame({"prediction": scores, "risk": risks}), np.zeros(len(y), int))
+    found = evaluation_of(target).measures(
+        pd.DataFrame({"prediction": scores, "risk": risks}), np.zeros(len(y), int)
+    )
     weights = np.ones(len(y)) if weights is None else weights
     return {name: measure(np.array([weights], float))[0] for name, measure in found.items()}
 
@@ -35,8 +38,10 @@ def measured(y, scores, risks, horizon, weights=None):
 def test_without_a_penalty_the_coefficients_are_those_of_statsmodels(step):
     X, y = cohort(step=step)
     problem = ff.SelectionProblem(X, y, estimator="linear", task="survival")
-    design = problem.preparation.design([0, 1, 2])
-    scores = design.times(fit_terms(design, problem.target, problem.target.likelihood(), 1e-8).coefficients)
+    design = problem.trainer.preparation.design([0, 1, 2])
+    scores = design.times(
+        fit_terms(design, problem.data.target, problem.data.target.likelihood(), 1e-8).coefficients
+    )
     assert scores[0] == pytest.approx((X - X.mean()).to_numpy() @ efron(X, y), abs=1e-4)
 
 

@@ -15,6 +15,7 @@ from sksurv.util import Surv
 
 from featurefront import ParetoSurvival, validate
 from featurefront.metrics import sizes
+from featurefront.metrics.catalog import evaluation_of
 from featurefront.metrics.intervals import WIDENING, Judge
 from featurefront.present.wording import is_clear_lead
 from featurefront.targets.classes import Classes
@@ -211,7 +212,7 @@ def test_the_gain_over_guessing_is_as_uncertain_as_the_auc():
 @each_weighting
 def test_net_benefit_cutoffs_and_roc(counts):
     y, risks = two_classes()
-    curves = target_of(Classes, y, counts, cutoff=0.33).curves(of_risks(risks))
+    curves = evaluation_of(target_of(Classes, y, counts, cutoff=0.33)).curves(of_risks(risks))
 
     def cells(cutoff):
         return metrics.confusion_matrix(y, risks >= cutoff, sample_weight=counts, normalize="all").ravel()
@@ -243,7 +244,7 @@ def restricted_cubic(x, knots):
 def test_the_calibration_curve_is_a_logistic_spline(spread):
     y, risks = (each[:190] for each in two_classes(spread=spread))
     band, odds = (
-        target_of(Classes, y).curves(of_risks(risks))["calibration"]["1"],
+        evaluation_of(target_of(Classes, y)).curves(of_risks(risks))["calibration"]["1"],
         logit(risks.clip(1e-4, 1 - 1e-4)),
     )
     own, at_grid = (
@@ -259,14 +260,14 @@ def test_the_calibration_curve_is_a_logistic_spline(spread):
 def test_true_risks_near_0_and_1_lie_on_the_diagonal(seed):
     rng = np.random.default_rng(seed)
     risks = expit(rng.normal(-1, 3.5, 2000))
-    curves = target_of(Classes, (rng.random(2000) < risks).astype(int)).curves(of_risks(risks))
+    curves = evaluation_of(target_of(Classes, (rng.random(2000) < risks).astype(int))).curves(of_risks(risks))
     assert curves["calibration"]["1"]["y"] == pytest.approx(curves["calibration"]["1"]["x"], abs=0.08)
 
 
 @each_weighting
 def test_risk_groups_are_kaplan_meier_curves(counts):
     y, predictions = follow_up(decimals=1)
-    curves = target_of(Survival, y, counts, horizon=1.0).curves(predictions)["risk_groups"]
+    curves = evaluation_of(target_of(Survival, y, counts, horizon=1.0)).curves(predictions)["risk_groups"]
     thirds = pd.qcut(predictions["prediction"], 3, labels=False)
     assert list(curves) == ["Lowest third", "Middle third", "Highest third"]
     for third, curve in enumerate(curves.values()):
