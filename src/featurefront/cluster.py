@@ -14,6 +14,7 @@ from typing import Any
 import distributed
 from threadpoolctl import threadpool_limits
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError
 
@@ -104,5 +105,5 @@ def connect(address: str) -> distributed.Client:
             "form tcp://HOST:PORT."
         ) from error
     if not client.nthreads():
-        notify(f"The scheduler at {address} has no workers yet. Work starts when one joins.")
+        notify(Finding("no_workers", facts={"address": address}))
     return client

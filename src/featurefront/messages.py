@@ -1,8 +1,10 @@
 """One error type for bad input, one warning type for notices, and the parts of their sentences."""
 
+import shlex
 from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral
+from typing import Any
 
 
 class InputError(ValueError):
@@ -10,7 +12,16 @@ class InputError(ValueError):
 
 
 class Notice(UserWarning):
-    """Something that was done to the input, or that the user should know about it."""
+    """Something that was done to the input, or that the user should know about it.
+
+    Attributes
+    ----------
+    finding : Finding
+        The same as data: its `code`, `columns` and `facts`, the `action` taken, and the options that are
+        its `remedy`.
+    """
+
+    finding: Any = None
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -30,6 +41,24 @@ def listed(items: Iterable[object], most: int = 8) -> str:
     texts = [str(item) for item in items]
     shown = ", ".join(repr(text if len(text) <= 60 else text[:57] + "...") for text in texts[:most])
     return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
+
+
+def option(name: str, value: object) -> str:
+    """An option as both kinds of user type it. Of a list, the first item is the example.
+
+    >>> option("decimal", ","), option("header", False)
+    ("--decimal ',' (in Python, decimal=',')", '--no-header (in Python, header=False)')
+    >>> option("exclude", ["seen on", "ward"])
+    "--exclude 'seen on' (in Python, exclude=['seen on'])"
+    """
+    flag = name.replace("_", "-")
+    if isinstance(value, list):
+        typed, value = f"--{flag} {shlex.quote(value[0])}", value[:1]
+    elif isinstance(value, bool):
+        typed = f"--{flag}" if value else f"--no-{flag}"
+    else:
+        typed = f"--{flag} {value!r}"
+    return f"{typed} (in Python, {name}={value!r})"
 
 
 def suggestion(typed: object, known: Iterable[str]) -> str:

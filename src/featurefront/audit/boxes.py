@@ -1,14 +1,15 @@
 """Tick boxes: columns of one value or a blank, in which the blank is an answer and no gap."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterator, Mapping
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from featurefront.audit.profiles import Profile
+from featurefront.audit.subject import Examined
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import counted, listed
 from featurefront.tables.frames import is_numeric, level_name, levels_of
 
 Boxes = Mapping[str, int | str]  # column -> what a blank stands for
@@ -19,16 +20,15 @@ _DENIALS = {"0", "false", "f", "no", "n", "none", "unchecked", "absent", "negati
 _FEWEST, _LEAST_SHARE, _FIRST_ROWS, _MOST_CODES = 2, 0.05, 200, 50
 
 
+def tick_boxes(table: Examined) -> Iterator[Finding]:
+    subject = table.subject
+    if boxes := find_boxes(subject.frame) if subject.tick_boxes is None else subject.tick_boxes:
+        yield Finding("tick_boxes", tuple(boxes), {"blanks": dict(boxes)})
+
+
 def find_boxes(frame: pd.DataFrame) -> Boxes:
     """A box may hold a word of its name; or any label or number, if there are other boxes."""
-    suspects = frame.iloc[:_FIRST_ROWS]
-    suspects = suspects.loc[:, suspects.isna().any()]
-    if suspects.empty:
-        return {}
-    profile = Profile.of(suspects)
-    names = {name for name, _, low, high in profile.ranges() if not low < high}
-    names |= {name for name, levels in profile.levels.items() if len(levels.names) < 2}
-    ticks = {name: tick for name in suspects if name in names and (tick := _sole_value(frame[name]))}
+    ticks = {name: tick for name in _unvaried(frame.iloc[:_FIRST_ROWS]) if (tick := _sole_value(frame[name]))}
     ticks = {
         name: tick
         for name, tick in ticks.items()
@@ -39,6 +39,21 @@ def find_boxes(frame: pd.DataFrame) -> Boxes:
         for name, tick in ticks.items()
         if tick in _TICKS or len(ticks) > 1 or (not tick.isdecimal() and tick in name.casefold())
     }
+
+
+def _unvaried(rows: pd.DataFrame) -> list[str]:
+    """The columns with a blank and at most one value. Numbers are compared all at once, for a wide table."""
+    rows = rows.loc[:, rows.isna().any()]
+    kinds = dict(zip(rows.columns, (dtype.kind for dtype in rows.dtypes), strict=True))
+    numeric = [name for name, kind in kinds.items() if kind in "iuf"]
+    numbers = rows[numeric].to_numpy(float, na_value=np.nan)
+    varied = set(
+        compress(numeric, np.fmin.reduce(numbers, initial=np.nan) < np.fmax.reduce(numbers, initial=np.nan))
+    )
+    varied |= {
+        name for name, kind in kinds.items() if kind not in "iuf" and len(levels_of(rows[name])[1]) > 1
+    }
+    return [name for name, kind in kinds.items() if name not in varied and kind not in "mM"]
 
 
 def _sole_value(column: pd.Series) -> str | None:
@@ -71,18 +86,9 @@ def _filled(column: pd.Series, blank: int | str) -> Any:
     return column.astype(object).where(column.notna(), blank).infer_objects()
 
 
-def report_boxes(boxes: Collection[str]) -> None:
-    if boxes:
-        notify(
-            f"Took a blank for unticked in {counted(len(boxes), 'column')} of one value or none: "
-            f"{listed(boxes)}. If those blanks are gaps, leave such a column out with --exclude (in Python, "
-            "exclude=)."
-        )
-
-
 def as_outcome(column: pd.Series) -> pd.Series:
     """An outcome that is a tick or a blank would have one class without its blank rows."""
     if not column.hasnans or (tick := _sole_value(column)) not in _TICKS:
         return column
-    notify(f"{column.name!r} holds only {tick!r} and blanks, so a blank was taken for unticked.")
+    notify(Finding("ticked_outcome", (str(column.name),), {"tick": tick}))
     return pd.Series(_filled(column, _unticked(column, str(tick))), column.index, name=column.name)

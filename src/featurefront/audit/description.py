@@ -7,37 +7,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from featurefront.audit.boxes import find_boxes, report_boxes, without_blanks
-from featurefront.audit.disguises import report_target_gaps
-from featurefront.audit.forms import report_unopened_forms
-from featurefront.audit.repeats import find_repeats
-from featurefront.audit.roles import report_roles, role_columns
-from featurefront.audit.screening import report_set_aside, report_suspects, useless_columns
+from featurefront.audit.audit import audit
+from featurefront.audit.subject import Subject
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import listed
+from featurefront.messages import InputError
 from featurefront.reading import Table
 from featurefront.tables.frames import level_name
+from featurefront.targets.classes import Classes
+from featurefront.targets.guessing import look_of
+from featurefront.targets.numbers import Numbers
+from featurefront.targets.target import Target
 
 MOST_LEVELS = 12
-MOST_CLASSES = 30
 
 
 def describe(table: Table, X: pd.DataFrame, y: pd.Series | None) -> dict[str, Any]:
     """Describe the features `X` and the target `y` of a table, with the notices that a search would give."""
     target = None if y is None else _describe_target(y)
     classes = target.get("class_counts") if target else None
-    boxes = find_boxes(X)
-    X = without_blanks(X, boxes)
-    report_boxes(boxes)
-    reasons = useless_columns(X)
-    reasons |= role_columns(X, "" if y is None else str(y.name), len(X) if y is None else y.nunique())
-    report_set_aside(reasons)
-    report_roles(reasons, "" if y is None else str(y.name))
-    report_unopened_forms(X, reasons)
-    if y is not None:
-        report_target_gaps(str(y.name), y.to_numpy(), classes is not None)
-        find_repeats(X.drop(columns=list(reasons)), pd.factorize(y)[0])
-    report_suspects(X.drop(columns=list(reasons)), None if y is None else y.to_numpy(), classes is None)
+    audited = audit(Subject(X, None if y is None else _read_target(y, classes is not None)))
+    X, boxes, reasons = audited.frame, audited.tick_boxes, audited.set_aside
     gaps = X.isna().to_numpy()
     positions = {name: position for position, name in enumerate(table.frame.columns, start=1)}
     columns = [
@@ -67,8 +57,19 @@ def describe(table: Table, X: pd.DataFrame, y: pd.Series | None) -> dict[str, An
     }
 
 
+def _read_target(y: pd.Series, has_classes: bool) -> Target | None:
+    """A table is described even if its target cannot be used."""
+    try:
+        return (Classes if has_classes else Numbers).read(y, len(y))
+    except InputError as error:
+        notify(Finding("unusable_target", (str(y.name),), quoted={"refusal": str(error)}))
+        return None
+
+
 def _describe_target(y: pd.Series) -> dict[str, Any]:
-    if y.dtype.kind in "iuf" and ((y != y.round()).any() or y.nunique() > max(len(y) / 2, MOST_CLASSES / 3)):
+    """Counts are described as classes, since `select` takes them so."""
+    is_numeric = y.dtype.kind in "iuf"
+    if is_numeric and look_of(y, str(y.name), *np.unique(y, return_counts=True)) not in ("classes", "counts"):
         return {"name": y.name, **_describe_values(y), "kind": "continuous"}
     counts = {level_name(value): int(count) for value, count in y.value_counts().items() if count}
     return {"name": y.name, "kind": "classes", "class_counts": counts}
@@ -92,7 +93,4 @@ def _describe_values(values: pd.Series) -> dict[str, Any]:
 
 def _report_infinities(columns: list[dict[str, Any]]) -> None:
     if names := [each["name"] for each in columns if {each.get("min"), each.get("max")} & {"inf", "-inf"}]:
-        notify(
-            f"A search will refuse the infinite values in {listed(names)}. To read them as gaps, use "
-            "--missing inf and --missing -inf."
-        )
+        notify(Finding("infinite_values", tuple(names)))

@@ -1,31 +1,29 @@
 """Values that are probably not what they seem: gaps written as values, and numbers held as text."""
 
-import shlex
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from featurefront.audit.profiles import NUMBER, Levels, Profile
+from featurefront.audit.profiles import NUMBER, Levels
 from featurefront.audit.spikes import FEWEST_MEASUREMENTS, far_spikes, may_have_spikes
-from featurefront.findings.notices import notify
-from featurefront.messages import counted, listed
+from featurefront.audit.subject import Examined
+from featurefront.findings.finding import Finding
+from featurefront.messages import listed
+from featurefront.reading.gaps import DOUBTED_LEVELS
 
 MOST_NOTICES = 3
 
 HIGH_CODES = frozenset([9, 99, 99.9, 99.99, 999, 999.9, 9999, 9999.9, 99_999, 999_999, 9_999_999])
 LOW_CODES = frozenset([-1, -999.25, *(-code for code in HIGH_CODES)])
-GAP_WORDS = (
-    {"", "?", "-", "--", ".", "na", "n/a", "n.a.", "nan", "null", "#n/a", "unknown", "unk", "missing"}
-    | {"not known", "not recorded", "not available", "not reported", "not stated"}
-    | {"no data", "no answer", "don't know", "refused"}
-)
 
 Found = dict[str | float, dict[str, int]]  # value -> column -> count
 
 
-def report_disguised_gaps(profile: Profile) -> None:
+def disguised_gaps(table: Examined) -> Iterator[Finding]:
+    profile = table.profile
     found: Found = defaultdict(dict)
     ranges = list(profile.ranges())
     ends = np.reshape([each[2:] for each in ranges], (-1, 2)).T
@@ -36,34 +34,33 @@ def report_disguised_gaps(profile: Profile) -> None:
                 found[code][name] = count
     for name, levels in profile.levels.items():
         for place, text in enumerate(levels.names):
-            if len(text) < 20 and text.strip().casefold() in GAP_WORDS:
+            if len(text) < 20 and text.strip().casefold() in DOUBTED_LEVELS:
                 found[text][name] = int(levels.counts[place])
     values = sorted(found, key=lambda value: -sum(found[value].values()))
     for value in values[:MOST_NOTICES]:
-        _report_value(value, found[value])
+        yield Finding(
+            "disguised_gap", tuple(found[value]), {"value": value, "count": sum(found[value].values())}
+        )
     if rest := values[MOST_NOTICES:]:
         names = dict.fromkeys(name for value in rest for name in found[value])
-        notify(f"The values {listed(rest)} may be disguised gaps too, in {listed(names)}. See --missing.")
+        yield Finding("more_disguised_gaps", tuple(names), {"values": rest})
 
 
-def report_target_gaps(name: str, y: NDArray[Any], has_classes: bool) -> None:
+def gaps_in_target(table: Examined) -> Iterator[Finding]:
     """Zeros are not doubted, since many an outcome is mostly nothing."""
+    if (target := table.target) is None:
+        return
+    y = target.plain_values
     found: dict[Any, int] = {}
     if y.dtype.kind in "iuf":
         found = {code: count for code, count in _codes_for_gaps(y.astype(float), True) if code}
     elif y.dtype.kind in "OU":
-        found = {
-            each: n for each, n in Counter(y.tolist()).items() if str(each).strip().casefold() in GAP_WORDS
-        }
-    n_classes = len(set(y.tolist())) - len(found) if found and has_classes else None
+        counts = Counter(y.tolist())
+        found = {each: n for each, n in counts.items() if str(each).strip().casefold() in DOUBTED_LEVELS}
+    n_classes = len(target.classes) - len(found) if target.class_names else None
     if found and (n_classes is None or n_classes > 1):
-        flags = " ".join(f"--missing {shlex.quote(f'{name}={code}')}" for code in found)
-        classes = f" in {n_classes:,} classes" if n_classes else ""
-        notify(
-            f"In the target {name!r}, {' and '.join(map(repr, found))} may stand for a gap. If so, give "
-            f"{flags} (in Python, leave those rows out), which leaves "
-            f"{counted(len(y) - sum(found.values()), 'row')}{classes}."
-        )
+        facts = {"values": list(found), "rows_left": len(y) - sum(found.values()), "classes_left": n_classes}
+        yield Finding("gap_in_target", (target.name,), facts)
 
 
 def _codes_for_gaps(numbers: NDArray[np.float64], may_be_far: bool) -> list[tuple[float, int]]:
@@ -114,37 +111,25 @@ def _is_false_zero(values: NDArray[np.float64], counts: NDArray[np.intp]) -> boo
     return bool(0.1 <= counts[0] / counts.sum() <= 0.6 and is_far and is_thinning and is_smooth)
 
 
-def _report_value(value: str | float, counts: dict[str, int]) -> None:
-    first = next(iter(counts))
-    notify(
-        f"{value!r} may be a disguised gap in {counted(sum(counts.values()), 'cell')} of {listed(counts)}. "
-        f"If so, declare it for each column, as in --missing {shlex.quote(f'{first}={value}')} "
-        f"(in Python, read_table's missing={ {first: [value]} }, or replace it with NaN)."
-    )
-
-
-def report_numbers_as_text(profile: Profile) -> None:
-    names = [name for name, levels in profile.levels.items() if _is_numbers_as_text(levels)]
+def numbers_as_text(table: Examined) -> Iterator[Finding]:
+    levels = table.profile.levels
+    names = [name for name in levels if _is_numbers_as_text(levels[name])]
     for name in names[:MOST_NOTICES]:
-        notify(f"Column {name!r} holds {_numbers_and_remedy(profile.levels[name].names)}")
+        words = [text for text in levels[name].names if not NUMBER.fullmatch(text)]
+        holds = _kind_of_text(words, len(levels[name].names))
+        quoted = {"cells": listed(words, most=5 if holds == "strays" else 3)}
+        yield Finding("numbers_as_text", (name,), {"holds": holds}, quoted)
     if rest := names[MOST_NOTICES:]:
-        notify(f"{counted(len(rest), 'more column')} of mostly numbers, used as categories: {listed(rest)}.")
+        yield Finding("more_numbers_as_text", tuple(rest))
 
 
-def _numbers_and_remedy(texts: list[str]) -> str:
-    words = [text for text in texts if not NUMBER.fullmatch(text)]
-    used = "so it is used as categories. To use it as numbers,"
-    if words and all(word.lstrip()[:1] in "<>≤≥" for word in words):
-        return f"numbers and limits such as {listed(words, most=3)}, {used} give read_table at_limits=True."
-    if len(words) * 2 > len(texts):
-        return f"quantities such as {listed(words, most=3)}, {used} remove the units and signs."
-    convert = "convert it with pandas.to_numeric(column, errors='coerce')"
+def _kind_of_text(words: list[str], n_levels: int) -> str:
+    """`words` are the levels that are not numbers."""
     if not words:
-        return f"numbers as text, {used} {convert}."
-    return (
-        f"mostly numbers, but also {listed(words, most=5)}, {used} correct those cells, or {convert}, "
-        "which makes them gaps."
-    )
+        return "numbers"
+    if all(word.lstrip()[:1] in "<>≤≥" for word in words):
+        return "limits"
+    return "units" if len(words) * 2 > n_levels else "strays"
 
 
 def _is_numbers_as_text(levels: Levels) -> bool:

@@ -1,15 +1,15 @@
 """What the exports of data-capture systems such as REDCap hide: unopened forms, and records of many rows."""
 
 import re
-import shlex
-from collections.abc import Container, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from featurefront.arrays import Masks
+from featurefront.audit.subject import Examined
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import counted, listed
 from featurefront.tables.frames import levels_of
 
 STATUS = "form status"
@@ -32,28 +32,21 @@ def status_columns(frame: pd.DataFrame) -> list[str]:
     return found
 
 
-def report_unopened_forms(
-    frame: pd.DataFrame, reasons: Mapping[str, str], excluded: Container[str] = ()
-) -> None:
+def unopened_forms(table: Examined) -> Iterator[Finding]:
     """The boxes of a form that nobody opened are exported as unticked. A form ends with its status."""
-    start = 0
-    for status in [name for name, reason in reasons.items() if reason == STATUS]:
+    frame, start = table.candidates, 0
+    for status in status_columns(frame) if table.subject.is_named else ():
         is_unopened, end = _is_among(frame[status], {"0", "incomplete"}), frame.columns.get_loc(status)
         boxes, chance = [], 1.0
         for name in frame.columns[start:end] if is_unopened.any() else ():
             if (
-                name not in excluded
-                and frame[name].nunique() == 2
+                frame[name].nunique() == 2
                 and (is_off := _is_among(frame[name], _UNTICKED))[is_unopened].all()
             ):
                 boxes.append(name)
                 chance *= is_off.mean() ** is_unopened.sum()
         if chance < _CHANCE:
-            notify(
-                f"No box of {listed(boxes)} is ticked in the {counted(int(is_unopened.sum()), 'row')} where "
-                f"{status!r} marks the form as incomplete, so those zeros may be gaps. If so, empty those "
-                f"cells, or give --exclude {shlex.quote(boxes[0])} and so on (in Python, exclude=)."
-            )
+            yield Finding("unopened_form", tuple(boxes), {"status": status, "count": is_unopened.sum()})
         start = end + 1
 
 
@@ -63,26 +56,21 @@ def _is_among(column: pd.Series, wanted: set[str]) -> Masks:
 
 
 def labelled_rows(frame: pd.DataFrame, labelled: pd.Series) -> pd.DataFrame:
-    """With a notice of the columns that lose all their values, which are then not called empty."""
+    """The rows with a label. A column that loses all its values is marked, so it is not called empty."""
     kept = frame[labelled]
     empty = kept.columns[kept.count() == 0]
     if lost := empty[frame[empty].count() > 0].tolist():
-        notify(
-            f"{listed(lost)} {'has' if len(lost) == 1 else 'have'} values only in rows with no label, and so "
-            f"cannot be used.{_records(frame, labelled)}"
-        )
+        _report_records(frame, labelled)
         kept.attrs[UNLABELLED_ONLY] = lost
     return kept
 
 
-def _records(frame: pd.DataFrame, labelled: pd.Series) -> str:
+def _report_records(frame: pd.DataFrame, labelled: pd.Series) -> None:
     for name in frame.columns[:_FIRST_COLUMNS]:
         own, others = frame[name][labelled], frame[name][~labelled]
         if own.is_unique and not frame[name].hasnans and others.isin(own).mean() >= 0.8:
             sizes = frame[name].value_counts()
-            return (
-                f" Each {name!r} spans {'' if sizes.nunique() == 1 else 'up to '}{sizes.max():,} rows, of "
-                "which one has the label. Join them into one row, or repeat the label in each and give "
-                f"--group {shlex.quote(name)}."
+            notify(
+                Finding("records_span_rows", (name,), {"rows": sizes.max(), "is_even": sizes.nunique() == 1})
             )
-    return ""
+            return

@@ -1,61 +1,139 @@
-"""Whole numbers that name the rows, under a run-together name or none."""
+"""Columns that name the rows, or the people whom the rows belong to."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from featurefront.arrays import Floats
+from featurefront.arrays import Floats, Rows
+from featurefront.audit.profiles import Levels, Profile
+from featurefront.audit.subject import Examined
+from featurefront.findings.finding import Finding
 
-_THINGS = (
-    "acct|account|adm|admission|case|client|cust|customer|emp|employee|enc|fall|file|hosp|hospital|ind|lab|lfd|"
-    "member|nhs|obs|order|part|participant|pat|patient|patienten|pers|person|proband|pt|rec|record|reg|resp|"
-    "respondent|sample|serial|specimen|stud|student|study|sub|subj|subject|unique|user"
+# One of these is an identifier's name by itself.
+_PEOPLE = "animal|customer|household|individual|mouse|participant|pat|patient|person|respondent|subj|subject"
+# "Patient number" and "sample code" name a row; "copy number" and "number of visits" are measurements.
+_RECORDS = (
+    "acct|account|adm|admission|case|client|cust|emp|employee|enc|encounter|fall|file|hosp|hospital|ind|lab|lfd|"
+    "member|obs|order|part|patienten|pers|proband|pt|rec|record|reg|resp|sample|serial|specimen|stud|student|"
+    "study|sub|unique|user"
 )
-_NUMBERS = "id|no|nr|nbr|num|number|nummer|numero|code|key|ref"
-JOINED_NAME = re.compile(
-    rf"^id(?:{_NUMBERS}|{_THINGS})$|\b(?:{_THINGS}) ?(?:{_NUMBERS})$|\b(?:ident|barcode|accession|ssn|nhs)\b"
-    r"|^(?:code|nummer|numero|[ceghprs]id)$"
+# These have numbers too, but a "claim code" is a category.
+_PAPERS = (
+    "application|booking|chart|claim|invoice|passenger|phone|policy|ref|reference|roll|row|s|seq|sl|sr|ticket|"
+    "transaction"
 )
+_NUMBERS, _CODES = "id|no|nr|nbr|num|number|nummer|numero|#", "code|key|ref"
+_IDENTIFIER = re.compile(
+    r"\b(?:id|ident|identifier|uid|pid|mrn|nhs|ssn|seqn|usubjid|barcode|accession)\b|\bkey$"
+    rf"|\b(?:{_PEOPLE}|{_RECORDS}|nhs) ?(?:{_NUMBERS}|{_CODES})$|\b(?:{_PAPERS}) ?(?:{_NUMBERS})$"
+    rf"|^id(?:{_NUMBERS}|{_CODES}|{_PEOPLE}|{_RECORDS})$"
+    rf"|^(?:{_NUMBERS}|code|index|row|serial|unnamed 0|[ceghr]id)$"
+)
+_PERSON = re.compile(rf"(?:{_PEOPLE})(?: ?(?:{_NUMBERS}|{_CODES}))?")
+_PERSONS_LABEL = re.compile(rf"(?i:p|pt|s|sub|id|pid|{_PEOPLE})[-_ ]?#")
+_ANY_NUMBER = re.compile(r"\b(?:no|nr|nbr|number|code)$")
 _NO_NAME = re.compile(r"(?:[vxf]|var|col|column|field|unnamed)? ?\d+")
 _PLACE_OR_TIME = re.compile(
     r"year|yr|date|day|week|month|time|epoch|stamp|rank|east|north|utm|coord|press|^[txy]$"
 )
-_FEWEST, _FEWEST_FOR_A_SHAPE, _NEAR_UNIQUE, _FIRST_ROWS = 20, 50, 0.9, 200
+# In a smaller table, distinct values prove nothing.
+_FEWEST_IF_NAMED, FEWEST_ROWS, _FEWEST_FOR_A_SHAPE = 10, 20, 50
+_NEAR_UNIQUE, _MOST_ROWS_OF_A_PERSON, _FIRST_ROWS = 0.9, 50, 200
 _END_COLUMNS = 10  # of a wide table, where the others would look like codes by chance
 
 
-def identifier_columns(frame: pd.DataFrame, words: list[str]) -> list[str]:
-    """Those named like one, and those without a name whose values look like one. `words` are the names'."""
-    found, ends = [], ends_of(len(words))
-    for place, own in enumerate(words):
-        is_named = JOINED_NAME.search(own)
-        if is_named or (place in ends and _NO_NAME.fullmatch(own)):
-            column = frame.iloc[:, place]
-            numbers = column.to_numpy(float, na_value=np.nan) if column.dtype.kind in "iuf" else np.empty(0)
-            if _are_distinct_and_whole(numbers) if is_named else look_like_codes(numbers):
-                found.append(column.name)
-    return found
+def words_of(name: str) -> str:
+    """
+    >>> words_of("PassengerId"), words_of("Sl. No")
+    ('passenger id', 'sl no')
+    """
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower()))
 
 
-def ends_of(n_columns: int) -> set[int]:
-    places = range(n_columns)
-    return {*places[:_END_COLUMNS], *places[-_END_COLUMNS:]}
+def numbers_name_rows(name: str, numbers: Floats) -> bool:
+    """Whether they count the rows, or are whole, nearly all different and named like an identifier."""
+    words = words_of(name)
+    if _IDENTIFIER.search(words):
+        return _are_distinct_and_whole(numbers, _FEWEST_IF_NAMED)
+    if numbers[0] in (0, 1):  # a few rows may have been left out
+        counts_rows = _NEAR_UNIQUE * numbers[-1] <= len(numbers) and (np.diff(numbers) > 0).all()
+        return bool(counts_rows) and _are_distinct_and_whole(numbers)
+    if not (_ANY_NUMBER.search(words) and _are_distinct_and_whole(numbers)):
+        return False
+    present = numbers[~np.isnan(numbers)]
+    return len(np.unique(present)) == len(present) and bool(np.ptp(present) < len(present) / _NEAR_UNIQUE)
 
 
-def may_be_identifier(words: str, numbers: Floats) -> bool:
-    """For a column that has a name of its own. Dates, ranks and coordinates look like codes too."""
-    return not _PLACE_OR_TIME.search(words) and look_like_codes(numbers)
+def text_names_rows(name: str, levels: Levels) -> bool:
+    is_varied = len(levels.names) >= max(_FEWEST_IF_NAMED, levels.counts.sum() / 2)
+    return bool(is_varied and _IDENTIFIER.search(words_of(name)))
 
 
-def _are_distinct_and_whole(numbers: Floats) -> bool:
+def hints_at_people(words: str) -> bool:
+    """A bare "code" that repeats is a category."""
+    return words != "code" and bool(_PERSON.fullmatch(words) or _IDENTIFIER.search(words))
+
+
+def names_people(words: str, column: pd.Series, is_first: bool) -> bool:
+    """Whether the column tells to whom each row belongs, where each has several."""
+    is_number, is_named = column.dtype.kind in "iuf", hints_at_people(words)
+    codes, values = pd.factorize(column)
+    if not _FEWEST_IF_NAMED <= len(values) <= _NEAR_UNIQUE * (codes >= 0).sum():
+        return False
+    if is_number and (values % 1).any():
+        return False
+    if _PERSON.fullmatch(words):
+        return True
+    if len(values) * _MOST_ROWS_OF_A_PERSON < len(column):  # then it is a code for a site or the like
+        return False
+    if is_named or len(values) < FEWEST_ROWS:
+        return is_named
+    if is_number:
+        return is_first and _counts_blocks(codes, values.to_numpy(float))
+    stems = {re.sub(r"\d+$", "#", str(value)) for value in values[:300]}
+    return len(stems) == 1 and bool(_PERSONS_LABEL.fullmatch(stems.pop()))
+
+
+def _counts_blocks(codes: Rows, values: Floats) -> bool:
+    """Each value has one block of rows, all of about one size, which a table sorted by age would not have."""
+    sizes = np.bincount(codes[codes >= 0])
+    is_counting = (np.diff(codes) >= 0).all() and (np.diff(values) == 1).all()
+    return bool(is_counting and (sizes == np.median(sizes)).mean() >= 0.8)
+
+
+def unnamed_codes(profile: Profile) -> list[str]:
+    """The columns that are spread like codes, and have no name that could say otherwise."""
+    return [
+        name for name, numbers in _ends(profile) if _NO_NAME.fullmatch(words_of(name)) and _are_codes(numbers)
+    ]
+
+
+def spread_like_codes(table: Examined) -> Iterator[Finding]:
+    """A column with a name of its own is only doubted. Dates, ranks and coordinates look like codes too."""
+    if names := [
+        name
+        for name, numbers in _ends(table.profile)
+        if not _PLACE_OR_TIME.search(words_of(name)) and _are_codes(numbers)
+    ]:
+        yield Finding("spread_like_codes", tuple(names))
+
+
+def _ends(profile: Profile) -> list[tuple[str, Floats]]:
+    places = range(len(profile.numeric))
+    ends = sorted({*places[:_END_COLUMNS], *places[-_END_COLUMNS:]})
+    return [(profile.numeric[place], profile.numbers[place]) for place in ends]
+
+
+def _are_distinct_and_whole(numbers: Floats, fewest: int = FEWEST_ROWS) -> bool:
     present = numbers[np.isfinite(numbers)]
-    if len(present) < _FEWEST or (present % 1).any():
+    if len(present) < fewest or (present % 1).any():
         return False
     return len(np.unique(present)) >= _NEAR_UNIQUE * len(present)
 
 
-def look_like_codes(numbers: Floats) -> bool:
+def _are_codes(numbers: Floats) -> bool:
     """Whether they are spread as no measurement is."""
     first = numbers[:_FIRST_ROWS]
     if not (_are_distinct_and_whole(first) and np.nanmin(first) >= 0 and _are_distinct_and_whole(numbers)):

@@ -5,8 +5,7 @@ it. Rows with equal values stand in a shuffled order, so that a table sorted by 
 """
 
 import math
-import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,9 +13,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from featurefront.audit.profiles import Profile
-from featurefront.findings.notices import notify
-from featurefront.messages import counted, listed
+from featurefront.audit.subject import Examined
+from featurefront.findings.finding import Finding
 
 FEWEST_ROWS = 20
 MOST_MISTAKES = 0.03  # as a share of those made by always naming the largest class
@@ -51,14 +49,16 @@ class _Neighbours:
 Test = Callable[[NDArray[np.float64], Flags, NDArray[Any], float], Flags]
 
 
-def report_leaks(profile: Profile, y: NDArray[Any], is_measured: bool) -> None:
+def leaks(table: Examined) -> Iterator[Finding]:
+    profile = table.profile
     names = [*profile.numeric, *profile.levels]
-    if len(y) < FEWEST_ROWS or not names:
+    if table.target is None or len(table.usable) < FEWEST_ROWS or not names:
         return
+    y, is_measured = table.target.plain_values, not table.target.class_names
     test: Test
-    labels = pd.factorize(y.ravel())[0]
+    labels = pd.factorize(y)[0]
     if is_measured and labels.max() >= 10:
-        test, target = _decides_number, pd.Series(y.ravel()).rank().to_numpy()
+        test, target = _decides_number, pd.Series(y).rank().to_numpy()
     elif _is_beyond_chance(labels, len(names)):
         test, target = _decides_class, labels
     else:
@@ -67,9 +67,10 @@ def report_leaks(profile: Profile, y: NDArray[Any], is_measured: bool) -> None:
     columns = np.vstack([profile.numbers, *codes])
     found = _search(test, columns, np.arange(len(names)) < len(profile.numeric), target)
     gaps = np.isnan(columns[found]).astype(np.float64)
-    by_gaps = set(found[_search(test, gaps, np.zeros(len(found), bool), target)].tolist())
-    _report([names[place] for place in found if place not in by_gaps], "")
-    _report([names[place] for place in found if place in by_gaps], ", by which rows have a gap")
+    is_by_gaps = np.isin(found, found[_search(test, gaps, np.zeros(len(found), bool), target)])
+    for by_gaps in (False, True):
+        if leaking := tuple(names[place] for place in found[is_by_gaps == by_gaps]):
+            yield Finding("leak", leaking, {"by_gaps": by_gaps})
 
 
 def _is_beyond_chance(labels: NDArray[np.intp], n_columns: int) -> bool:
@@ -121,18 +122,3 @@ def _decides_number(
     excess = (np.square(pairs.steps) * compared).sum(axis=1) - unavoidable
     is_smooth = excess <= leniency * MOST_UNEXPLAINED * 2 * ranks.var() * count
     return is_smooth & (count * 2 >= len(ranks)) & (ordered | pairs.is_coarse)
-
-
-def _report(names: list[str], how: str) -> None:
-    if not names:
-        return
-    subject = (
-        f"Column {names[0]!r} alone gives"
-        if len(names) == 1
-        else f"Each of {counted(len(names), 'column')} ({listed(names)}) alone gives"
-    )
-    notify(
-        f"{subject} the target away{how}. If such a column is derived from the outcome or recorded after it, "
-        f"that is a leak: leave it out with --exclude {shlex.quote(names[0])} "
-        f"(in Python, exclude=[{names[0]!r}])."
-    )

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 
 
@@ -16,7 +17,4 @@ def report_other_order(X: Any, **of_rows: Any) -> None:
         own = values.index
         differs = own.nlevels == X.index.nlevels and not own.equals(X.index)
         if differs and own.isin(X.index).all() and X.index.isin(own).all():
-            notify(
-                f"X and {name} have the same index in another order, but rows are paired by position. To "
-                f"pair them by index, pass {name}.loc[X.index]; if position is right, {name}.to_numpy()."
-            )
+            notify(Finding("index_in_other_order", facts={"argument": name}))

@@ -1,7 +1,7 @@
 """A table's columns, in the forms in which they are screened."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -66,6 +66,16 @@ class Profile:
         numbers = np.ascontiguousarray(frame[numeric].to_numpy(np.float64, na_value=np.nan).T)
         levels = {name: Levels.of(frame[name]) for name, kind in named if kind not in "iufmM"}
         return cls(numeric, numbers, levels, [name for name, kind in named if kind in "mM"])
+
+    def without(self, names: Collection[str]) -> Self:
+        dropped = set(names)
+        places = [place for place, name in enumerate(self.numeric) if name not in dropped]
+        return type(self)(
+            [self.numeric[place] for place in places],
+            self.numbers if len(places) == len(self.numeric) else self.numbers[places],
+            {name: levels for name, levels in self.levels.items() if name not in dropped},
+            [name for name in self.clocks if name not in dropped],
+        )
 
     def ranges(self) -> Iterator[tuple[str, NDArray[np.float64], float, float]]:
         """Each numeric column's name, values, least and greatest value (NaN if it is empty)."""

@@ -1,12 +1,14 @@
 """Rows that are copies of each other, more often than chance explains."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from featurefront.arrays import Rows
-from featurefront.findings.notices import notify
-from featurefront.messages import counted
+from featurefront.audit.subject import Examined
+from featurefront.findings.finding import Finding
 
 _FEWEST, _LEAST_SHARE = 4, 0.01
 _TIMES_CHANCE = 3
@@ -14,31 +16,30 @@ _TIMES_CHANCE = 3
 Keys = NDArray[np.uint64]
 
 
-def find_repeats(
-    frame: pd.DataFrame,
-    labels: Rows,
-    remedy: str = "Each is kept with its copies, on one side of every split.",
-) -> Rows | None:
-    """A group for each row and its copies, with a notice; None if copies are few, or natural."""
-    rows, keys = np.arange(len(frame)), labels.astype(np.uint64)
+def repeated_rows(table: Examined) -> Iterator[Finding]:
+    subject, frame = table.subject, table.usable
+    if subject.has_groups or table.target is None or (groups := groups_of_copies(table)) is None:
+        return
+    count = len(groups) - groups.max() - 1
+    if count >= max(_FEWEST, _LEAST_SHARE * len(frame)) and not _are_natural(frame, table.target.labels):
+        code = "repeats_across_splits" if subject.has_own_splits else "repeated_rows"
+        yield Finding(code, facts={"count": count})
+
+
+def groups_of_copies(table: Examined) -> Rows | None:
+    """A group for each row and its copies; None if there are hardly any."""
+    frame = table.usable
+    if table.target is None or not frame.shape[1]:
+        return None
+    rows, keys = np.arange(len(frame)), table.target.labels.astype(np.uint64)
     for place in range(frame.shape[1]):
         keys = keys + _keys(frame.iloc[rows, place], place)
         is_copy = pd.Series(keys).duplicated(keep=False).to_numpy()
         rows, keys = rows[is_copy], keys[is_copy]
         if len(rows) < _FEWEST:
             return None
-    codes = pd.factorize(keys)[0]
-    count = len(rows) - codes.max() - 1
-    if not frame.shape[1] or count < max(_FEWEST, _LEAST_SHARE * len(frame)):
-        return None
-    if _are_natural(frame, labels):
-        return None
-    notify(
-        f"{counted(count, 'row repeats', 'rows repeat')} an earlier one exactly, which is more than chance "
-        f"explains. {remedy}"
-    )
     groups = np.arange(len(frame))
-    groups[rows] = len(frame) + codes
+    groups[rows] = len(frame) + pd.factorize(keys)[0]
     return pd.factorize(groups)[0]
 
 

@@ -1,6 +1,7 @@
 """A small profile of the training rows, and the ways in which new rows can differ from it."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, TypedDict
 
 import numpy as np
@@ -8,8 +9,9 @@ import pandas as pd
 from scipy.special import betainc
 
 from featurefront.arrays import Finite
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import counted, listed
+from featurefront.messages import listed
 from featurefront.tables.frames import as_dates, is_numeric, levels_of, numbers_in
 from featurefront.tables.preparation import encode_levels
 
@@ -102,45 +104,44 @@ def _exceeds(count: int, n_rows: int, share: float, n_trained: int) -> bool:
 
 def report_shifts(profile: TrainingProfile, frame: pd.DataFrame) -> None:
     for name, column in frame.items():
-        for shift in shifts_of(profile[name], column) if name in profile else ():
-            notify(f"Column {name!r} {shift}")
+        for finding in _shifts(str(name), profile[name], column) if name in profile else ():
+            notify(finding)
 
 
-def shifts_of(trained: ColumnProfile, column: pd.Series) -> list[str]:
+def _shifts(name: str, trained: ColumnProfile, column: pd.Series) -> Iterator[Finding]:
     present, n_trained = column.dropna(), trained["rows"] - trained["gaps"]
-    count, share, shifts = len(column) - len(present), trained["gaps"] / trained["rows"], []
+    count, share = len(column) - len(present), trained["gaps"] / trained["rows"]
     is_far_more = count >= len(column) * min(max(2 * share, share + 0.05), share + 0.25, (1 + share) / 2)
     if is_far_more and _exceeds(count, len(column), share, trained["rows"]):
-        shifts.append(
-            f"is blank in {_of(count, column)}, against {share:.0%} in training. Their predictions take "
-            "those gaps to mean what they did then."
-        )
+        yield Finding("more_gaps", (name,), {"count": count, "rows": len(column), "share": share})
     if not n_trained or not len(present):
-        return shifts
-    if column.dtype.kind == "M" and not trained["is_date"]:
-        return [*shifts, f"holds timestamps in {_of(len(present), column)}, but held none in training."]
-    is_text = trained["quantiles"] and not trained["is_date"] and not is_numeric(column.dtype)
-    if is_text and (n_words := int(pd.to_numeric(present.astype(object), errors="coerce").isna().sum())):
-        return [*shifts, f"holds text in {_of(n_words, column)}, but held numbers in training."]
-    if shift := (_of_numbers if trained["quantiles"] else _of_levels)(trained, present):
-        return [*shifts, shift]
-    if (
+        return
+    of_values = _of_numbers if trained["quantiles"] else _of_levels
+    if finding := _of_type(name, trained, column) or of_values(name, trained, present):
+        yield finding
+    elif (
         len(present) >= 10
         and _exceeds(len(present), len(present), trained["commonest"] / n_trained, n_trained)
         and (present == present.iloc[0]).all()
     ):
-        shifts.append(
-            f"is constant, {listed(present.iloc[:1])} in {counted(len(present), 'row')}, though it varied in "
-            "training."
-        )
-    return shifts
+        quoted = {"cell": listed(present.iloc[:1])}
+        yield Finding("constant_in_new_rows", (name,), {"rows": len(present)}, quoted)
 
 
-def _of(count: int, column: pd.Series) -> str:
-    return f"{count:,} of {counted(len(column), 'row')}"
+def _of_type(name: str, trained: ColumnProfile, column: pd.Series) -> Finding | None:
+    if trained["is_date"] or column.dtype.kind in "iuf":
+        return None
+    facts = {"count": column.count(), "rows": len(column)}
+    if column.dtype.kind == "M":
+        return Finding("other_type", (name,), facts | {"holds": "timestamps", "held": "none"})
+    if trained["quantiles"] and not is_numeric(column.dtype):
+        facts["count"] -= pd.to_numeric(column.dropna().astype(object), errors="coerce").count()
+        if facts["count"]:
+            return Finding("other_type", (name,), facts | {"holds": "text", "held": "numbers"})
+    return None
 
 
-def _of_levels(trained: ColumnProfile, present: pd.Series) -> str | None:
+def _of_levels(name: str, trained: ColumnProfile, present: pd.Series) -> Finding | None:
     """Where training had levels of one row, Good and Turing expect new ones as often."""
     n_trained, is_unseen = (
         trained["rows"] - trained["gaps"],
@@ -151,15 +152,11 @@ def _of_levels(trained: ColumnProfile, present: pd.Series) -> str | None:
         expected and not _exceeds(count, len(present), expected, n_trained)
     ):
         return None
-    only = "only " * (count == len(present))
-    return (
-        f"has {only}levels that were not seen in training, in {_of(count, present)}: "
-        f"{listed(levels_of(present[is_unseen])[1], 3)}, not {listed(trained['levels'], 3)}. They tell the "
-        "model nothing."
-    )
+    quoted = {"cells": listed(levels_of(present[is_unseen])[1], 3), "trained": listed(trained["levels"], 3)}
+    return Finding("unseen_levels", (name,), {"count": count, "rows": len(present)}, quoted)
 
 
-def _of_numbers(trained: ColumnProfile, present: pd.Series) -> str | None:
+def _of_numbers(name: str, trained: ColumnProfile, present: pd.Series) -> Finding | None:
     numbers, n_trained = (
         numbers_in(as_dates(present) if trained["is_date"] else present),
         trained["rows"] - trained["gaps"],
@@ -176,7 +173,7 @@ def _of_numbers(trained: ColumnProfile, present: pd.Series) -> str | None:
         if count > unusual * len(numbers) and (
             not usual or _exceeds(count, len(numbers), min(1, usual), n_trained)
         ):
-            values = f" Its median is {np.median(numbers):.4g}, and training ran from {least:g} to {most:g}."
-            advice = "" if trained["is_date"] else f"{values} Has the unit changed?"
-            return f"lies far out of its usual range in {_of(count, present)}.{advice}"
+            quoted = {"median": f"{np.median(numbers):.4g}", "trained": f"{least:g} to {most:g}"}
+            facts = {"count": count, "rows": len(present)}
+            return Finding("out_of_range", (name,), facts, {} if trained["is_date"] else quoted)
     return None

@@ -1,18 +1,18 @@
 """featurefront inspect"""
 
-import warnings
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
+import msgspec
 from rich import box
 from rich.table import Table
 from typer import Argument, Option
 
 from featurefront.cli.reading import TARGET_HELP, Reading, read, reads_tables, split_target
-from featurefront.messages import Notice, counted
+from featurefront.findings.notices import noticing
+from featurefront.findings.registry import in_words
+from featurefront.messages import counted
 from featurefront.terminal import console, plain, say
 
 FORMAT_VERSION = 1
@@ -33,34 +33,16 @@ def inspect(
     """Show what is read from a file, and how: kinds, gaps, classes and doubtful columns."""
     from featurefront.audit.description import describe
     from featurefront.store.files import json_text
-    from featurefront.targets.catalog import guess_task
 
-    with _collected_notices() as notices:
+    with noticing() as findings:
         table = read(file, reading, target)
         X, y = (table.frame, None) if target is None else split_target(table.frame, target)
-        found = {"format_version": FORMAT_VERSION, **describe(table, X, y), "notices": notices}
+        found = {"format_version": FORMAT_VERSION, **describe(table, X, y)}
     if as_json:
+        found |= {"notices": list(map(in_words, findings)), "findings": msgspec.to_builtins(findings)}
         print(json_text(found), end="")
     else:
         _show(found, show_all)
-        if y is not None and found["data"]["classes"] and guess_task(y, len(y)) == "numbers":
-            say(f"The target {y.name!r} looks like a count or a measurement, and fit takes it as numbers.")
-
-
-@contextmanager
-def _collected_notices() -> Iterator[list[str]]:
-    """Notices are shown as they arise, and kept too."""
-    notices: list[str] = []
-    with warnings.catch_warnings():
-        show = warnings.showwarning
-
-        def keep(message: Warning | str, category: type[Warning], *place: Any, **rest: Any) -> None:
-            if issubclass(category, Notice):
-                notices.append(str(message))
-            show(message, category, *place, **rest)
-
-        warnings.showwarning = keep
-        yield notices
 
 
 def _show(found: dict[str, Any], show_all: bool) -> None:

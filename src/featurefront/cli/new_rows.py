@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from featurefront.cli.reading import Reading
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError
 from featurefront.reading.load import Table, open_table, settle_table
@@ -62,7 +63,5 @@ def _by_position(present: list[str], columns: list[str], target: str) -> list[st
             "The file has no header, so columns are matched by position. The training file had "
             f"{len(columns)}, the target among them, and this one has {len(present)}."
         )
-    notify(
-        f"With no header and one column fewer than in training, the target ({target}) was taken as absent."
-    )
+    notify(Finding("target_absent", (target,)))
     return [name for name in columns if name != target]

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from featurefront.cli.grouping import option_group
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import InputError, counted
+from featurefront.messages import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -104,6 +105,6 @@ def split_target(frame: "pd.DataFrame", target: str) -> tuple["pd.DataFrame", "p
     if not labelled.any():
         raise InputError(f"The target {name!r} is empty in every row.")
     if not labelled.all():
-        notify(f"Left out {counted(int((~labelled).sum()), 'row')} with no label in the target {name!r}.")
+        notify(Finding("unlabelled_rows", (name,), {"count": (~labelled).sum()}))
         frame, y = labelled_rows(frame, labelled), y[labelled]
     return frame.drop(columns=name), y

@@ -7,10 +7,11 @@ from typing import Any
 import pandas as pd
 
 from featurefront.audit.boxes import as_outcome
-from featurefront.audit.screening import words_of
+from featurefront.audit.identifiers import words_of
 from featurefront.cli.reading import split_target
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import InputError, check_choice, counted, listed
+from featurefront.messages import InputError, check_choice, listed
 from featurefront.reading import find_column
 from featurefront.tables.dates import CONVENTIONS, read_order
 from featurefront.tables.frames import level_name
@@ -72,7 +73,7 @@ def split_roles(
         name, value = named.pop("event")
         X = X.assign(**{name: as_outcome(X[name])})
         if not (is_known := X[name].notna()).all():
-            notify(f"Left out {counted(int((~is_known).sum()), 'row')} with no value in the event {name!r}.")
+            notify(Finding("unknown_events", (name,), {"count": (~is_known).sum()}))
             X, y = X[is_known], y[is_known]
         time, y = y.name, pd.DataFrame({"time": y, "event": _is_event(X[name], value)})
         y.attrs["name"] = time
@@ -108,8 +109,9 @@ def _is_event(column: pd.Series, value: str | None) -> pd.Series:
         )
     if len(others := sorted(texts[~is_event].unique())) > 1:
         notify(
-            f"The values {listed(others)} of {column.name!r} all count as censored. If one is a competing "
-            "event, risks are those of a world without it."
+            Finding(
+                "several_censored", (str(column.name),), {"count": len(others)}, {"cells": listed(others)}
+            )
         )
     return is_event
 
@@ -124,9 +126,8 @@ def as_task(y: pd.Series, task: str | None) -> tuple[str, pd.Series]:
     kind = task or guess_task(y, len(y))
     if kind == "numbers" and y.dtype.kind not in "iufb":
         words = y[y.astype(str).str.fullmatch(r"[-+.\d]+").eq(False)].astype(str).unique()[:3].tolist()
-        raise InputError(
-            f"The target {y.name!r} is to be numbers, but it holds text{f' such as {words}' * bool(words)}."
-        )
+        examples = f" such as {words}" if words else ""
+        raise InputError(f"The target {y.name!r} is to be numbers, but it holds text{examples}.")
     if task is None and y.dtype.kind in "iuf" and y.nunique() > 2:
         other = "classes" if kind == "numbers" else "numbers"
         say(

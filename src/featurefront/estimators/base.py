@@ -15,11 +15,10 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from featurefront.audit.disguises import report_target_gaps
-from featurefront.audit.screening import report_suspects
 from featurefront.audit.shifts import TrainingProfile, profile_of
 from featurefront.findings.notices import noticing, notify
 from featurefront.findings.registry import in_words
+from featurefront.learners.fitted import FittedModel
 from featurefront.learners.learner import Training
 from featurefront.messages import InputError, counted
 from featurefront.picking.agreement import study_agreement
@@ -45,8 +44,6 @@ from featurefront.store.checkpoint import Checkpoint
 from featurefront.store.files import locked
 from featurefront.store.rows import TrainingRows
 from featurefront.tables.frames import has_names, level_name
-from featurefront.targets.catalog import looks_measured
-from featurefront.targets.classes import MANY_CLASSES, report_numbers_as_classes
 from featurefront.terminal import progress
 
 _OF_THE_PROBLEM = set(signature(SelectionProblem).parameters)
@@ -81,7 +78,7 @@ class Procedure(BaseEstimator):
             whole = self._pose(X, y, **of_rows)
             store = Checkpoint(folder, self._identity(whole), self._defaults()) if folder else None
             name, search = self._start(self._searched_part(whole))
-            _give_notices(whole, search, y)
+            _give_notices(whole, search)
             try:
                 self._run(name, search, store)
                 is_sampled = len(search.problem.frame) < len(whole.frame)
@@ -309,16 +306,7 @@ class Procedure(BaseEstimator):
         return tags
 
 
-def _give_notices(whole: SelectionProblem, search: Search, y: Any) -> None:
-    target, learner, usable = whole.target, whole.learner, whole.frame.loc[:, whole.constraints.usable]
-    is_scaled = learner.scaler in ("minmax", "standard") and not learner.own_preparation
-    report_suspects(usable, target.plain_values, not target.class_names, is_scaled)
-    report_target_gaps(target.name, target.plain_values, bool(target.class_names))
-    if target.class_names and looks_measured(y, target):
-        if len(target.classes) <= MANY_CLASSES:  # more had the notice when they were read
-            report_numbers_as_classes(target.name, len(target.classes))
-    else:
-        target.give_notices(whole.metric.name if whole.needs_folds else "")
+def _give_notices(whole: SelectionProblem, search: Search) -> None:
     count = min(search.budget or 0, whole.space.count) * whole.needs_folds
     seconds = count * search.problem.scorer.seconds(10)
     if seconds > _SECONDS_WORTH_A_NOTICE and not search.limits.max_time:

@@ -1,22 +1,39 @@
-"""A finding, and what a kind of finding must say."""
+"""One thing that was found out about a table or a run."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+import json
+from typing import Any
 
 import msgspec
+from msgspec.structs import force_setattr
+
+from featurefront.findings.catalog import KINDS
 
 
 class Finding(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Its `code` names its kind. It is a stored format."""
+    """Its `code` names its kind, which supplies `action` and `remedy`. It is a stored format.
+
+    >>> msgspec.to_builtins(Finding("constant_column", ("site",)))
+    {'code': 'constant_column', 'columns': ('site',), 'action': 'set_aside'}
+    """
 
     code: str
     columns: tuple[str, ...] = ()
     facts: dict[str, Any] = {}  # counts and figures, and codes or levels that many rows share
+    quoted: dict[str, str] = {}  # text from single cells or whole lines, which may be one person's
+    action: str = ""  # what was done
+    remedy: tuple[str, ...] = ()  # the options that would change that
+    source: str = ""  # which table, where a command has several
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "columns", tuple(map(str, self.columns)))
+        # As JSON holds them, so that a finding equals the one that is read back.
+        text = json.dumps(self.facts, default=_plain)
+        force_setattr(self, "facts", json.loads(text, parse_constant=str))
+        if not self.action and (kind := KINDS.get(self.code)):
+            force_setattr(self, "action", kind.action)
+            force_setattr(self, "remedy", tuple(kind.options))
 
 
-class Words(NamedTuple):
-    statement: str  # what was found, and what was done about it
-    remedy: str = ""  # for a reader who can run the product again
-
-
-Wording = Callable[[Finding], Words]
+def _plain(value: Any) -> Any:
+    """NumPy's numbers as Python's; a class that JSON cannot hold, such as a date, as text."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)

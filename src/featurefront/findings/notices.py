@@ -12,14 +12,16 @@ from featurefront.messages import Notice
 _listeners: ContextVar[tuple[tuple[list[Finding], bool], ...]] = ContextVar("listeners", default=())
 
 
-def notify(finding: Finding | str) -> None:
+def notify(finding: Finding | str, with_remedy: bool = True) -> None:
     if isinstance(finding, str):
         finding = Finding("text", facts={"text": finding})
     for findings, silent in reversed(_listeners.get()):
         findings.append(finding)
         if silent:
             return
-    warnings.warn(in_words(finding), Notice, stacklevel=3)
+    notice = Notice(in_words(finding, with_remedy))
+    notice.finding = finding
+    warnings.warn(notice, stacklevel=3)
 
 
 @contextmanager

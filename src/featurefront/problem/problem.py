@@ -12,14 +12,13 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from featurefront.arrays import Floats, Rows, Split, State
-from featurefront.audit.boxes import Boxes, find_boxes, report_boxes, without_blanks
-from featurefront.audit.forms import report_unopened_forms
+from featurefront.audit.audit import Subject, audit
+from featurefront.audit.boxes import Boxes, without_blanks
 from featurefront.audit.pairing import report_other_order
-from featurefront.audit.repeats import find_repeats
-from featurefront.audit.roles import report_roles, role_columns
-from featurefront.audit.screening import report_set_aside, useless_columns
+from featurefront.audit.screening import set_aside_findings, useless_columns
 from featurefront.data.dependence import design_effect
 from featurefront.data.folds import among_rows, look_forward, make_splits, read_groups, read_weights
+from featurefront.findings.notices import notify
 from featurefront.gaps import Gaps
 from featurefront.learners.additive.learner import AdditiveLearner
 from featurefront.learners.catalog import resolve_learner
@@ -140,7 +139,7 @@ class SelectionProblem:
         check_table(X)
         self.frame, self.is_named = as_frame(X), has_names(X)
         self._audits, self.n_repeats = audit, 0
-        self.tick_boxes = dict(tick_boxes or (find_boxes(self.frame) if self._audits else {}))
+        self.tick_boxes = dict(tick_boxes or {})
         self.frame = without_blanks(self.frame, self.tick_boxes)
         report_other_order(X, y=y, groups=groups, sample_weight=sample_weight, order=order)
         self.feature_names: tuple[str, ...] = tuple(self.frame.columns)
@@ -156,12 +155,12 @@ class SelectionProblem:
         ):
             scoring = evaluation_of(self.target).smooth_scoring
         self.metric = Scoring(scoring, self.target)
-        self.gaps = Gaps(self.frame.isna().to_numpy(), self.target.weights)
         self._cv, self.needs_folds = among_rows(cv, self.rows, n_given), self.learner.needs_folds(self.metric)
 
         columns = Columns(self.feature_names, getattr(X, "columns", ()))
         panels = columns.groups(feature_groups)
         self._constrain(columns, keep, exclude, panels, min_features, max_features)
+        self.gaps = Gaps(self.frame.isna().to_numpy(), self.target.weights)
         self._settle_sampling()
         prices = None if costs is None else Costs(costs, columns, panels, self.constraints.usable)
         self.free_objectives = FreeObjectives(objectives, columns, self.gaps, prices)
@@ -192,13 +191,6 @@ class SelectionProblem:
     def _settle_sampling(self) -> None:
         """Which rows belong together, which come first, and so the splits."""
         usable, is_count = self.frame.loc[:, self.constraints.usable], isinstance(self._cv, Integral | None)
-        if self._audits and self.groups is None:
-            if not is_count:
-                find_repeats(
-                    usable, self.target.labels, "Unless cv keeps them together, every score flatters."
-                )
-            elif (groups := find_repeats(usable, self.target.labels)) is not None:
-                self.groups, self.n_repeats = groups, int(len(groups) - groups.max() - 1)
         if self.needs_folds or not is_count:
             self.splits = self._make_splits(self._cv, self.seed)
         if self._audits and not is_count and self.order is None and look_forward(self.splits, self.rows):
@@ -245,9 +237,8 @@ class SelectionProblem:
         most: int | None,
     ) -> None:
         kept, excluded = columns.mask("keep", keep), columns.mask("exclude", exclude)
-        reasons = useless_columns(self.frame.loc[:, ~excluded], self.is_named) if not excluded.all() else {}
-        if self._audits and self.is_named:
-            reasons |= role_columns(self.frame.loc[:, ~excluded], self.target.name, len(self.target.classes))
+        self.excluded = columns.named(excluded)
+        self.set_aside = reasons = self._screen(columns.named(np.any([kept, *panels.values()], axis=0)))
         useless = self.frame.columns.isin(list(reasons))
         try:
             self.constraints = Constraints(columns, kept, excluded, useless, panels, least, most)
@@ -257,13 +248,30 @@ class SelectionProblem:
                 f"{error} Set aside ({causes}): {listed(reasons)}." if reasons else error
             ) from None
         self.space = self.constraints.space
-        unused = set(columns.named(~self.constraints.usable))
-        self.set_aside = {name: reason for name, reason in reasons.items() if name in unused}
-        self.excluded = columns.named(excluded)
-        report_boxes([name for name in self.tick_boxes if name not in unused])
-        report_set_aside(self.set_aside)
-        report_unopened_forms(self.frame, reasons, self.excluded)
-        report_roles(self.set_aside, self.target.name, self.groups is not None)
+
+    def _screen(self, forced: list[str]) -> dict[str, str]:
+        if not self._audits:
+            reasons = useless_columns(self.frame.drop(columns=[*self.excluded, *forced]), self.is_named)
+            for finding in set_aside_findings(reasons):
+                notify(finding)
+            return reasons
+        subject = Subject(
+            self.frame,
+            self.target,
+            self.is_named,
+            self.excluded,
+            forced,
+            self.tick_boxes or None,
+            has_groups=self.groups is not None,
+            has_own_splits=not isinstance(self._cv, Integral | None),
+            is_scaled=self.learner.scaler in ("minmax", "standard") and not self.learner.own_preparation,
+            search_scoring=self.metric.name if self.needs_folds else "reference",
+        )
+        found = audit(subject)
+        self.frame, self.tick_boxes = found.frame, dict(found.tick_boxes)
+        if found.groups is not None:
+            self.groups, self.n_repeats = found.groups, int(len(found.groups) - found.groups.max() - 1)
+        return found.set_aside
 
     def _set_bounds(self) -> None:
         bounds = [self.free_objectives.bounds(name, self.constraints.usable) for name in self.objectives]

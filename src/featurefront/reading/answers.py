@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.reading.contents import Column
 from featurefront.reading.declarations import Declaration
-from featurefront.reading.gaps import DEFAULT_GAPS, PLACEHOLDERS
-from featurefront.reading.options import option
+from featurefront.reading.gaps import DEFAULT_GAPS, GAPS_AMONG_NUMBERS
 
 _SEPARATOR = re.compile(r" ?([,;|]) ?| ")
 _CODES = re.compile(rf"[1-9]?\d(?:(?:{_SEPARATOR.pattern})[1-9]?\d)*")
@@ -20,7 +20,7 @@ def may_hold_answers(column: Column, said: Declaration) -> bool:
     """Whether the cells are lists of codes, in which no code comes twice and which draw on one stock."""
     if said.is_inherited or column.levels or column.labels:
         return said.answers
-    gaps = DEFAULT_GAPS | PLACEHOLDERS | {word.casefold() for word in said.missing}
+    gaps = DEFAULT_GAPS | GAPS_AMONG_NUMBERS | {word.casefold() for word in said.missing}
     if not all(_CODES.fullmatch(cell) or cell.casefold() in gaps for cell in set(column.cells[:200])):
         return False
     if not (cells := {cell for cell in set(column.cells) if not cell.isdecimal()}):
@@ -48,18 +48,17 @@ def holds_answers(column: Column, said: Declaration, mark: str) -> bool:
     if said.answers or said.categorical:
         return True
     lists = sorted(cell for cell in set(column.cells) if len(_codes(cell)) > 1)
-    found = f"Column {column.name!r} has cells such as {lists[0]!r}, which were read as"
+    quoted = {"cell": lists[0]}
     is_open = all(map(_may_be_decimal, lists))
     if is_open and mark == ",":
-        notify(f"{found} decimals. If they list answers, use {option('categorical', column.name)}.")
+        notify(Finding("answers_as_decimals", (column.name,), quoted=quoted))
         return False
-    remedy = f" If they are decimals, use {option('decimal', ',')}." * is_open
-    notify(f"{found} lists of answers, with a level for each combination.{remedy}")
+    notify(Finding("lists_of_answers", (column.name,), {"is_open": is_open}, quoted))
     return True
 
 
 def in_order(column: Column) -> Column:
-    """With one spelling for each combination."""
+    """The column with each cell's codes sorted, so that 3,1 and 1,3 are one level."""
     names = {
         cell: (separator[1] or " ").join(map(str, sorted(codes)))
         for cell in set(column.cells)

@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import InputError, counted, listed
+from featurefront.messages import InputError, listed
 from featurefront.reading.arff_rows import (
     QUOTED,
     QUOTED_GAP,
@@ -65,7 +66,8 @@ def read_arff(path: Path, source: Source, options: ReadOptions) -> Contents:
     if not len(grid.cells):
         raise InputError(f"{path} has no rows below @data.")
     rows = drop_bad_lines(grid, np.arange(len(grid.cells)), width, width, options.skip_bad_lines)
-    names = unique_names([attribute.name for attribute in attributes] + [WEIGHT] * bool(splitter.weights))
+    declared = [attribute.name for attribute in attributes]
+    names = unique_names([*declared, WEIGHT] if splitter.weights else declared)
     body = Body(grid, rows, {name: position for position, name in enumerate(names[:width])}, header_line=1)
 
     def cells(name: str) -> Column:
@@ -87,10 +89,7 @@ def read_arff(path: Path, source: Source, options: ReadOptions) -> Contents:
     if splitter.weights:
         names.insert(width - 1, weight := names.pop())  # the class stays last, where Weka expects it
         if options.inherited is None:
-            notify(
-                f"The rows' weights were read as the column {weight!r}, before the last attribute. To use "
-                f"them, give fit --weight {weight} (in Python, sample_weight=)."
-            )
+            notify(Finding("row_weights", (weight,)))
     return Contents(names, column, {"format": "arff", "encoding": source.name})
 
 
@@ -128,7 +127,7 @@ def _date_attribute(name: str, pattern: str) -> Attribute:
         return Attribute(name, is_date=True)
     if form := strptime_format(pattern):
         return Attribute(name, is_date=True, date_format=form)
-    notify(f"The date format {listed([pattern])} is not known, so column {name!r} was read as levels.")
+    notify(Finding("unknown_date_format", (name,), {"pattern": pattern}))
     return Attribute(name, levels=())
 
 
@@ -138,6 +137,5 @@ def _report_undeclared(column: Column, levels: tuple[str, ...]) -> None:
     cells = [cell for cell in dict.fromkeys(column.cells) if cell.casefold() not in known]
     if others := [cell for cell in cells if parse_number(cell) not in values]:
         notify(
-            f"Column {column.name!r} holds {counted(len(others), 'value')} that its @attribute line lacks: "
-            f"{listed(others)}. Unless declared with --missing, each was read as a level."
+            Finding("undeclared_levels", (column.name,), {"count": len(others)}, {"cells": listed(others)})
         )

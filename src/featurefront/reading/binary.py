@@ -7,12 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError, listed
 from featurefront.reading.contents import Contents, frame_contents, optional_reader, reading_as
 from featurefront.tables.limits import check_size
 
-_OBJECTS = "The file's strings, tables and other MATLAB objects cannot be read."
+_ON_OBJECTS = (
+    " The file's strings, tables and other MATLAB objects cannot be read. Convert X with table2array or "
+    "double."
+)
 
 
 def read_parquet(path: Path) -> Contents:
@@ -49,7 +53,7 @@ def read_matlab(path: Path) -> Contents:
     if labels is not None and len(labels) != len(X):
         if len(labels) != X.shape[1]:
             raise InputError(f"In {path}, X has {len(X):,} rows, but Y has {len(labels):,} values.")
-        notify("X has a column for each value of Y, so its columns were read as rows.")
+        notify(Finding("matlab_transposed"))
         X = X.T
     frame = pd.DataFrame(X.astype(X.dtype.newbyteorder("=")), columns=range(1, X.shape[1] + 1))
     return frame_contents(frame if labels is None else frame.assign(Y=labels), {"format": "mat"})
@@ -60,11 +64,11 @@ def _find_variables(path: Path, arrays: dict[str, Any], has_objects: bool) -> li
     if X is None or np.ndim(X) != 2:
         raise InputError(
             f"{path} must hold a matrix X, and its targets as Y; it holds {listed(arrays) or 'no matrix'}."
-            + f" {_OBJECTS} Convert X with table2array or double." * has_objects
+            + (_ON_OBJECTS if has_objects else "")
         )
     check_size(*np.shape(X))
     if Y is None and has_objects:
-        notify(f"No Y was found. {_OBJECTS} If Y is one, save it as cellstr(Y).")
+        notify(Finding("matlab_objects"))
     return [X] if Y is None else [X, Y]
 
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import counted, listed
+from featurefront.messages import listed
 from featurefront.reading.contents import Column
 from featurefront.reading.numerals import parse_number
-from featurefront.reading.options import option
 
 _BOUND = re.compile(r"(?:[<>]=?|=[<>]|[≤≥])\s*(.+)")
 _MOST_STEPS = 4
@@ -39,8 +39,4 @@ def put_at_limits(column: Column, numbers: NDArray[np.float64], limits: dict[str
 
 
 def report_limits(column: Column, counts: Counter[str]) -> None:
-    notify(
-        f"Column {column.name!r} has {counted(counts.total(), 'cell')} beyond a limit "
-        f"({listed(counts, most=5)}), read as the limit itself. To switch that off, use "
-        f"{option('at_limits', False)}."
-    )
+    notify(Finding("at_limits", (column.name,), {"count": counts.total()}, {"cells": listed(counts, most=5)}))

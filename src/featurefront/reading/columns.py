@@ -12,15 +12,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import counted, listed
+from featurefront.messages import listed
 from featurefront.reading.answers import in_order
 from featurefront.reading.bounds import are_steps, limits_in, put_at_limits, report_limits
 from featurefront.reading.contents import Column, cell_text
 from featurefront.reading.declarations import Declaration
-from featurefront.reading.gaps import PLACEHOLDERS, Gaps
+from featurefront.reading.gaps import GAPS_AMONG_NUMBERS, GapSpellings
 from featurefront.reading.numerals import CURRENCY_SIGNS, parse_number, parse_plain
-from featurefront.reading.options import option
 from featurefront.tables.dates import DATE, are_dates
 
 MOST_CODES = 12  # a column with no more whole numbers than this may be coded levels
@@ -31,7 +31,9 @@ _OPEN_LEVEL = re.compile(r"\d+ ?(?:\+|-\d+|or more|more)|[<>≤≥]=? ?\d+")
 _GENOTYPE = re.compile(r"([a-z])\1", re.IGNORECASE)
 
 
-def type_column(column: Column, gaps: Gaps, mark: str, said: Declaration) -> tuple[Any, dict[str, int]]:
+def type_column(
+    column: Column, gaps: GapSpellings, mark: str, said: Declaration
+) -> tuple[Any, dict[str, int]]:
     """The column's values, and how often each spelling was read as a gap."""
     numbers, words = _parse(column.cells, gaps, mark)
     is_gap = np.isin(numbers, gaps.numbers) if gaps.numbers else np.zeros(len(numbers), dtype=bool)
@@ -65,25 +67,22 @@ def _are_dates(column: Column, words: Counter[str], numbers: NDArray[np.float64]
     sample, rows = list(islice(words, 200)), np.flatnonzero(~np.isnan(numbers))
     if not len(rows) or not are_dates(sample, numbers[rows]):
         return False
-    notify(
-        f"Column {column.name!r} holds dates in two spellings, such as "
-        f"{next(filter(DATE.fullmatch, sample))!r} and the number {column.cells[rows[0]]!r}. It was read as "
-        "text. To use it, write them all one way."
-    )
+    quoted = {"date": next(filter(DATE.fullmatch, sample)), "number": column.cells[rows[0]]}
+    notify(Finding("mixed_dates", (column.name,), quoted=quoted))
     return True
 
 
 def _were_strays(column: Column, words: Counter[str], said: Declaration) -> bool:
     """A few new rows cannot show that a column holds numbers; the table that came before them did."""
     if said.numeric and all(
-        word.casefold() in PLACEHOLDERS or _NEARLY_NUMBER.fullmatch(word) for word in words
+        word.casefold() in GAPS_AMONG_NUMBERS or _NEARLY_NUMBER.fullmatch(word) for word in words
     ):
         _report_words(column, words, strays=True)
         return True
     return False
 
 
-def _parse(cells: list[str], gaps: Gaps, mark: str) -> tuple[NDArray[np.float64], Counter[str]]:
+def _parse(cells: list[str], gaps: GapSpellings, mark: str) -> tuple[NDArray[np.float64], Counter[str]]:
     """Each cell's number or NaN, and a count of the cells that are not numbers."""
     numbers = parse_plain(cells, mark)
     rows = np.flatnonzero(np.isnan(numbers))
@@ -93,14 +92,18 @@ def _parse(cells: list[str], gaps: Gaps, mark: str) -> tuple[NDArray[np.float64]
     return numbers, Counter(cell for cell in rest if values[cell] != values[cell])
 
 
-def _are_strays(column: Column, words: Counter[str], numbers: NDArray[np.float64], gaps: Gaps) -> bool:
+def _are_strays(
+    column: Column, words: Counter[str], numbers: NDArray[np.float64], gaps: GapSpellings
+) -> bool:
     """Whether the words are slips among numbers rather than levels. Where it is open, say which."""
     present = numbers[~np.isnan(numbers)]
     if not len(present) or any(word.casefold() in gaps.kept for word in words):
         return False
     share = len(present) / (len(present) + words.total())
     distinct = np.unique(present)
-    real = Counter({word: count for word, count in words.items() if word.casefold() not in PLACEHOLDERS})
+    real = Counter(
+        {word: count for word, count in words.items() if word.casefold() not in GAPS_AMONG_NUMBERS}
+    )
     nearly_numbers = all(map(_NEARLY_NUMBER.fullmatch, real))
     is_whole = (distinct == distinct.round()).all()
     if is_whole and len(distinct) <= MOST_CODES:
@@ -126,20 +129,12 @@ def _are_strays(column: Column, words: Counter[str], numbers: NDArray[np.float64
 
 def _report_words(column: Column, words: Counter[str], strays: bool) -> None:
     first = next(iter(words))
-    found = (
-        f"Column {column.name!r} holds numbers and {counted(words.total(), 'other cell')}: "
-        f"{listed(words, most=5)} (first on {column.place(column.cells.index(first))})."
-    )
-    at_limits = ""
-    if limits := limits_in(words):
+    facts = {"holds": "numbers", "count": words.total(), "place": column.place(column.cells.index(first))}
+    quoted, limits = {"cells": listed(words, most=5), "cell": first}, limits_in(words)
+    if limits and (strays or len(limits) == len(words)):  # then --at-limits would change the reading
         word, value = next(iter(limits.items()))
-        at_limits = f" To read {word!r} as {value:g}, and so on, use {option('at_limits', True)}."
-    if strays:
-        remedy = f"To read the column as levels, use {option('categorical', column.name)}."
-        notify(f"{found} Those were read as gaps.{at_limits} {remedy}")
-    else:
-        remedy = f"If those cells are gaps, use {option('missing', first)}."
-        notify(f"{found} It was read as levels.{at_limits * (len(limits) == len(words))} {remedy}")
+        quoted |= {"limit": word, "number": f"{value:g}"}
+    notify(Finding("strays_as_gaps" if strays else "strays_as_levels", (column.name,), facts, quoted))
 
 
 def _loses_digits(cells: list[str], numbers: NDArray[np.float64]) -> bool:
@@ -187,7 +182,7 @@ def _settle_units(column: Column, numbers: NDArray[np.float64]) -> None:
     """Beside a bare 40, "35%" means 35; beside a bare 0.4, it means 0.35."""
     text = "".join(column.cells)
     if len(signs := [sign for sign in CURRENCY_SIGNS if sign in text]) > 1:
-        notify(f"Column {column.name!r} mixes the currencies {listed(signs)}; the signs were ignored.")
+        notify(Finding("mixed_currencies", (column.name,), {"signs": signs}))
     if "%" not in text:
         return
     is_percent = np.array(["%" in cell for cell in column.cells]) & ~np.isnan(numbers)
@@ -196,8 +191,7 @@ def _settle_units(column: Column, numbers: NDArray[np.float64]) -> None:
         return
     if largest_bare > 1:
         numbers[is_percent] = [float(f"{number * 100:.15g}") for number in numbers[is_percent]]
-    done = "the sign was ignored" if largest_bare > 1 else "those were divided by 100"
-    notify(f"Only some numbers in column {column.name!r} have a percent sign; {done}.")
+    notify(Finding("mixed_percents", (column.name,), {"is_divided": largest_bare <= 1}))
 
 
 def narrowed(numbers: NDArray[np.float64]) -> NDArray[Any]:
@@ -223,10 +217,8 @@ def _levels(column: Column, gaps: Iterable[str]) -> NDArray[np.object_]:
         groups[cell if case_matters else _folded(cell)].append(cell)
     level.update({cell: _tidied(group[0]) for group in groups.values() for cell in group})
     if merged := [" = ".join(group) for group in groups.values() if len(group) > 1]:
-        notify(
-            f"In column {column.name!r}, spellings that differ only in letter case, spacing or a final "
-            f"period were read as one level: {listed(merged, most=4)}."
-        )
+        quoted = {"cells": listed(merged, most=4)}
+        notify(Finding("merged_spellings", (column.name,), {"count": len(merged)}, quoted))
     return np.array([level[cell] for cell in column.cells], dtype=object)
 
 

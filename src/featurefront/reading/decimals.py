@@ -2,8 +2,9 @@
 
 from collections import Counter
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import InputError, listed
+from featurefront.messages import InputError, option
 from featurefront.reading.answers import may_hold_answers
 from featurefront.reading.contents import Column, Contents, Plain
 from featurefront.reading.declarations import Declaration
@@ -14,7 +15,6 @@ from featurefront.reading.numerals import (
     parse_number,
     proven_marks,
 )
-from featurefront.reading.options import option
 
 
 def decimal_marks(
@@ -52,10 +52,7 @@ def decimal_marks(
     if len(votes) == 2:
         rare = min(",.", key=votes.__getitem__)
         names = [name for name, own in proofs.items() if rare in own]
-        notify(
-            f"The table has both decimal points and decimal commas, such as {proofs[names[0]][rare]!r} "
-            f"(in {listed(names)}). Both were read as decimal marks."
-        )
+        notify(Finding("two_decimal_marks", tuple(names), quoted={"cell": proofs[names[0]][rare]}))
     return {name: next(iter(own), usual) for name, own in proofs.items()}
 
 
@@ -74,11 +71,8 @@ def _proofs(column: Column, said: Declaration) -> dict[str, str]:
 def _report_contradiction(proofs: dict[str, dict[str, str]], given: str) -> None:
     other = OTHER_MARK[given]
     if names := [name for name, own in proofs.items() if other in own]:
-        notify(
-            f"The decimal mark was given as {given!r}, but some numbers have the other one, such as "
-            f"{proofs[names[0]][other]!r} (in {listed(names)}). Those were read as decimals, "
-            f"but any like '1{other}234' as thousands."
-        )
+        quoted = {"cell": proofs[names[0]][other]}
+        notify(Finding("other_decimal_mark", tuple(names), {"given": given, "other": other}, quoted))
 
 
 def _has_mostly_numbers(cells: list[str]) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError
 from featurefront.reading import grid
@@ -18,7 +19,7 @@ from featurefront.reading.grid import UNCLOSED_QUOTE, Grid, Record
 from featurefront.reading.indexed import index_grid
 from featurefront.reading.layout import find_body
 from featurefront.reading.numerals import is_number
-from featurefront.reading.options import ReadOptions, option
+from featurefront.reading.options import ReadOptions
 from featurefront.reading.source import Source
 from featurefront.tables import limits
 
@@ -39,9 +40,7 @@ def read_delimited(path: Path, source: Source, options: ReadOptions) -> Contents
         raise InputError(f"{path} is empty.")
     body = find_body(cells, options, delimiter)
     if len(body.positions) == 1 and options.delimiter is None:
-        notify(
-            f"Only one column was found. If there are more, use an option like {option('delimiter', ':')}."
-        )
+        notify(Finding("one_column"))
     how: How = {
         "format": "delimited",
         "delimiter": delimiter,
@@ -75,12 +74,9 @@ def _read_grid(path: Path, source: Source, options: ReadOptions) -> tuple[Grid, 
     cells = grid.build_grid(_records(source.open(), delimiter, empty, doubtful), count, width)
     if doubtful:
         where = cells.name_lines(cells.lines.searchsorted(doubtful))
-        notify(
-            f"A quoted cell runs over lines that look like rows (from {where}). "
-            "They were read as one cell. If they are rows, remove the quotes."
-        )
+        notify(Finding("quoted_lines", facts={"count": len(doubtful), "place": where}))
     # A blank line is a record only between the rows of a single column.
-    last = cells.lines.max(initial=0) * (width == 2)
+    last = cells.lines.max(initial=0) if width == 2 else 0
     records = [number for number, is_blank in empty.items() if number < last or not is_blank]
     return replace(cells, empty_lines=np.array(records, np.intp)), delimiter
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError
 from featurefront.reading.arff import is_arff, read_arff
@@ -40,7 +41,7 @@ def read_contents(path: Path, options: ReadOptions) -> Contents:
     kind = contents.how["format"]
     for name, formats in USED_BY.items():
         if getattr(options, name) is not None and kind not in formats:
-            notify(f"The option {name} was ignored: it does not apply to the format of {path.name} ({kind}).")
+            notify(Finding("option_ignored", facts={"option": name, "file": path.name, "format": kind}))
     return contents
 
 

@@ -8,8 +8,9 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import counted, listed
+from featurefront.messages import listed
 from featurefront.reading.contents import Plain
 
 SAMPLE_ROWS = 100
@@ -60,14 +61,13 @@ class Grid:
     def name_lines(self, rows: Iterable[int]) -> str:
         numbers = self.lines[list(rows)].tolist()
         more = f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else ""
-        return f"{self.unit}{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:5]))}{more}"
+        return f"{self.unit}{'s' if len(numbers) > 1 else ''} {', '.join(map(str, numbers[:5]))}{more}"
 
     def report_left_out(self, rows: Iterable[int], why: str) -> None:
         if dropped := list(rows):
             first = listed([" ".join(filter(None, self.row(dropped[0])))])
-            notify(
-                f"Left out {counted(len(dropped), self.unit)} {why} ({self.name_lines(dropped)}): {first}."
-            )
+            facts = {"count": len(dropped), "unit": self.unit, "why": why, "place": self.name_lines(dropped)}
+            notify(Finding("lines_left_out", facts=facts, quoted={"line": first}))
 
 
 def build_grid(records: Iterable[Record], most_rows: int, width: int) -> Grid:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from featurefront.reading.gaps import DEFAULT_GAPS, PLACEHOLDERS
+from featurefront.reading.gaps import DEFAULT_GAPS, GAPS_AMONG_NUMBERS
 from featurefront.reading.grid import Grid
 from featurefront.reading.numerals import is_number, parse_number
 
@@ -13,8 +13,8 @@ MOST_COLUMNS = 40  # from each end of a wide table
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """Counts of a row's cells."""
+class HeaderSigns:
+    """How many of a row's cells speak for its being the header, and how many against."""
 
     names: int  # words above numbers
     novel: int  # values that their columns would not hold
@@ -32,7 +32,7 @@ class Evidence:
         return not self.numbers and self.names * 2 + self.novel > 2 * self.typical + (not self.names)
 
 
-def weigh_header(grid: Grid, index: int) -> Evidence:
+def weigh_header(grid: Grid, index: int) -> HeaderSigns:
     folded, *below = [[cell.casefold() for cell in _ends(row)] for row in grid.sample(index)]
     others = [row for row in below if row != folded]
     names = novel = typical = 0
@@ -46,11 +46,11 @@ def weigh_header(grid: Grid, index: int) -> Evidence:
         elif cell in DEFAULT_GAPS or cell in column:
             typical += 1
         elif _holds_numbers(column):
-            names += cell not in PLACEHOLDERS and not is_number(cell.strip("<>=≤≥+.* "))
+            names += cell not in GAPS_AMONG_NUMBERS and not is_number(cell.strip("<>=≤≥+.* "))
         else:
             novel += len(set(column)) * 2 <= len(column)
     labels = _count_numeric_labels(numbered)
-    return Evidence(names, novel + labels, typical + len(numbered) - labels, len(numbered))
+    return HeaderSigns(names, novel + labels, typical + len(numbered) - labels, len(numbered))
 
 
 def _ends(row: Sequence[str]) -> Sequence[str]:

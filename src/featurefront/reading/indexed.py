@@ -111,7 +111,8 @@ def index_grid(source: Source, delimiter: str) -> IndexedGrid | None:
     content, encoding = source.content, codecs.lookup(source.encoding).name
     if source.n_lines < FEWEST_LINES or encoding not in ("utf-8", "cp1252") or delimiter not in ",;|\t":
         return None
-    start, stop = 3 * (encoding == "utf-8" and content.startswith(codecs.BOM_UTF8)), len(content)
+    has_mark = encoding == "utf-8" and content.startswith(codecs.BOM_UTF8)
+    start, stop = len(codecs.BOM_UTF8) if has_mark else 0, len(content)
     if b"\x1a" in content or content.find(codecs.BOM_UTF8, start) >= 0:
         return None
     while stop > start and content[stop - 1] in b"\r\n":
@@ -121,7 +122,7 @@ def index_grid(source: Source, delimiter: str) -> IndexedGrid | None:
         cuts.append(min(content.find(b"\n", cuts[-1] + _BYTES_AT_ONCE) + 1 or stop, stop))
 
     def index(start: int, end: int) -> Any:
-        part = _index(content[start:end] + b"\n" * (end == stop), ord(delimiter))
+        part = _index(content[start:end] + (b"\n" if end == stop else b""), ord(delimiter))
         return part and (start + part[0], *part[1:])
 
     with ThreadPoolExecutor(2) as threads:

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import counted, listed
+from featurefront.messages import listed
 from featurefront.reading.columns import EXACT_INTEGERS, narrowed, type_column
 from featurefront.reading.contents import DATE, Column, as_cells, cell_text
 from featurefront.reading.declarations import Declaration
-from featurefront.reading.gaps import Gaps
+from featurefront.reading.gaps import GapSpellings
 from featurefront.reading.numerals import is_number, parse_number
-from featurefront.reading.options import option
 
 Typed = tuple[Any, dict[str, int]]  # the values, and how often each spelling was read as a gap
 
-_gaps = lru_cache(Gaps.declared)
+_gaps = lru_cache(GapSpellings.declared)
 
 
 def settle(column: Column | pd.Series, said: Declaration, mark: str) -> Typed:
@@ -45,7 +45,7 @@ def settle(column: Column | pd.Series, said: Declaration, mark: str) -> Typed:
     return type_column(column.with_mark(mark), gaps, mark, said)
 
 
-def _gaps_of(column: Column, said: Declaration, mark: str) -> Gaps:
+def _gaps_of(column: Column, said: Declaration, mark: str) -> GapSpellings:
     if not (column.missing or column.levels or column.labels):
         return _gaps(said.missing, said.not_missing, mark)
     gaps = _gaps(said.missing + tuple(filter(is_number, column.missing)), said.not_missing, mark)
@@ -53,7 +53,7 @@ def _gaps_of(column: Column, said: Declaration, mark: str) -> Gaps:
     return gaps.in_file([each for each in column.missing if not is_number(each)], levels, said.missing)
 
 
-def _stored_numbers(numbers: Any, is_single: bool, gaps: Gaps) -> Typed:
+def _stored_numbers(numbers: Any, is_single: bool, gaps: GapSpellings) -> Typed:
     spellings = {"": int(np.isnan(numbers).sum())}
     for code in gaps.numbers:
         is_gap = numbers == (float(np.float32(code)) if is_single else code)
@@ -62,7 +62,7 @@ def _stored_numbers(numbers: Any, is_single: bool, gaps: Gaps) -> Typed:
     return narrowed(numbers), {spelling: count for spelling, count in spellings.items() if count}
 
 
-def _labelled(column: Column, gaps: Gaps, said: Declaration) -> Column:
+def _labelled(column: Column, gaps: GapSpellings, said: Declaration) -> Column:
     """Codes that all have labels are levels. With labels only at its ends, a scale stays a scale."""
     codes = {
         cell for cell in set(column.cells) if cell not in gaps and parse_number(cell) not in gaps.numbers
@@ -74,15 +74,12 @@ def _labelled(column: Column, gaps: Gaps, said: Declaration) -> Column:
         labels = {code: label for code, label in labels.items() if label in gaps}
         asked = {word.casefold() for word in said.missing}
         if unasked := sorted(label for label in labels.values() if label.casefold() not in asked):
-            notify(
-                f"In column {column.name!r}, codes labelled {listed(unasked)} were read as gaps. To keep "
-                f"them, use {option('not_missing', unasked[0])}."
-            )
+            notify(Finding("labelled_gaps", (column.name,), {"labels": unasked}))
     return replace(column, cells=[labels.get(cell, cell) for cell in column.cells], stored=None)
 
 
-def _dates(column: Column, gaps: Gaps) -> Typed | None:
-    """None if most cells are something else."""
+def _dates(column: Column, gaps: GapSpellings) -> Typed | None:
+    """The column as dates, or None if most of its cells are not dates."""
     spellings = Counter(cell for cell in column.cells if cell in gaps)
     cells = pd.Series(column.cells, dtype=object)
     is_gap = cells.isin(list(spellings))
@@ -96,9 +93,6 @@ def _dates(column: Column, gaps: Gaps) -> Typed | None:
     if len(strays) > dates.count():
         return None
     if len(strays):
-        notify(
-            f"Column {column.name!r} holds dates and {counted(len(strays), 'other cell')}: "
-            f"{listed(strays.unique(), most=5)} (first on {column.place(strays.index[0])}). "
-            "Those were read as gaps."
-        )
+        facts = {"holds": "dates", "count": len(strays), "place": column.place(strays.index[0])}
+        notify(Finding("strays_as_gaps", (column.name,), facts, {"cells": listed(strays.unique(), most=5)}))
     return (dates if has_zones else dates.dt.tz_localize(None)).array, dict(spellings + Counter(strays))

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import InputError, counted, listed
+from featurefront.messages import InputError, counted, listed, option
 from featurefront.reading.contents import Column, Contents, How
 from featurefront.reading.grid import UNCLOSED_QUOTE, Grid, Rows
 from featurefront.reading.header import weigh_header
@@ -20,7 +21,7 @@ from featurefront.reading.margins import (
 )
 from featurefront.reading.names import unique_names
 from featurefront.reading.numerals import is_number
-from featurefront.reading.options import ReadOptions, option
+from featurefront.reading.options import ReadOptions
 from featurefront.reading.turning import TurnedGrid, report_turned, turn
 from featurefront.tables.limits import check_shape
 
@@ -84,18 +85,19 @@ def find_body(grid: Grid, options: ReadOptions, delimiter: str | None = None) ->
     kept = _used_positions(grid, rows, header[:width])
     check_shape(len(rows), len(kept))
     names = unique_names([header[position] for position in kept])
-    return Body(grid, rows, dict(zip(names, kept, strict=True)), int(grid.lines[start]) * has_header)
+    header_line = int(grid.lines[start]) if has_header else 0
+    return Body(grid, rows, dict(zip(names, kept, strict=True)), header_line)
 
 
 def _turned(grid: Grid, skips_bad_lines: bool) -> Grid:
-    """Titles and notes go first, since they would become columns."""
+    """Transpose the table, without its titles and notes, which would become columns."""
     full = np.flatnonzero((grid.extents > 1) & (grid.extents * 2 > np.median(grid.extents)))
     if not len(full):
         raise InputError(f"The table has one column, so {option('transpose', True)} would leave it no rows.")
     width = grid.usual_width(full)
     start, stop = full[0], np.flatnonzero(grid.widths * 2 > width)[-1] + 1
-    grid.report_left_out(range(start), "above the table")
-    grid.report_left_out(range(stop, len(grid.cells)), "below the table")
+    grid.report_left_out(range(start), "above")
+    grid.report_left_out(range(stop, len(grid.cells)), "below")
     rows = np.arange(start, stop)
     is_one_short = int(grid.widths[start] == width - 1)
     others = drop_bad_lines(grid, rows[is_one_short:], width, 1, skips_bad_lines)
@@ -106,9 +108,11 @@ def _decide_header(grid: Grid, index: int) -> bool:
     evidence = weigh_header(grid, index)
     if not evidence.is_sure:
         taken_for = "column names" if evidence.is_header else "data"
+        facts = {"place": grid.name_lines([index]).capitalize(), "taken_for": taken_for}
         notify(
-            f"{grid.unit.title()} {grid.lines[index]} ({listed(filter(None, grid.row(index)), most=4)}) "
-            f"was taken for {taken_for}. If that is wrong, use {option('header', not evidence.is_header)}."
+            Finding(
+                "guessed_header", facts=facts, quoted={"line": listed(filter(None, grid.row(index)), most=4)}
+            )
         )
     return evidence.is_header
 
@@ -122,7 +126,7 @@ def _header_cells(grid: Grid, index: int, rows: Rows, width: int, delimiter: str
     header[0] = re.sub(r"^# (?=\w+$)", "", header[0])
     is_one_short = len(header) == width - 1 and (grid.extents[rows] == width).mean() > 0.5
     if is_one_short and _are_row_labels(grid.column(0, rows), delimiter):
-        notify("The header is one field short, as R writes it: the first column was taken for row labels.")
+        notify(Finding("row_labels"))
         return ["", *header]
     return header
 
@@ -156,7 +160,7 @@ def drop_bad_lines(grid: Grid, rows: Rows, width: int, named: int, skip: bool) -
             else f"Correct the file, or leave such lines out with {option('skip_bad_lines', True)}."
         )
         raise InputError(f"Line {grid.lines[bad[0]]} {fault}.{more} {remedy}")
-    grid.report_left_out(bad, "with the wrong number of fields or an unclosed quote")
+    grid.report_left_out(bad, "malformed")
     return rows[~is_bad]
 
 
@@ -168,7 +172,7 @@ def _used_positions(grid: Grid, rows: Rows, header: list[str]) -> list[int]:
     if header[used[0]] in ("", "Unnamed: 0"):
         labels = grid.column(used[0], rows)
         if all(map(str.isdecimal, labels)) and len(set(labels)) == len(labels):
-            notify("The first column has no name and holds row numbers, so it was left out.")
+            notify(Finding("row_numbers"))
             return used[1:]
     return used
 

@@ -31,7 +31,7 @@ def skip_titles(grid: Grid, header: bool | None) -> int:
     evidence = weigh_header(grid, first)
     if header is False or not (evidence.is_header and evidence.names + evidence.novel):
         first = next((index for index in range(first) if not _is_remark(grid, index, width)), first)
-    grid.report_left_out(range(first), "above the table")
+    grid.report_left_out(range(first), "above")
     return first
 
 
@@ -69,7 +69,7 @@ def drop_subheadings(grid: Grid, rows: Rows) -> Rows:
     count = 0
     while count < min(MOST_SUBHEADINGS, len(rows) - 1) and _is_subheading(grid, rows[count]):
         count += 1
-    grid.report_left_out(rows[:count], "of headings below the header")
+    grid.report_left_out(rows[:count], "headings")
     return rows[count:]
 
 
@@ -85,12 +85,12 @@ def drop_repeated_headers(grid: Grid, rows: Rows, header: int) -> Rows:
     last = min(grid.extents[header], len(names)) - 1
     suspects = np.intersect1d(rows, grid.rows_with(last, names[last]), assume_unique=True)
     repeats = [index for index in suspects if grid.row(index) == names]
-    grid.report_left_out(repeats, "repeating the header")
+    grid.report_left_out(repeats, "header")
     return np.setdiff1d(rows, repeats) if repeats else rows
 
 
 def drop_footers(grid: Grid, rows: Rows, are_new: bool = False) -> Rows:
-    """Among new rows, one with a single word may well be a record."""
+    """Leave out the notes below the table. Among new rows, a lone word may be a record, and stays."""
     end, width = len(rows), grid.usual_width(rows)
     while end > max(1, len(rows) - SAMPLE_ROWS) and _is_footer(grid, rows[end - 1], width):
         if (
@@ -100,14 +100,14 @@ def drop_footers(grid: Grid, rows: Rows, are_new: bool = False) -> Rows:
         ):
             break
         end -= 1
-    grid.report_left_out(rows[end:], "below the table")
+    grid.report_left_out(rows[end:], "below")
     return rows[:end]
 
 
 def drop_totals(grid: Grid, rows: Rows) -> Rows:
     for end, others in ((rows[-1:], rows[:-1]), (rows[:1], rows[1:])):
         if len(others) and is_total(grid, end[0], others):
-            grid.report_left_out(end, "of totals, which sums the other rows")
+            grid.report_left_out(end, "totals")
             return others
     return rows
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError, counted, listed, suggestion
 
@@ -49,5 +50,5 @@ def unique_names(header: Sequence[str]) -> list[str]:
         seen.add(cell)
         names.append(name)
     if renamed and any(written):
-        notify(f"Columns with an empty or repeated name were named {listed(renamed)}.")
+        notify(Finding("renamed_columns", tuple(renamed)))
     return names

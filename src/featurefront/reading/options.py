@@ -51,17 +51,6 @@ class ReadOptions:
         return DELIMITER_NAMES.get(str(self.delimiter).lower(), str(self.delimiter))
 
 
-def option(name: str, value: object) -> str:
-    """An option as both kinds of user type it.
-
-    >>> option("decimal", ","), option("header", False)
-    ("--decimal ',' (in Python, decimal=',')", '--no-header (in Python, header=False)')
-    """
-    flag = name.replace("_", "-")
-    typed = f"--{flag}" if value is True else f"--no-{flag}" if value is False else f"--{flag} {value!r}"
-    return f"{typed} (in Python, {name}={value!r})"
-
-
 def as_list(items: Any) -> list[Any]:
     """A lone value counts as a list of one."""
     if items is None:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import InputError, suggestion
-from featurefront.reading.options import option
+from featurefront.messages import InputError, option, suggestion
 from featurefront.tables.limits import check_memory
 
 BLOCK_BYTES = 1 << 24
@@ -50,16 +50,13 @@ def read_source(path: Path, encoding: str | None) -> Source:
             )
         source = Source(content, match.encoding, _count_lines(path, content, match.encoding))
         if source.encoding == "cp1252":
-            notify(
-                "The file was read as Windows-1252. If letters look wrong, name its encoding, such as "
-                f"{option('encoding', 'cp1250')}."
-            )
+            notify(Finding("guessed_encoding"))
         return source
     return Source(content, encoding, _count_lines(path, content, encoding))
 
 
 def _count_lines(path: Path, content: bytes, encoding: str) -> int:
-    """Also proves that the whole file is text."""
+    """Decodes the whole file, and so refuses one that is not text in this encoding."""
     count = 1
     try:
         text = io.TextIOWrapper(io.BytesIO(content), encoding)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.reading.grid import Grid, Rows
 from featurefront.reading.numerals import is_number
-from featurefront.reading.options import option
 
 _FEWEST_SAMPLES, _MOST_SEEN, _END_ROWS = 6, 60, 4
 _NAME_OF_FEATURES = re.compile(
@@ -20,7 +20,7 @@ _NAME_OF_FEATURES = re.compile(
 
 @dataclass(frozen=True)
 class TurnedGrid(Grid):
-    """Its `lines` count the file's columns."""
+    """A transposed grid: its rows are the file's columns, which `lines` numbers."""
 
     origins: Rows  # the file's line for each of its columns
 
@@ -40,7 +40,9 @@ def turn(grid: Grid, rows: Rows, width: int) -> TurnedGrid:
 
 
 def report_turned(grid: Grid, header: int) -> None:
-    """Names down the first column, numbers beside them, and classes in a row or a telling corner."""
+    """Advise transposing if names run down the first column with numbers beside them, and either a row
+    holds classes or the corner cell says "gene" or the like.
+    """
     rows = np.arange(header, len(grid.cells))
     if grid.extents[header] <= _FEWEST_SAMPLES or len(rows) <= _END_ROWS:
         return
@@ -53,10 +55,7 @@ def report_turned(grid: Grid, header: int) -> None:
     are_numbered = len({re.sub(r"\d+", "#", name) for name in names if name}) <= 3
     ends = [*rows[1:_END_ROWS], *rows[-_END_ROWS:]] if are_numbered else []
     if _NAME_OF_FEATURES.fullmatch(corner) or any(_are_classes(_cells(grid, row)) for row in [header, *ends]):
-        notify(
-            f"The table may have its samples in columns, and a row for each feature, such as {labels[1]!r}. "
-            f"If so, use {option('transpose', True)}."
-        )
+        notify(Finding("samples_in_columns", quoted={"cell": labels[1]}))
 
 
 def _cells(grid: Grid, index: int) -> list[str]:

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import InputError, counted, listed, suggestion
+from featurefront.messages import InputError, listed, suggestion
 from featurefront.reading import xlsx
 from featurefront.reading.contents import Column, Contents, cell_text, reading_as
 from featurefront.reading.grid import SPARE_LINES, Grid, Record, build_grid
 from featurefront.reading.layout import find_body
-from featurefront.reading.options import ReadOptions, option
+from featurefront.reading.options import ReadOptions
 from featurefront.reading.turning import TurnedGrid
 from featurefront.tables.limits import check_size
 
@@ -61,10 +62,7 @@ def _choose_sheet(path: Path, book: Any, wanted: str | int | None) -> Any:
         return sheets[0]
     best = max(sheets, key=lambda sheet: sum(len(row) - row.count("") for row in sheet.iter_rows()))
     others = [sheet.name for sheet in sheets if sheet is not best]
-    notify(
-        f"Read the sheet {best.name!r}, which is the fullest, and not {listed(others)}. To read another, "
-        f"use {option('sheet', others[0])}."
-    )
+    notify(Finding("guessed_sheet", facts={"sheet": best.name, "others": others}))
     return best
 
 
@@ -96,7 +94,7 @@ def _fill_merged(cells: Cells, ranges: list[Any]) -> None:
             for row in cells[top + 1 : bottom + 1]:
                 row[left] = cells[top][left]
     if filled:
-        notify(f"Repeated the value of {counted(filled, 'merged cell')} in each of the rows that it spans.")
+        notify(Finding("merged_cells", facts={"count": filled}))
 
 
 def _as_grid(cells: Cells) -> tuple[Grid, NDArray[np.uint8]]:

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import InputError, counted
+from featurefront.messages import InputError
 from featurefront.reading.gaps import DEFAULT_GAPS
 from featurefront.reading.grid import SPARE_LINES
 from featurefront.tables.limits import check_memory, check_size
@@ -22,7 +23,7 @@ _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^>]* t="str")[^>]*><f[^>]*>[^<]*</
 
 
 def sheet_markup(path: Path, name: str) -> bytes:
-    """Empty for the other kinds of workbook."""
+    """The sheet's XML in an xlsx file; empty for any other kind of workbook."""
     if not zipfile.is_zipfile(path):
         return b""
     with zipfile.ZipFile(path) as archive:
@@ -53,16 +54,13 @@ def check_extent(markup: bytes) -> None:
 
 
 def restore_errors(cells: list[list[Any]], markup: bytes) -> None:
-    """Calamine gives an error value as an empty cell."""
+    """Put back error values such as #N/A, which Calamine reads as empty cells."""
     for letters, number, error in _ERROR.findall(markup) if b't="e"' in markup else []:
         row, position = int(number) - 1, _column_number(letters) - 1
         if error.decode().casefold() in DEFAULT_GAPS and row < len(cells) and position < len(cells[row]):
             cells[row][position] = error.decode()
     if b"</f>" in markup and (places := _UNCALCULATED.findall(markup)):
-        notify(
-            f"The sheet has {counted(len(places), 'formula')} with no stored result (first in "
-            f"{places[0].decode()}), read as gaps. To calculate them, open the file in Excel and save it."
-        )
+        notify(Finding("uncalculated_formulas", facts={"count": len(places), "place": places[0].decode()}))
 
 
 def _column_number(letters: bytes) -> int:

@@ -10,6 +10,7 @@ from typing import Self, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError
 from featurefront.store.files import check_room, json_text, read_versioned, write_files
@@ -56,12 +57,12 @@ class Folder:
                 f"{self.path} holds a study with other settings or data: {'; '.join(differences)}. "
                 "Choose another folder, or give a changed table or algorithm a new name."
             )
-        if changed := [
-            f"{name} was {old.versions.get(name)!r} and is now {version!r}"
+        if changed := {
+            name: [old.versions.get(name), version]
             for name, version in sorted(asked.versions.items())
             if old.versions.get(name) != version
-        ]:
-            notify(f"The study in {self.path} was started with other software: {'; '.join(changed)}.")
+        }:
+            notify(Finding("other_software", facts={"folder": str(self.path), "versions": changed}))
         tables, algorithms = _merged(old.tables, asked.tables), _merged(old.algorithms, asked.algorithms)
         return replace(old, tables=tables, algorithms=algorithms)
 
@@ -108,6 +109,6 @@ def _file_name(key: Key) -> str:
 
 
 def _slug(name: str) -> str:
-    """Safe on any file system, and different for different names."""
+    """A run's file name: safe on any file system, and different for different keys."""
     safe = re.sub(r"[^a-z0-9_-]+", "-", name.lower())[:40]
     return safe if safe == name else f"{safe}~{digest(ascii(name))[:8]}"

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError, check_count, counted
 from featurefront.parallel import Workers, count_jobs
@@ -114,10 +115,7 @@ def run_study(
         study = Study(plan, _complete(keys, store, shared, n_jobs, verbose), front, baseline)
         study.save(path)
     if others := store.runs.keys() - keys:
-        notify(
-            f"The outputs leave out {counted(len(others), 'stored run')} not asked for here. "
-            "To compare all, give only --out (in Python, load_study)."
-        )
+        notify(Finding("runs_not_asked_for", facts={"count": len(others)}))
     return study
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import InputError, check_choice, counted
+from featurefront.messages import InputError, check_choice
 from featurefront.reading.options import as_list
 from featurefront.store.files import check_room, locked
 from featurefront.study.analysis import Comparison
@@ -65,7 +66,7 @@ def load_study(
             f"{folder} has no split on which every algorithm has finished. Start the study again."
         )
     if unpaired := keys - paired:
-        notify(f"Left out {counted(len(unpaired), 'run')} on splits that some algorithm has not finished.")
+        notify(Finding("unpaired_runs", facts={"count": len(unpaired)}))
     runs = {key: run for key, run in stored.runs.items() if key in paired or key.algorithm is None}
     return Study(stored.plan.narrowed(paired), runs, front, baseline)
 

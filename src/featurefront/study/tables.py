@@ -1,18 +1,18 @@
 """The tables of a study, and the problem that each seed makes of them."""
 
 import hashlib
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any, NamedTuple
 
+import msgspec
 import pandas as pd
 
+from featurefront.audit.outcomes import numbers_as_classes
 from featurefront.audit.pairing import report_other_order
 from featurefront.findings.notices import noticing, notify
-from featurefront.findings.registry import in_words
 from featurefront.messages import InputError, check_count, listed
 from featurefront.problem.problem import SelectionProblem
 from featurefront.reading import find_column
@@ -23,8 +23,6 @@ from featurefront.study.splitting import split_rows
 from featurefront.study.uci import load_uci
 from featurefront.tables.frames import as_frame
 from featurefront.targets.classes import Classes
-
-_ADVICE_TO_KEEP = re.compile(r" To have \w+ used, in every subset, give --keep .*")  # a study has no --keep
 
 
 class SplitProblem(NamedTuple):
@@ -110,10 +108,13 @@ def _as_table(name: str, table: Any, exclude: Any, max_rows: int | None) -> Stud
         frame = as_frame(table[0])
         report_other_order(table[0], y=table[1])
         excluded = {find_column(frame.columns, column) for column in as_list(exclude)}
+        target = Classes.read(table[1], len(frame))
+        for finding in numbers_as_classes(target):
+            notify(finding)
         return StudyTable(
             name=name,
             frame=frame,
-            target=Classes.read(table[1], len(frame)),
+            target=target,
             exclude=[column for column in frame.columns if column in excluded],
             max_rows=int(max_rows) if max_rows and max_rows < len(frame) else None,
             credit=str(frame.attrs.get("credit", "")),
@@ -123,10 +124,12 @@ def _as_table(name: str, table: Any, exclude: Any, max_rows: int | None) -> Stud
 @contextmanager
 def prefixing_messages(prefix: str) -> Iterator[None]:
     """Start each refusal and notice with `prefix`, since a study has many tables. Repeats are dropped."""
-    with noticing(silent=True) as notices:
+    with noticing(silent=True) as findings:
         try:
             yield
         except InputError as error:
             raise InputError(f"{prefix}: {error}") from error
-    for message in dict.fromkeys(map(in_words, notices)):
-        notify(f"{prefix}: {_ADVICE_TO_KEEP.sub('', message)}")
+    for place, finding in enumerate(findings):
+        if finding not in findings[:place]:
+            has_remedy = "--keep" not in finding.remedy  # a study has no such option
+            notify(msgspec.structs.replace(finding, source=prefix), with_remedy=has_remedy)

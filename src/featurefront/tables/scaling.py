@@ -56,7 +56,7 @@ class NumberPreparation:
                 numbers = self._steps[-1].apply(numbers)
 
     def apply(self, numbers: Numbers) -> Numbers:
-        """A column that was empty in training becomes 0."""
+        """Scale and fill the columns. One that was empty in training becomes 0."""
         prepared, part = np.zeros((len(self.sources), numbers.shape[1])), numbers[self._observed]
         for step in self._steps:
             part = step.apply(part)

@@ -7,43 +7,48 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.special import expit, softmax
 from sklearn.model_selection import StratifiedKFold
 
 from featurefront.arrays import Floats, Rows
-from featurefront.findings.notices import notify
 from featurefront.messages import InputError, counted, listed
 from featurefront.tables.frames import level_name
 from featurefront.tables.preparation import encode_levels
+from featurefront.targets.guessing import look_of
 from featurefront.targets.likelihood import Likelihood
 from featurefront.targets.logistic import Logistic
 from featurefront.targets.target import Target, folds_of
-
-MANY_CLASSES = 30
-_RARE = 0.2  # of an even share
 
 
 @dataclass(frozen=True)
 class Classes(Target):
     named_positive: int | None = None
     cutoff: float | None = None  # the probability from which a row is given the positive class
+    looks_counted: bool = False  # its values would be taken as numbers, had the choice been open
 
     counted_as = "rows of the rarer outcome"
     task = measured_as = "classes"
     folds_name, trees = "stratified ", "gradient_boosting"
 
-    def _check(self, y: Any) -> None:
-        n_rows = len(self.labels)
-        if not isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
-            _check_discrete(self.name, self.classes, n_rows)
-        super()._check(y)
-        if len(self.classes) > max(n_rows / 2, MANY_CLASSES / 3):
+    @classmethod
+    def read(cls, y: Any, n_rows: int) -> Self:
+        target = super().read(y, n_rows)
+        name, classes = target.name, target.classes
+        look = look_of(y, name, classes, target.class_sizes)
+        if look == "fractions":
             raise InputError(
-                f"The target {self.name!r} has {len(self.classes):,} different values in {n_rows:,} rows. It "
+                f"Unknown label type: the target {name!r} is continuous, with values such as "
+                f"{classes[classes != classes.round()][0]:g}, but a classifier needs classes. Use fit, or "
+                "choose a regressor as the estimator or, if these are classes, declare the column "
+                "categorical."
+            )
+        if look in ("distinct numbers", "distinct labels"):
+            raise InputError(
+                f"The target {name!r} has {len(classes):,} different values in {n_rows:,} rows. It "
                 "looks continuous, or like an identifier, rather than like classes. To predict a number, "
                 "use fit, or choose a regressor as the estimator."
             )
+        return replace(target, looks_counted=look == "counts")
 
     @property
     def class_names(self) -> list[Any]:
@@ -139,17 +144,6 @@ class Classes(Target):
     def _both(self, scores: Floats) -> Floats:
         return scores * np.where(np.arange(2) == self.positive, 1, -1)[:, None]
 
-    def give_notices(self, scoring: str) -> None:
-        counts, names = self.class_sizes, self.class_names
-        is_lopsided = counts.min() < _RARE * counts.mean() or counts.max() >= 0.85 * counts.sum()
-        if scoring == "accuracy" and is_lopsided:
-            notify(
-                f"The class {names[counts.argmin()]!r} is rare, with {counted(int(counts.min()), 'row')}, "
-                "and accuracy hardly sees it. The majority baseline, always answering "
-                f"{names[counts.argmax()]!r}, has an error of {1 - counts.max() / counts.sum():.3f}. "
-                "The scoring 'balanced_accuracy' weighs all classes equally."
-            )
-
     def information(self) -> float:
         weights = self.effective_weights()
         sums, squares = (
@@ -175,23 +169,3 @@ def stratified_folds(labels: Rows, n_folds: int, seed: int) -> Rows:
     dealing_order = np.lexsort((np.random.default_rng(seed).random(len(labels)), labels))
     folds[dealing_order] = np.arange(len(labels)) % n_folds
     return folds
-
-
-def _check_discrete(name: str, classes: NDArray[Any], n_rows: int) -> None:
-    if classes.dtype.kind == "f" and (classes != classes.round()).any():
-        example = classes[classes != classes.round()][0]
-        raise InputError(
-            f"Unknown label type: the target {name!r} is continuous, with values such as {example:g}, but "
-            "a classifier needs classes. Use fit, or choose a regressor as the estimator or, if these are "
-            "classes, declare the column categorical."
-        )
-    if classes.dtype.kind in "iuf" and MANY_CLASSES < len(classes) <= n_rows / 2:
-        report_numbers_as_classes(name, len(classes))
-
-
-def report_numbers_as_classes(name: str, count: int) -> None:
-    notify(
-        f"The target {name!r} has {count:,} different numbers, and each was taken as a class. If it is a "
-        "count or a measurement, use fit (in Python, ParetoRegressor), or a regressor as the estimator. If "
-        "not, declare it categorical."
-    )

@@ -6,7 +6,6 @@ import numpy as np
 from sklearn.model_selection import KFold
 
 from featurefront.arrays import Floats, Rows
-from featurefront.findings.notices import notify
 from featurefront.messages import InputError, listed
 from featurefront.targets.likelihood import Likelihood
 from featurefront.targets.target import Target, folds_of
@@ -38,15 +37,6 @@ class Numbers(Target):
 
     def likelihood(self) -> Likelihood:
         return _Gaussian(self.values.astype(float).clip(*self.fences()), self.effective_weights())
-
-    def give_notices(self, scoring: str) -> None:
-        low, high = self.fences()
-        if not scoring and (wild := self.classes[(self.classes < low) | (self.classes > high)]).size:
-            notify(
-                f"The target {self.name!r} has {listed(wild, 3)}, far from all other values. The model takes "
-                f"them as the nearest of those ({low:g} to {high:g}). Check them: the metrics count them in "
-                "full."
-            )
 
     def fences(self) -> tuple[float, float]:
         """One wild value would otherwise decide a least squares fit."""

@@ -126,9 +126,6 @@ class Target(ABC):
         weights = self.weights / self.weights.max()
         return weights * (weights.sum() / (weights @ weights) / self.design_effect)
 
-    def give_notices(self, scoring: str) -> None:  # noqa: B027
-        """Say where the scoring will mislead."""
-
     def of_new_rows(self, y: Any, n_rows: int) -> Self:
         """Other rows' outcomes, under this target's classes and options."""
         new = self.read(y, n_rows)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from featurefront.compiling import borrowing
 from featurefront.learners.neighbors.blocks import BLOCK
 from featurefront.learners.neighbors.layout import Layout
-from featurefront.learners.neighbors.packing import Subset
+from featurefront.learners.neighbors.packing import PackedSubset
 from featurefront.learners.neighbors.scratch import Scratch
 from featurefront.learners.simd import LANES, bits, broadcast, load, sqrt, store, where
 from featurefront.tables.points import GAP_CODE
@@ -22,7 +22,7 @@ TIE_TOLERANCE = 1e-6
 
 
 @borrowing
-def band_around(squared_radius: Any, subset: Subset) -> tuple[Any, Any, Any, Any]:
+def band_around(squared_radius: Any, subset: PackedSubset) -> tuple[Any, Any, Any, Any]:
     """Four squared distances. A reference is certainly nearer than the tie band up to the first, certainly
     in it from the second to the third, and certainly beyond it after the fourth. -1 stands for none."""
     radius = sqrt(squared_radius)
@@ -39,7 +39,7 @@ def band_around(squared_radius: Any, subset: Subset) -> tuple[Any, Any, Any, Any
 
 
 @borrowing
-def count_votes(layout: Layout, scratch: Scratch, subset: Subset, first: int) -> int:
+def count_votes(layout: Layout, scratch: Scratch, subset: PackedSubset, first: int) -> int:
     """Leave in `scratch.votes` whole numbers in proportion to each class's votes.
 
     Returns a bit for each lane that must be settled. The outer edge is then left in `scratch.nearest`.
@@ -96,7 +96,7 @@ def _count_by_class(
 
 
 @borrowing
-def settle(layout: Layout, scratch: Scratch, subset: Subset, first: int, lanes: int) -> None:
+def settle(layout: Layout, scratch: Scratch, subset: PackedSubset, first: int, lanes: int) -> None:
     """Count the votes of `lanes` again in float64, among the references within their outer edges."""
     candidates, edge, count = scratch.candidates, load(scratch.nearest, 0), 0
     for label in range(len(scratch.listed_starts) - 1):
@@ -151,7 +151,7 @@ def _vote_exactly(
 
 
 @borrowing
-def _exact_distance(layout: Layout, scratch: Scratch, subset: Subset, query: int, row: int) -> float:
+def _exact_distance(layout: Layout, scratch: Scratch, subset: PackedSubset, query: int, row: int) -> float:
     if layout.references.folds[row] == layout.queries.folds[query]:
         return np.inf
     total = 0.0

@@ -16,7 +16,7 @@ from featurefront.learners.neighbors.blocks import BLOCK
 from featurefront.learners.neighbors.counting import count_votes, settle
 from featurefront.learners.neighbors.layout import Layout
 from featurefront.learners.neighbors.measuring import measure
-from featurefront.learners.neighbors.packing import Subset, pack_references
+from featurefront.learners.neighbors.packing import PackedSubset, pack_references
 from featurefront.learners.neighbors.scratch import BAND, Scratch
 from featurefront.learners.neighbors.screening import (
     list_all_blocks,
@@ -39,7 +39,7 @@ _TAKEN, _DONE = 0, 1
 _PLAINLY, _MIRRORED, _BY_DIFFERENCES, _BY_PRODUCTS = range(4)  # the last two screen the references first
 
 
-class Job(NamedTuple):
+class VotingBatch(NamedTuple):
     """The work is cut into pieces of `tiles_a_piece` tiles of one subset, numbered subset by subset."""
 
     cells: NDArray[np.intp]  # the flat places at which the masks are set
@@ -55,7 +55,7 @@ def vote(
     layout: Layout,
     scratch: Scratch,
     mirror: NDArray[np.float32],
-    job: Job,
+    job: VotingBatch,
     progress: NDArray[np.intp],
     stop: int,
     patience: int,
@@ -66,7 +66,7 @@ def vote(
     """
     n_tiles = len(layout.queries.folds) // LANES
     pieces_a_subset = (n_tiles + job.tiles_a_piece - 1) // job.tiles_a_piece
-    packed, subset, way = -1, Subset(0, 0, 0.0, 0.0, 0.0), _PLAINLY
+    packed, subset, way = -1, PackedSubset(0, 0, 0.0, 0.0, 0.0), _PLAINLY
     while True:
         piece = _add_atomically(progress, _TAKEN, 1)
         if piece >= stop:
@@ -109,7 +109,7 @@ def vote(
 
 
 @borrowing
-def _fastest_way(subset: Subset, n_references: int, n_neighbors: int, can_mirror: bool) -> int:
+def _fastest_way(subset: PackedSubset, n_references: int, n_neighbors: int, can_mirror: bool) -> int:
     """Every way gives the same votes. Costs are in columns for each reference."""
     n_columns = subset.n_numeric + subset.n_categorical
     if can_mirror and n_columns > 3 + n_references // 256:  # a larger mirror lies in a slower cache
@@ -123,7 +123,7 @@ def _fastest_way(subset: Subset, n_references: int, n_neighbors: int, can_mirror
 
 
 @borrowing
-def _report(votes: NDArray[np.int32], job: Job, index: int, first: int) -> None:
+def _report(votes: NDArray[np.int32], job: VotingBatch, index: int, first: int) -> None:
     n_classes, n_queries = len(votes) // LANES, job.winners.shape[1]
     most = total = winner = broadcast(0)
     for label in range(n_classes):
@@ -139,7 +139,7 @@ def _report(votes: NDArray[np.int32], job: Job, index: int, first: int) -> None:
 
 @intrinsic
 def _add_atomically(_: Any, array: Any, offset: Any, amount: Any) -> Any:
-    """Returns the value before."""
+    """Add to an entry, safely beside other threads, and return what it held before."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.atomic_rmw(

@@ -18,7 +18,7 @@ from featurefront.learners.neighbors.blocks import (
     store_block,
 )
 from featurefront.learners.neighbors.layout import Layout
-from featurefront.learners.neighbors.packing import Subset, pack_queries, set_own_folds
+from featurefront.learners.neighbors.packing import PackedSubset, pack_queries, set_own_folds
 from featurefront.learners.neighbors.scratch import Scratch
 from featurefront.learners.simd import LANES, load, store
 
@@ -27,7 +27,7 @@ from featurefront.learners.simd import LANES, load, store
 def measure(
     layout: Layout,
     scratch: Scratch,
-    subset: Subset,
+    subset: PackedSubset,
     first: int,
     n_listed: int,
     mirror: NDArray[np.float32],
@@ -56,7 +56,7 @@ def measure(
 
 
 @borrowing
-def distances_to_block(layout: Layout, scratch: Scratch, subset: Subset, row: int) -> Any:
+def distances_to_block(layout: Layout, scratch: Scratch, subset: PackedSubset, row: int) -> Any:
     references, width = layout.references, subset.n_numeric
     block = look_up(scratch.fold_distances, 0, references.folds, row)
     offset = (row & -LANES) * width + (row & LANES - 1)

@@ -15,7 +15,9 @@ FLOAT32_ROUNDING = 2.0**-24
 _MOST_COARSE_TERMS = 2**16  # more could add up to 2**24 64ths
 
 
-class Subset(NamedTuple):
+class PackedSubset(NamedTuple):
+    """The columns that `pack_references` has copied for one subset, and how far rounding can mislead."""
+
     n_numeric: int
     n_categorical: int
     absolute_doubt: float  # rounding moves two distances near r apart by at most absolute + relative * r
@@ -24,7 +26,9 @@ class Subset(NamedTuple):
 
 
 @borrowing
-def pack_references(layout: Layout, scratch: Scratch, cells: NDArray[np.intp], first_cell: int) -> Subset:
+def pack_references(
+    layout: Layout, scratch: Scratch, cells: NDArray[np.intp], first_cell: int
+) -> PackedSubset:
     """List the columns of the features `cells - first_cell`, and copy the numeric ones tile by tile."""
     rounded = layout.references.rounded
     width = n_categorical = 0
@@ -55,7 +59,7 @@ def pack_references(layout: Layout, scratch: Scratch, cells: NDArray[np.intp], f
     # One rounding for each term of the sum, and a few for the differences, the root and the band's edges.
     n_terms = width + n_categorical
     n_roundings = 6 if is_coarse and n_terms < _MOST_COARSE_TERMS else n_terms + 6
-    return Subset(
+    return PackedSubset(
         width,
         n_categorical,
         2 * np.sqrt(squared_rounding) + 1e-12,
@@ -65,7 +69,7 @@ def pack_references(layout: Layout, scratch: Scratch, cells: NDArray[np.intp], f
 
 
 @borrowing
-def pack_queries(layout: Layout, scratch: Scratch, subset: Subset, first: int) -> None:
+def pack_queries(layout: Layout, scratch: Scratch, subset: PackedSubset, first: int) -> None:
     """Copy the tile's numeric columns, and tabulate its distances to each level of the categorical ones."""
     queries = layout.queries
     stride = len(queries.folds)

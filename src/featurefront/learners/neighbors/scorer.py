@@ -79,7 +79,7 @@ class KernelScorer(Scorer):
         return self._metric(self._votes(masks), self._queries)
 
     def split_errors(self, masks: Masks) -> NDArray[np.float64]:
-        """Of shape (masks, splits)."""
+        """The error of each mask in each split, of shape (masks, splits)."""
         parts = self._queries.by_fold()
         each_votes = (self._votes(mask[None]) for mask in masks)
         return np.array(

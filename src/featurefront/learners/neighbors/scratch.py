@@ -13,7 +13,10 @@ BAND = 128 // LANES  # tiles that are screened together
 
 
 class Scratch(NamedTuple):
-    """One thread's. The arrays of float32 and int32 hold a vector for each row, column, level or class."""
+    """One thread's working memory.
+
+    The arrays of float32 and int32 hold a vector for each row, column, level or class.
+    """
 
     numeric: NDArray[np.intp]  # the subset's columns
     categorical: NDArray[np.intp]

@@ -11,7 +11,12 @@ from featurefront.learners.neighbors.blocks import BLOCK, add_products, least_of
 from featurefront.learners.neighbors.counting import band_around
 from featurefront.learners.neighbors.layout import Layout
 from featurefront.learners.neighbors.measuring import distances_to_block, forget_nearest, keep_nearest
-from featurefront.learners.neighbors.packing import FLOAT32_ROUNDING, Subset, pack_queries, set_own_folds
+from featurefront.learners.neighbors.packing import (
+    FLOAT32_ROUNDING,
+    PackedSubset,
+    pack_queries,
+    set_own_folds,
+)
 from featurefront.learners.neighbors.scratch import BAND, Scratch
 from featurefront.learners.simd import LANES, bits, broadcast, load, store
 
@@ -21,13 +26,15 @@ _LEAST_STRETCH = 256
 
 
 @borrowing
-def _stretch(subset: Subset) -> int:
+def _stretch(subset: PackedSubset) -> int:
     """A number of references that stay in the cache while a band of tiles passes over them."""
     return max(_CELLS_OF_A_STRETCH // (subset.n_numeric + subset.n_categorical + 1) & -LANES, _LEAST_STRETCH)
 
 
 @borrowing
-def screen_by_differences(layout: Layout, scratch: Scratch, subset: Subset, start: int, stop: int) -> None:
+def screen_by_differences(
+    layout: Layout, scratch: Scratch, subset: PackedSubset, start: int, stop: int
+) -> None:
     """Store the least distance in each block, for the band of tiles from `start` to `stop`."""
     n_references, stretch = layout.references.count, _stretch(subset)
     for first_row in range(0, n_references, stretch):
@@ -42,7 +49,9 @@ def screen_by_differences(layout: Layout, scratch: Scratch, subset: Subset, star
 
 
 @borrowing
-def screen_by_products(layout: Layout, scratch: Scratch, subset: Subset, start: int, stop: int) -> float:
+def screen_by_products(
+    layout: Layout, scratch: Scratch, subset: PackedSubset, start: int, stop: int
+) -> float:
     """The same from |q|² + |r|² - 2 q·r, with half the arithmetic but more rounding. Returns the slack."""
     references, queries, width = layout.references, layout.queries, subset.n_numeric
     # The norms, the products and the measured distance each round once a column, by a share of the extent.
@@ -99,7 +108,7 @@ def store_norms(packed: NDArray[np.float32], width: int, stop: int, norms: NDArr
 
 @borrowing
 def list_near_blocks(
-    layout: Layout, scratch: Scratch, subset: Subset, place_in_band: int, slack: float
+    layout: Layout, scratch: Scratch, subset: PackedSubset, place_in_band: int, slack: float
 ) -> int:
     """List the blocks that may hold a voter: the k-th least of their minima bounds the k-th distance.
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from featurefront.learners.neighbors.kernel import Job, vote
+from featurefront.learners.neighbors.kernel import VotingBatch, vote
 from featurefront.learners.neighbors.layout import Layout
 from featurefront.learners.neighbors.scratch import BAND, Scratch, allocate_scratch, vectors
 from featurefront.learners.simd import LANES
@@ -68,7 +68,7 @@ class Voter:
             self._scratch = [allocate_scratch(self.layout, widest) for _ in range(self.n_threads)]
         n_threads, tiles_a_piece, pieces_a_call = self._divide(n_masks, widest)
         winners = np.empty((n_masks, len(self.layout.queries.folds)), np.int32)
-        job = Job(cells, starts, n_features, tiles_a_piece, winners, shares)
+        job = VotingBatch(cells, starts, n_features, tiles_a_piece, winners, shares)
         self._run_in_calls(job, n_masks * -(-self._n_tiles // tiles_a_piece), pieces_a_call, n_threads)
         return winners[:, : self.layout.queries.count]
 
@@ -85,7 +85,7 @@ class Voter:
             tiles_a_piece = max(1, min(BAND, tiles_a_call, n_masks * self._n_tiles // n_threads))
         return n_threads, tiles_a_piece, tiles_a_call // tiles_a_piece * n_threads
 
-    def _run_in_calls(self, job: Job, n_pieces: int, most: int, n_threads: int) -> None:
+    def _run_in_calls(self, job: VotingBatch, n_pieces: int, most: int, n_threads: int) -> None:
         """Settling in float64 can make work far slower than it counts, so each call's time sizes the next."""
         start, count = 0, most // 8
         while start < n_pieces:
@@ -94,7 +94,7 @@ class Voter:
             pieces_a_second = (stop - start) / (time.perf_counter() - began + 1e-9)
             start, count = stop, min(most, int(pieces_a_second * _SECONDS_OF_A_CALL))
 
-    def _run_together(self, job: Job, start: int, stop: int, n_threads: int) -> None:
+    def _run_together(self, job: VotingBatch, start: int, stop: int, n_threads: int) -> None:
         """A helper that wakes late finds no piece left and touches nothing, so nobody waits for it."""
         progress = np.array([start, start], np.intp)
         futures = [
@@ -109,7 +109,9 @@ class Voter:
             wait(futures)  # their scratch is in use until they end
             raise
 
-    def _vote(self, scratch: Scratch, job: Job, progress: NDArray[np.intp], stop: int, patience: int) -> bool:
+    def _vote(
+        self, scratch: Scratch, job: VotingBatch, progress: NDArray[np.intp], stop: int, patience: int
+    ) -> bool:
         mirror = _mirror(self._n_tiles) if self._can_mirror else _NO_MIRROR
         return bool(vote(self.layout, scratch, mirror, job, progress, stop, patience))
 
@@ -125,5 +127,5 @@ def _mirror(n_tiles: int) -> NDArray[np.float32]:
 
 @cache
 def _helpers(process: int, count: int) -> ThreadPoolExecutor:
-    """Threads do not survive a fork, so each process has its own."""
+    """The pool of this process. Threads do not survive a fork, so each process has its own."""
     return ThreadPoolExecutor(count, thread_name_prefix="featurefront")

@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError
 from featurefront.present.performance import scale_of
@@ -169,5 +170,5 @@ def figure_files(result: Result, kind: str, dpi: int) -> dict[str, bytes]:
     for warning in others:
         warnings.warn(warning, stacklevel=2)
     if kind == "png" and len(others) < len(raised):
-        notify("Matplotlib has no font for some characters of the names. --figures svg keeps them as text.")
+        notify(Finding("no_font"))
     return files

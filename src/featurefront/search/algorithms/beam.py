@@ -106,7 +106,7 @@ class Beam(Algorithm):
         return self.space.repair(masks, self.rng, priorities)
 
     def _neighbors(self) -> Masks:
-        """Of the smallest members that are at the earliest stage."""
+        """The neighbours of the smallest members that are at the earliest stage."""
         stage, sizes = self.stages.min(), self.space.totals(self.masks)
         size = sizes[self.stages == stage].min()
         turns = np.flatnonzero((self.stages == stage) & (sizes == size))

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from featurefront.compiling import clock
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError
 from featurefront.problem.problem import SelectionProblem
@@ -132,10 +133,7 @@ class BranchAndBound(Algorithm):
         tree = Tree(self._criterion, replace(self.space, most=size))
         deadline = clock() + (self._max_time or math.inf)
         if not tree.solve(MOST_WORK / len(self._sizes), deadline):
-            notify(
-                f"branch_and_bound reached its limit of work or time after {tree.n_visited:,} subsets, so "
-                "its subset is the best found, not proven the best. Exclude columns to make the tree smaller."
-            )
+            notify(Finding("not_proven", facts={"subsets": tree.n_visited}))
         return tree.best[None]
 
     def tell(self, objectives: Objectives) -> None:

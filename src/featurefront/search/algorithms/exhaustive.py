@@ -43,7 +43,7 @@ class Exhaustive(Algorithm):
         return masks[:count]
 
     def tell(self, objectives: Objectives) -> None:
-        """The order does not depend on scores."""
+        """Nothing is learned: the order of the subsets does not depend on their scores."""
 
 
 @compiled

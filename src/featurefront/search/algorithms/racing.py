@@ -65,7 +65,7 @@ class Racing(Algorithm):
 
     @cached_property
     def _worth(self) -> Floats:
-        """Of each bit, by both orders together."""
+        """How promising each bit is, from its places in both rankings."""
         return 1.1 / (3 + np.argsort(self._proposals.own)) + 1 / (3 + np.argsort(self._proposals.fast))
 
     def ask(self) -> Masks:
@@ -141,7 +141,7 @@ class Racing(Algorithm):
         return self._winners(np.array(groups)) if groups else self.masks[:0]
 
     def _filled(self, order: Rows, cap: float, size: int) -> Masks:
-        """Each bit in turn, if it fits."""
+        """Add each bit in turn, unless the subset would then be too large or over the cap."""
         mask = np.zeros((1, self.space.n_bits), bool)
         for bit in order:
             mask[0, bit] = True

@@ -83,7 +83,8 @@ class Sequential(Algorithm):
         """What a walk takes to the size limit that was set for it, at most; 0 if none was."""
         is_capped = space.most < space.sizes.sum()
         if cls.adds:
-            n_steps = space.most if is_capped else space.least * (space.least > 1)
+            least = space.least if space.least > 1 else 0
+            n_steps = space.most if is_capped else least
         else:
             n_steps = space.n_bits if is_capped or space.least > 1 else 0
         return 1 + n_steps * space.n_bits * (2 * _PASSES_OF_A_FLOATING_STEP if cls.floats else 1)

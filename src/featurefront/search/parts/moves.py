@@ -55,8 +55,8 @@ def breed(
             move, dropped = _draw(guide.move_odds, rng), -1
             mate = _parent(pool, caps, cap, 4 * guide.breadth, rng) if move == CROSS else parent
             size = _inherit(pool.masks, parent, mate, child, bits, rng)
-            n_drops = (1 + attempt // 8) * (move in (DROP, SWAP))
-            n_adds = (1 + attempt // 8) * (move in (ADD, SWAP))
+            n_drops = 1 + attempt // 8 if move in (DROP, SWAP) else 0
+            n_adds = 1 + attempt // 8 if move in (ADD, SWAP) else 0
             for _ in range(min(n_drops, size)):
                 place = int(rng.random() * size)
                 dropped, size = bits[place], size - 1

@@ -70,8 +70,10 @@ class Genetic(Algorithm):
 
     @property
     def _n_survivors(self) -> int:
-        size, is_steady = self.tuning.population_size, self.breeding.selection == "steady_state"
-        return max(self.breeding.n_elites, (size - n_replaced(size)) * is_steady)
+        if self.breeding.selection != "steady_state":
+            return self.breeding.n_elites
+        size = self.tuning.population_size
+        return max(self.breeding.n_elites, size - n_replaced(size))
 
     @property
     def reason_to_stop(self) -> str:

@@ -53,7 +53,7 @@ class Fitness:
         self._own_scorer = problem.scorer_on([Split(rows, rows)]) if resubstitution else None
 
     def __call__(self, bits: Masks, scaled: Objectives) -> Objectives:
-        """From what a search is told."""
+        """The fitness of each subset, from the objectives that a search is told."""
         return self.keys(self._problem.expand(bits), scaled[:, self._problem.error_axis] / self._error_scale)
 
     def keys(self, masks: Masks, errors: Values) -> Objectives:

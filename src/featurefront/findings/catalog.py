@@ -1,0 +1,11 @@
+"""Every kind of finding, by its code."""
+
+from featurefront.findings import of_files, of_runs, of_tables
+from featurefront.findings.kind import Kind
+
+KINDS: dict[str, Kind] = {
+    "text": Kind("nothing", "{text}"),  # a notice as an earlier release stored it
+    **of_files.KINDS,
+    **of_tables.KINDS,
+    **of_runs.KINDS,
+}
