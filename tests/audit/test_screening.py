@@ -1,14 +1,17 @@
-import warnings
-
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits, load_iris, load_wine
 
-from featurefront.audit.screening import report_set_aside, report_suspects, useless_columns
+from featurefront.audit.audit import Subject, audit
+from featurefront.audit.screening import set_aside_findings, useless_columns
+from featurefront.findings.notices import noticing
+from featurefront.findings.registry import in_words
 from featurefront.messages import InputError
 from featurefront.reading import read_table
 from featurefront.tables.limits import check_table
+from featurefront.targets.classes import Classes
+from featurefront.targets.numbers import Numbers
 
 N = 200
 
@@ -17,15 +20,16 @@ def draw():
     return np.random.default_rng(0)
 
 
-def said(function, *arguments):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        function(*arguments)
-    return [str(warning.message) for warning in caught]
+def doubts(X, y, is_regression):
+    """The audit's notices, with every column kept in use."""
+    X = X.rename(columns=str)
+    target = None if y is None else (Numbers if is_regression else Classes).read(y, len(X))
+    with noticing(silent=True):
+        return list(map(in_words, audit(Subject(X, target, forced=set(X), has_groups=True)).findings))
 
 
 def suspects(column, y=None, is_regression=False):
-    return said(report_suspects, pd.DataFrame({"x": column}), y, is_regression)
+    return doubts(pd.DataFrame({"x": column}), y, is_regression)
 
 
 DAYS = pd.date_range("2020-01-01", periods=N)
@@ -38,7 +42,7 @@ WHOLE = draw().permutation(100_000)[:N] + 150_000
         ("x", [np.nan] * N, "empty"),
         ("x", ["a", None] * 100, "constant"),
         ("x", range(1, N + 1), "identifier"),
-        ("PatientID", WHOLE, "identifier"),
+        *[(name, WHOLE, "identifier") for name in ("PatientID", "idcode", "patnr", "SUBJNO", "Fallnummer")],
         ("Patient File No.", WHOLE, "identifier"),
         ("locker number", draw().permutation(N) + 500, "identifier"),
         ("x", [f"P{row}" for row in range(N)], "identifier"),
@@ -61,11 +65,11 @@ def test_reasons(name, values, reason):
 
 
 def test_numbers_in_an_array_are_never_identifiers():
-    assert useless_columns(pd.DataFrame({"x0": range(N), "x1": 1}), named=False) == {"x1": "constant"}
+    assert useless_columns(pd.DataFrame({"x0": range(N), "x1": 1}), is_named=False) == {"x1": "constant"}
 
 
 def test_only_columns_that_could_be_used_get_a_remedy():
-    empty, date = said(report_set_aside, {"a": "empty", "seen on": "date"})
+    empty, date = map(in_words, set_aside_findings({"a": "empty", "seen on": "date"}))
     assert "--keep" not in empty
     assert "--keep 'seen on' (in Python, keep=['seen on'])" in date
 
@@ -97,22 +101,22 @@ def test_innocent_columns(rows):
         "age": rng.integers(18, 100, rows),
         "pain": rng.choice(["None", "Mild"], rows),
     }
-    assert said(report_suspects, pd.DataFrame(columns), y, False) == []
+    assert doubts(pd.DataFrame(columns), y, False) == []
     assert suspects(columns["good"], columns["good"] + rng.normal(0, 0.3, rows), True) == []
 
 
 @pytest.mark.parametrize("load", [load_iris, load_wine, load_digits, load_breast_cancer, load_diabetes])
 def test_textbook_tables_raise_no_alarm(load):
     X, y = load(return_X_y=True, as_frame=True)
-    assert said(report_suspects, X, y.to_numpy(), load is load_diabetes) == []
+    assert doubts(X, y.to_numpy(), load is load_diabetes) == []
 
 
 @pytest.mark.slow
 def test_wide_tables_get_few_notices():
     X, y = pd.DataFrame(draw().normal(size=(40, 3000))).add_prefix("x"), np.arange(40) % 2
-    assert said(report_suspects, X, y, False) == []
+    assert doubts(X, y, False) == []
     X.iloc[:3] = -999
-    (message,) = said(report_suspects, X, y, False)
+    (message,) = doubts(X, y, False)
     assert "9,000 cells" in message
 
 
@@ -147,7 +151,7 @@ def test_numbers_as_text():
 )
 def test_real_disguised_gaps(data_folder, name, parts):
     table = read_table(data_folder / name)
-    messages = said(report_suspects, table.iloc[:, :-1], table.iloc[:, -1].to_numpy(), False)
+    messages = doubts(table.iloc[:, :-1], table.iloc[:, -1].to_numpy(), False)
     assert all(part in message for part, message in zip(parts, messages, strict=True))
 
 

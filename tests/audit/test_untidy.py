@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 
 from featurefront import ParetoClassifier, ParetoSelector, SelectionProblem, assess, load_result
+from featurefront.audit.audit import Subject, audit
 from featurefront.audit.boxes import find_boxes
-from featurefront.audit.disguises import report_target_gaps
-from featurefront.audit.screening import report_suspects
 from featurefront.findings.notices import noticing
+from featurefront.findings.registry import in_words
+from featurefront.targets.classes import Classes
 
 N = 120
 pytestmark = pytest.mark.filterwarnings("ignore::featurefront.Notice")
@@ -23,11 +24,11 @@ def draw(seed=0):
 def said(function, *arguments, **options):
     with noticing(silent=True) as notices:
         function(*arguments, **options)
-    return " ".join(notices)
+    return " ".join(map(in_words, notices))
 
 
 def suspects(values, name="x"):
-    return said(report_suspects, pd.DataFrame({name: values}), None, False)
+    return said(audit, Subject(pd.DataFrame({name: values})))
 
 
 def patients(**columns):
@@ -70,10 +71,10 @@ def test_zeros_below_a_skewed_measurement():
 
 
 def test_gap_codes_in_the_target():
-    notice = said(report_target_gaps, "y", np.array([0, 1] * 50 + [-9, 99] * 10), True)
+    notice = said(audit, Subject(patients()[["bmi"]], Classes.read([0, 1] * 50 + [-9, 99] * 10, N)))
     assert "--missing y=-9 --missing y=99" in notice
     assert "100 rows in 2 classes" in notice
-    assert not said(report_target_gaps, "y", np.array([-1, 0, 1] * 9), True)
+    assert not said(audit, Subject(patients()[["bmi"]], Classes.read([-1, 0, 1] * 40, N)))
     table = patients(y=[0, 1, 0, 1, 0, 88] * 20)
     assert "y=88" in said(ParetoClassifier().fit, table[["bmi"]], table["y"])
 
@@ -86,7 +87,6 @@ SPREAD = 10_000 + draw().permutation(90_000)[:N]
 @pytest.mark.parametrize(
     ("name", "values", "reason"),
     [
-        *[(name, SPREAD // 7, "identifier") for name in ("idcode", "patnr", "SUBJNO", "Fallnummer")],
         ("3", PREFIXED, "identifier"),
         ("V1", SPREAD, "identifier"),
         ("3", draw().lognormal(11, 0.5, N).round(), None),
@@ -109,9 +109,7 @@ def test_named_columns_are_only_doubted():
 
 def test_totals_in_memory():
     table = patients()
-    assert "last row is the sum" in said(
-        report_suspects, pd.concat([table, table.sum().to_frame().T]), None, False
-    )
+    assert "last row is the sum" in said(audit, Subject(pd.concat([table, table.sum().to_frame().T])))
 
 
 def test_an_index_in_another_order():

@@ -24,6 +24,22 @@ def test_json(run, table):
     assert kinds == [("numeric", "identifier"), ("numeric", None), ("categorical", None)]
     parts = ["no label", "--keep id", "'copy' alone gives"]
     assert all(part in said and said in done.err for part, said in zip(parts, found["notices"], strict=True))
+    assert [(each["code"], each["columns"], each["action"]) for each in found["findings"]] == [
+        ("unlabelled_rows", ["sick"], "left_out"),
+        ("identifier", ["id"], "set_aside"),
+        ("leak", ["copy"], "nothing"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("values", "code"),
+    [([1], "unusable_target"), ([1.5, np.inf], "unusable_target"), (range(40), "numbers_as_classes")],
+)
+def test_a_target_that_a_search_would_refuse_or_doubt(run, tmp_path, values, code):
+    rows = [f"{row % 7},{values[row % len(values)]}" for row in range(120)]
+    (path := tmp_path / "t.csv").write_text("\n".join(["x,y", *rows]))
+    found = json.loads(run("inspect", path, "--target", "y", "--json").out)
+    assert [each["code"] for each in found["findings"]] == [code]
 
 
 def test_text(run, table):

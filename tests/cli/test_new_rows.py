@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from featurefront import ParetoClassifier, ParetoSelector, load_result
 from featurefront.findings.notices import noticing
+from featurefront.findings.registry import in_words
 
 import samples
 
@@ -86,7 +87,7 @@ def test_timestamps_get_a_notice_and_the_training_population_none(runs):
     assert not notices
     with noticing(silent=True) as notices:
         model.predict(new_rows(3).assign(a=pd.Timestamp("2020-01-01")))
-    assert "holds timestamps in 3 of 3 rows" in notices[0]
+    assert "holds timestamps in 3 of 3 rows" in in_words(notices[0])
 
 
 @pytest.mark.parametrize("repeats", [1, 2000])
