@@ -59,7 +59,10 @@ def test_a_continuous_target_or_none(run, table, target, shape):
 def test_data_equals_that_of_select(run, clinic_file):
     common = (clinic_file, "--target", "readmitted", "--json")
     selected = json.loads(run("select", *common, "--evaluations", 200).out)
-    assert json.loads(run("inspect", *common).out)["data"] == selected["data"]
+    inspected = json.loads(run("inspect", *common).out)["data"]
+    assert inspected == {
+        key: selected["data"][key] for key in ("rows", "features", "missing_cells", "classes")
+    }
 
 
 @pytest.mark.slow

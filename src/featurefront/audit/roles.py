@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from featurefront.audit.forms import STATUS, UNLABELLED_ONLY, status_columns
+from featurefront.audit.forms import STATUS, status_columns
 from featurefront.audit.identifiers import hints_at_people, names_people, words_of
 from featurefront.tables.dates import are_dates
 
@@ -66,9 +66,3 @@ def _has_dates_and_numbers(column: pd.Series) -> bool:
     cells = pd.Series(column.dropna().unique(), dtype=object)
     numbers = pd.to_numeric(cells, errors="coerce")
     return are_dates(list(map(str, cells[numbers.isna()][:_FIRST_ROWS])), numbers.dropna().to_numpy(float))
-
-
-def audited(reasons: dict[str, str]) -> list[str]:
-    """The set-aside columns that a fold must be told of, since `useless_columns` may not find them again."""
-    found_again = ("empty", "constant", "free text", UNLABELLED_ONLY)
-    return [name for name, reason in reasons.items() if reason not in found_again]

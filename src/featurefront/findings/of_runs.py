@@ -3,13 +3,20 @@
 from typing import Any
 
 from featurefront.findings.kind import Kind
-from featurefront.messages import listed
+from featurefront.messages import counted, listed
 
 # The rare class need not be the positive one, and then a lower cutoff alone would do harm.
 _LOWER_CUTOFF = (
     "To flag the likeliest rows, give fit --positive {class!r} and a lower --cutoff (positive=, cutoff=). "
     "The report shows what each gives."
 )
+
+
+def _search_starts_again(subsets: int, **_: Any) -> str:
+    words = "The stored work was scored under other rules than this release's, so it starts again."
+    if subsets:
+        words += f" Its front, of {counted(subsets, 'subset')}, is scored anew and competes too."
+    return words
 
 
 def _finds_few_cases(found: int, rows: int, **facts: Any) -> str:
@@ -59,11 +66,7 @@ KINDS: dict[str, Kind] = {
         "{evaluations:count evaluation} on {rows:,} rows may take {minutes:,} minutes of one core.",
         "A smaller budget, max_rows or max_time shortens that.",
     ),
-    "search_starts_again": Kind(
-        "adjusted",
-        "The stored search was scored under other rules than this release's, so it starts again. The "
-        "{subsets:count subset} of its front will be scored again, and can stay.",
-    ),
+    "search_starts_again": Kind("adjusted", _search_starts_again),
     "not_proven": Kind(
         "nothing",
         "branch_and_bound reached its limit of work or time after {subsets:,} subsets, so its subset is the "

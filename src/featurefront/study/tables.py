@@ -12,9 +12,9 @@ import pandas as pd
 
 from featurefront.audit.outcomes import numbers_as_classes
 from featurefront.audit.pairing import report_other_order
+from featurefront.estimators.selection_problem import SelectionProblem
 from featurefront.findings.notices import noticing, notify
 from featurefront.messages import InputError, check_count, listed
-from featurefront.problem.problem import SelectionProblem
 from featurefront.reading import find_column
 from featurefront.reading.options import as_list
 from featurefront.study.contenders import MEASURED, check_labels
