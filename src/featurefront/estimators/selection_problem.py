@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 
 from featurefront.arrays import Floats
 from featurefront.audit.boxes import Boxes, without_blanks
-from featurefront.audit.screening import report_set_aside
+from featurefront.audit.screening import set_aside_findings
 from featurefront.data.data import Data
 from featurefront.data.roles import read_weights
 from featurefront.estimators.planning import method_of
+from featurefront.findings.notices import notify
 from featurefront.problem.objectives import DEFAULT_OBJECTIVES
 from featurefront.problem.problem import Problem
 from featurefront.problem.subsets import SubsetRules
@@ -125,7 +126,8 @@ class SelectionProblem(Problem):
             data = audited(data, rules, method)
         else:
             data = without_useless(data, rules)
-            report_set_aside(dict(data.set_aside))
+            for finding in set_aside_findings(data.set_aside):
+                notify(finding)
         posed = pose(data, rules, method)
         super().__init__(posed.subsets, posed.trainer)
         self.set_aside = dict(data.set_aside)

@@ -59,6 +59,7 @@ def audited(data: Data, rules: SubsetRules, method: Method) -> Data:
         has_groups=data.groups is not None,
         has_own_splits=has_own_splits,
         is_scaled=learner.scaler in ("minmax", "standard") and not learner.own_preparation,
+        search_scoring=learner.score_name(scoring),
     )
     found = audit(subject)
     data = replace(data, frame=found.frame, tick_boxes=found.tick_boxes, set_aside=found.set_aside)
