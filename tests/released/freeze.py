@@ -6,7 +6,7 @@ import math
 import os
 import shutil
 import subprocess
-from contextlib import chdir, redirect_stdout, suppress
+from contextlib import chdir, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -14,172 +14,243 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 from released.interface import describe_interface
-from sklearn.linear_model import LinearRegression
+from released.using import answer, applied, command, picked, predicted, read, validated
 
 import featurefront as ff
-from featurefront.cli import main
 
-SELECT = "select data.csv --cv 3 --jobs 1 --exclude patient"
-CLASSES = f"{SELECT} --target outcome --exclude days"
-NUMBERS = f"{SELECT} --target days --exclude outcome --estimator linear_regression"
+import documented
+
+N_ROWS, N_NEW_ROWS = 90, 20
+MEASURES = ["age", "bmi", "glucose", "sodium"]
+NOISE = ["albumin", "pulse", "urea", "lactate", "calcium"]  # so that a search takes several steps
+OUTCOMES = ["outcome", "grade", "days", "months", "status"]
+OTHERS = [*OUTCOMES, "patient", "weight", "site", "seen", "smoker"]
+
+
+def on_data(target, *used):
+    """The arguments that leave of data.csv the measures, the ward and the columns named here."""
+    excluded = [f"--exclude {name}" for name in OTHERS if name not in (target, *used)]
+    return " ".join([f"data.csv --target {target} --jobs 1", *excluded])
+
+
+SELECT = f"select {on_data('outcome')} --cv 3"
+SELECT_NUMBERS = f"select {on_data('days')} --cv 3 --estimator linear_regression"
+FIT = f"fit {on_data('outcome')}"
+FIT_SURVIVAL = f"fit {on_data('months', 'status')} --event status=died --horizon 12"
 BRIEF = "--evaluations 120 --population-size 20"
+SMALL = "--target outcome --jobs 1"
+SELECT_WIDE = f"select wide.csv {SMALL} --cv 3"
 
-# The commands that make each finished run.
+# The command that makes each finished run, and any that follow it.
 RUNS = {
-    "knn": [f"{CLASSES} --max-features 4 --out RUN"],
-    "limited": [f"{CLASSES} --max-features 4 --out RUN", "pick RUN --max-features 1"],
-    "regressor": [f"{NUMBERS} --evaluations 30 --out RUN"],
-    "logistic": [f"{CLASSES} --estimator logistic_regression --evaluations 30 --no-estimate --out RUN"],
-    "ga": [f"{CLASSES} {BRIEF} --algorithm ga --n-neighbors 3 --scaler standard --imputer median --out RUN"],
-    "groups": [f"{CLASSES} {BRIEF} --group patient --out RUN"],
-    "no-data": [f"{CLASSES} {BRIEF} --no-data --no-estimate --out RUN"],
+    "select-knn": [f"{SELECT} --max-features 4"],
+    "select-logistic": [f"{SELECT} --estimator logistic_regression --evaluations 30 --no-estimate"],
+    "select-numbers": [f"{SELECT_NUMBERS} --evaluations 30"],
+    "select-additive": [f"{SELECT} --estimator additive --no-estimate"],
+    "select-ga": [
+        f"{SELECT} {BRIEF} --algorithm ga --n-neighbors 3 --scaler standard --imputer median --no-estimate"
+    ],
+    "select-groups": [f"select {on_data('outcome', 'patient')} --cv 3 {BRIEF} --group patient"],
+    "select-no-data": [f"{SELECT} {BRIEF} --no-data --no-estimate"],
+    "fit-cutoff": [f"{FIT} --positive ill --cutoff 0.3"],
+    "fit-three-classes": [f"fit {on_data('grade')}"],
+    "fit-numbers": [f"fit {on_data('days')}"],
+    "fit-survival": [FIT_SURVIVAL],
+    "fit-weights-groups": [f"fit {on_data('outcome', 'weight', 'patient')} --weight weight --group patient"],
+    "fit-logistic": [f"{FIT} --estimator logistic_regression --cv 3 --evaluations 20"],
+    "fit-date-box": [f"fit {on_data('days', 'seen', 'smoker')} --keep seen --keep smoker --no-estimate"],
+    "fit-no-data": [f"{FIT} --max-features 2 --no-data"],
+    "fit-numbers-no-data": [
+        f"fit {on_data('days')} --estimator linear --max-features 2 --no-data --no-estimate"
+    ],
+    "fit-survival-no-data": [f"{FIT_SURVIVAL} --max-features 2 --no-data --no-estimate"],
+    "fit-picked": [f"{FIT} --max-features 3", "pick RUN --max-features 1"],
+    "fit-notices": [f"fit untidy.csv {SMALL} --no-estimate"],
 }
-# The command, and which of the checkpoints that it writes is kept. The last five hold the estimate's folds.
+# The command, and the stage at which it is cut.
 CHECKPOINTS = {
-    "nsga3": (f"{CLASSES} {BRIEF} --algorithm nsga3", 3),
-    "spea2": (f"{CLASSES} {BRIEF} --algorithm spea2", 3),
-    "daea": (f"{CLASSES} {BRIEF} --algorithm daea", 3),
-    "sparseea": (f"{CLASSES} {BRIEF} --algorithm sparseea", 3),
-    "memetic": (f"{CLASSES} --evaluations 400 --algorithm memetic", 3),
-    "exhaustive": (f"{CLASSES} --algorithm exhaustive --no-estimate", 1),
-    "ga": (f"{CLASSES} {BRIEF} --algorithm ga", 3),
-    "floating_forward": (f"{CLASSES} --algorithm floating_forward", 5),
-    "estimator": (f"{NUMBERS} --algorithm nsga2 --evaluations 40 --population-size 10 --no-estimate", 7),
-    "estimate": (f"{CLASSES} {BRIEF} --algorithm nsga2", -4),
+    "select-search": (f"{SELECT_WIDE} {BRIEF} --algorithm nsga3", "search"),
+    "select-memetic": (f"{SELECT_WIDE} --evaluations 400 --algorithm memetic --no-estimate", "search"),
+    "select-estimator": (
+        f"{SELECT_NUMBERS} --algorithm nsga2 --evaluations 24 --population-size 6 --no-estimate",
+        "search",
+    ),
+    "select-estimate": (f"{SELECT_WIDE} {BRIEF} --algorithm nsga2", "estimate"),
+    "select-repeats": (f"select repeats.csv {SMALL} --cv 3 {BRIEF} --algorithm nsga2", "search"),
+    "select-identifier": (f"select identified.csv {SMALL} --cv 3 {BRIEF} --algorithm nsga2", "estimate"),
+    "fit-search": (f"fit wide.csv {SMALL} --algorithm beam", "search"),
+    "fit-survival": (f"{FIT_SURVIVAL} --algorithm beam --no-estimate", "search"),
+    "fit-estimate": (f"{FIT} --max-features 3", "estimate"),
+    "fit-repeats": (f"fit repeats.csv {SMALL} --max-features 3", "estimate"),
+    "fit-identifier": (f"fit identified.csv {SMALL} --algorithm beam", "search"),
 }
+# The run whose `assess` is cut.
+ASSESSMENTS = {"select": f"{SELECT} {BRIEF} --no-estimate", "fit": f"{FIT} --max-features 3 --no-estimate"}
+EXPORTED = ["fit-cutoff", "fit-three-classes", "fit-numbers", "fit-survival", "fit-date-box"]
 PICKS = ["auto", "best", "knee", "one_se", "stable", "--max-features 2"]
 STUDY = (
-    "study data.csv --target outcome --exclude patient --exclude days --cv 3 --evaluations 200 --jobs 1 "
+    f"study wide.csv {SMALL} --cv 3 --evaluations 200 "
     "--algorithm nsga3 --algorithm small=spea2,population-size=20 --out study"
 )
 INSPECT = "inspect data.csv --target outcome --json"
-OF_A_SEARCH = ("front", "picked", "pick", "estimate", "n_evaluations", "n_subsets", "convergence", "genetic")
 
 
-def command(line):
-    """What the command prints."""
-    with redirect_stdout(io.StringIO()) as out:
-        try:
-            main(line.split())
-        except SystemExit as ending:
-            if ending.code:
-                raise ff.InputError(f"featurefront {line} ended with status {ending.code}") from None
-    return out.getvalue()
-
-
-def answer(line, keys=None):
-    """The command's JSON, without the sentences, which a later release may word otherwise."""
-    unpromised = ("format_version", "reason", "notices")
-    found = json.loads(
-        command(line), object_pairs_hook=lambda pairs: {k: v for k, v in pairs if k not in unpromised}
-    )
-    return {key: found[key] for key in keys or found}
-
-
-def picked(run, rule):
-    found = answer(f"pick {run} {rule} --no-save --json", ("picked", "pick", "estimate"))
-    return found | {"estimate": found["estimate"] and found["estimate"]["error"]}
-
-
-def predicted(model):
-    rows = ff.read_table("new.csv")
-    found = {"predict": model.predict(rows).tolist()}
-    if hasattr(model, "classes_"):
-        found |= {"classes": model.classes_.tolist(), "proba": model.predict_proba(rows).round(6).tolist()}
-    return found
-
-
-def applied(run, flags=""):
-    command(f"apply {run} new.csv {flags} --out applied.csv --overwrite")
-    return json.loads(pd.read_csv("applied.csv").to_json(orient="split", index=False))
-
-
-def resumed(line, folder):
-    """What the run ends with, and how many regressions were fitted on the way."""
-    with patch.object(LinearRegression, "fit", autospec=True, side_effect=LinearRegression.fit) as fit:
-        return answer(f"{line} --out {folder} --resume --json", OF_A_SEARCH), fit.call_count
+def draw_table(n_rows):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(n_rows, len(MEASURES + NOISE))).round(2), columns=MEASURES + NOISE)
+    table["ward"] = rng.choice(["east", "north", "west"], n_rows)
+    signal = table["age"] + table["bmi"] - table["glucose"] + 1.5 * (table["ward"] == "east")
+    table = table.mask(rng.random(table.shape) < np.resize([0.05, 0.15, 0], table.shape[1]))
+    day, smokes = rng.integers(700, size=n_rows), rng.random(n_rows) < 0.3
+    death, leaving = rng.exponential(15 * np.exp(-0.7 * signal)), rng.uniform(5, 40, n_rows)
+    noise = rng.normal(0, 0.7, (3, n_rows))
+    return table.assign(
+        seen=pd.Timestamp("2020-01-01") + pd.to_timedelta(day, unit="D"),
+        smoker=np.where(smokes, "yes", None),
+        patient=[f"p{row // 3}" for row in range(n_rows)],
+        weight=rng.uniform(0.5, 3, n_rows).round(1),
+        site=rng.choice(["city", "coast"], n_rows),
+        outcome=np.where(signal + noise[0] > 0.5, "ill", "well"),
+        grade=pd.cut(signal + noise[1], [-np.inf, -0.3, 1.3, np.inf], labels=["low", "middle", "high"]),
+        days=(10 + signal + day / 400 + smokes + noise[2]).round(2),
+        months=np.minimum(death, leaving).round(1) + 1,
+        status=np.where(death < leaving, "died", "alive"),
+    ).round(2)
 
 
 def write_tables():
-    rng, n_rows = np.random.default_rng(0), 102
-    table = pd.DataFrame(rng.normal(size=(n_rows, 13)).round(2), columns=list("abcdefghijklm"))
-    table["ward"] = rng.choice(["east", "north", "west"], n_rows)
-    signal = table["a"] + table["b"] - table["c"] + 1.5 * (table["ward"] == "east")
-    table = table.mask(rng.random(table.shape) < np.resize([0.05, 0.15, 0], table.shape[1]))
-    table["patient"] = [f"p{row // 3}" for row in range(n_rows)]
-    table["days"] = (10 + signal + rng.normal(0, 0.5, n_rows)).round(2)
-    table["outcome"] = np.where(signal + rng.normal(0, 0.5, n_rows) > 0.5, "ill", "well")
-    table[:90].to_csv("data.csv", index=False)
-    table[90:].drop(columns=["days", "outcome"]).to_csv("new.csv", index=False)
+    table = draw_table(N_ROWS + N_NEW_ROWS)
+    table[:N_ROWS].drop(columns=NOISE).to_csv("data.csv", index=False)
+    table[N_ROWS:].drop(columns=NOISE).to_csv("new.csv", index=False)
+    wide = table[:N_ROWS][[*MEASURES, *NOISE, "ward", "outcome"]]
+    wide.to_csv("wide.csv", index=False)
+    pd.concat([wide[:60], wide[:30]]).to_csv("repeats.csv", index=False)
+    wide.assign(record_id=wide.index + 1001, patient=table["patient"]).to_csv("identified.csv", index=False)
+    untidy = wide.assign(country="here", outcome=wide["outcome"].mask(wide.index % 30 == 0))
+    untidy.drop(columns=NOISE).to_csv("untidy.csv", index=False)
 
 
 def freeze_run(name, lines):
-    run = f"finished/{name}"
-    for line in lines:
-        command(line.replace("RUN", run))
-    expected = {"picks": {rule: picked(run, rule) for rule in PICKS}, "columns": applied(run)}
-    if Path(run, "rows.npz").exists():
-        with suppress(ff.InputError):  # a run whose estimator was a Python object
-            expected["model"] = predicted(ff.load_result(run).model())
-            expected["applied"] = applied(run, "--predict")
-    return expected
+    first, *later = lines
+    command(f"{first} --out finished/{name}")
+    for line in later:
+        command(line.replace("RUN", f"finished/{name}"))
+    return uses_of(f"finished/{name}")
+
+
+def uses_of(run):
+    stored = read(f"{run}/result.json")
+    uses = {"picks": {}, "columns": applied(run)}
+    for rule in PICKS:
+        with suppress(ff.InputError):  # not every run has what every rule needs
+            uses["picks"][rule] = picked(run, rule)
+    if stored["formula"] or Path(run, "rows.npz").exists():
+        flags = ["--predict"]
+        if stored["task"] != "numbers":
+            flags.append("--probabilities")
+        if stored["formula"]:
+            flags.append("--contributions")
+        uses |= {
+            "model": predicted(ff.load_result(run).model(), stored["task"]),
+            "flags": " ".join(flags),
+            "applied": applied(run, " ".join(flags)),
+            "validated": validated(run),
+        }
+        if Path(run).name not in EXPORTED:  # curves are long, so one run of each kind keeps them
+            del uses["validated"]["curves"]
+    return uses
 
 
 def freeze_python_run():
-    def letters(features):
-        return len("".join(features))
-
-    X = ff.read_table("data.csv").drop(columns=["patient", "days"])
-    y = X.pop("outcome")
-    selector = ff.ParetoSelector(
-        ff.NeighborsClassifier(3),
-        objectives=("error", "cost", letters),
-        costs={"a": 5, "*": 1},
-        cv=3,
-        max_evaluations=100,
-        random_state=0,
-    ).fit(X, y)
-    selector.save("finished/python", estimate=ff.assess(selector, X, y, cv=3))
-    return freeze_run("python", []) | {"model": predicted(selector.model_)}
+    table = ff.read_table("data.csv")
+    X, y = table[[*MEASURES, "ward"]], table["outcome"]
+    model = ff.ParetoClassifier(keep=["age"], gaps="fill", costs={"age": 5, "*": 1}).fit(X, y)
+    model.save("finished/fit-python", estimate=ff.assess(model, X, y, cv=3))
+    return uses_of("finished/fit-python")
 
 
-def freeze_checkpoint(name, line, number):
-    """Each checkpoint replaces the last atomically, so a copy of one is what a kill would leave."""
+def freeze_export(name):
+    Path("exported").mkdir(exist_ok=True)
+    command(f"export finished/{name} --out exported/{name}.json")
+    task = read(f"finished/{name}/result.json")["task"]
+    return {"task": task, "model": predicted(ff.load_model(f"exported/{name}.json"), task)}
+
+
+def versions_of(file, line):
+    """Each version replaces the last atomically, so a copy of one is what a kill would leave."""
     written, replace = [], os.replace
 
     def copy_and_replace(draft, path):
-        if Path(path).name == "checkpoint.npz":
+        if Path(path).name == file:
             written.append(Path(draft).read_bytes())
         replace(draft, path)
 
-    uncut = answer(f"{line} --json", OF_A_SEARCH)
     # On this clock a checkpoint is always due.
     with patch("os.replace", copy_and_replace), patch("time.monotonic", lambda: math.inf):
-        command(f"{line} --out scratch/{name}")
+        command(line)
+    return written
+
+
+def stage_of(content):
+    with np.load(io.BytesIO(content)) as arrays:
+        if json.loads(arrays["folds"].item()):
+            return "estimate"
+        if "search.loop" not in arrays:
+            return "first step"
+        _, stopped_by, *_ = json.loads(arrays["search.loop"].item())
+        return "searched" if stopped_by else "search"
+
+
+def midway(versions, stage):
+    of_stage = [content for content in versions if stage_of(content) == stage]
+    return of_stage[len(of_stage) // 2]
+
+
+def freeze_checkpoint(name, line, stage):
+    versions = versions_of("checkpoint.npz", f"{line} --out scratch/{name}")
     Path("unfinished", name).mkdir(parents=True)
-    Path("unfinished", name, "checkpoint.npz").write_bytes(written[number])
-    _, n_fits = resumed(line, shutil.copytree(f"unfinished/{name}", f"scratch/{name}-resumed"))
-    return {"command": line, "uncut": uncut, "fits_left": n_fits}
+    Path("unfinished", name, "checkpoint.npz").write_bytes(midway(versions, stage))
+    return {"command": line}
+
+
+def freeze_assessment(name, line):
+    command(f"{line} --out assessing/{name}")
+    copy = shutil.copytree(f"assessing/{name}", f"scratch/assessed-{name}")
+    versions = versions_of("assessment.npz", f"assess {copy} data.csv --jobs 1")
+    Path("assessing", name, "assessment.npz").write_bytes(midway(versions, "estimate"))
+    return {"command": line}
+
+
+def freeze_examples():
+    Path("examples").mkdir()
+    for table in (documented.ROOT / "examples").glob("*.csv"):
+        shutil.copy(table, "examples")
+    pages = {documented.name(page): documented.runnable_blocks(page) for page in documented.PAGES}
+    return {name: blocks for name, blocks in pages.items() if any(documented.steps_of(blocks))}
 
 
 def freeze():
     write_tables()
     runs = {name: freeze_run(name, lines) for name, lines in RUNS.items()}
     expected = {
-        "finished": runs | {"python": freeze_python_run()},
+        "finished": runs | {"fit-python": freeze_python_run()},
+        "exported": {name: freeze_export(name) for name in EXPORTED},
         "unfinished": {name: freeze_checkpoint(name, *case) for name, case in CHECKPOINTS.items()},
+        "assessing": {name: freeze_assessment(name, line) for name, line in ASSESSMENTS.items()},
         "study": {"command": STUDY, "json": answer(f"{STUDY} --seeds 2 --json")},
         "inspect": {"command": INSPECT, "json": answer(INSPECT)},
     }
-    Path("expected.json").write_text(json.dumps(expected) + "\n")
-    Path("interface.json").write_text(json.dumps(describe_interface(), indent=1) + "\n")
+    rounded = json.loads(json.dumps(expected), parse_float=lambda text: float(f"{float(text):.9g}"))
+    Path("expected.json").write_text(json.dumps(rounded, separators=(",", ":")) + "\n")
+    Path("examples.json").write_text(json.dumps(freeze_examples(), indent=1) + "\n")
+    Path("interface.json").write_text(json.dumps(describe_interface()) + "\n")
 
 
 def left_out(folder, names):
     """All that is made again from the rest."""
     if Path(folder).name == "study":
         return set(names) - {"study.json", "runs"}
-    return {"scratch", "applied.csv", "report.html", "front.csv"}
+    return {"scratch", "applied.csv", "validation.html", "report.html", "front.csv"}
 
 
 def git(*arguments):

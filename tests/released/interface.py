@@ -1,19 +1,34 @@
 """The public interface as plain values, in which whatever a program may rely on is a key."""
 
-import re
 from inspect import Parameter, isclass, isroutine, signature
 
 import numpy as np
+import pandas as pd
 from typer.main import get_command
 
 import featurefront as ff
 import featurefront.study
 from featurefront.cli import app
 
-# Of these classes only the documented members are promised.
-ONLY = {
-    "SelectionProblem": {"evaluate", "front", "feature_names", "objectives", "splits", "set_aside"},
-    "Front": {"objectives"},
+_OF_A_SEARCH = "fit choose complete_result save front_ exact_ n_evaluations_ model_ result_"
+_OF_A_SELECTOR = f"{_OF_A_SEARCH} transform get_feature_names_out n_features_in_"
+_OF_A_PREDICTOR = f"{_OF_A_SEARCH} predict export features_"
+# Only what the docs show is promised. A Result also has the keys of result.json, which another test checks.
+DOCUMENTED = {
+    "ParetoSelector": _OF_A_SELECTOR,
+    "GeneticSelector": f"{_OF_A_SELECTOR} history_",
+    "ParetoClassifier": f"{_OF_A_PREDICTOR} predict_proba classes_",
+    "ParetoRegressor": _OF_A_PREDICTOR,
+    "ParetoSurvival": f"{_OF_A_PREDICTOR} predict_risk score horizon_",
+    "NeighborsClassifier": "fit predict predict_proba classes_ n_features_in_",
+    "SelectionProblem": "evaluate front held_out_errors forget feature_names objectives splits set_aside",
+    "Result": "model predictions",
+    "Model": "fit predict predict_proba score classes_",
+    "AdditiveModel": "formula contributions",
+    "Assessment": "error majority_error metrics evidence",
+    "Validation": "metrics subgroups save to_json",
+    "Study": "runs summary curves mean_ranks subsets",
+    "BudgetedProblem": "evaluate budget n_features n_objectives seed",
 }
 NOT_BUILT_BY_USERS = (ff.study.Study, ff.study.BudgetedProblem)
 
@@ -24,8 +39,17 @@ def describe_interface():
         for module in (ff, ff.study)
         for name in module.__all__
     }
-    members = {name: describe_members(name, each) for name, each in instances().items()}
+    members = {name: describe_members(each, DOCUMENTED[name].split()) for name, each in instances().items()}
     return {"exported": exported, "members": members, "commands": describe_commands(app)}
+
+
+def documented_members(members):
+    """The first release's snapshot lists undocumented members too."""
+    return {
+        owner: {name: facts for name, facts in members[owner].items() if name in names.split()}
+        for owner, names in DOCUMENTED.items()
+        if owner in members
+    }
 
 
 def describe_export(thing):
@@ -54,7 +78,8 @@ def instances():
     """Real ones, since many attributes exist only after a fit."""
     X, y = np.random.default_rng(0).random((60, 3)), np.arange(60) % 2
     selector = ff.ParetoSelector(cv=3, pick="best", random_state=0).fit(X, y)
-    problem, budgeted = ff.SelectionProblem(X, y), []
+    classifier, budgeted = ff.ParetoClassifier().fit(X, y), []
+    follow_up = pd.DataFrame({"time": 1 + X[:, 0] + y, "event": np.arange(60) % 5 > 0})
 
     def search(problem):
         budgeted.append(problem)
@@ -63,25 +88,23 @@ def instances():
     return {
         "ParetoSelector": selector,
         "GeneticSelector": ff.GeneticSelector(cv=3, max_evaluations=20, random_state=0).fit(X, y),
+        "ParetoClassifier": classifier,
+        "ParetoRegressor": ff.ParetoRegressor().fit(X, X[:, 0] + y),
+        "ParetoSurvival": ff.ParetoSurvival().fit(X, follow_up),
         "NeighborsClassifier": ff.NeighborsClassifier().fit(X, y),
-        "SelectionProblem": problem,
-        "Front": problem.front(),
-        "Contender": ff.Contender("nsga3"),
+        "SelectionProblem": ff.SelectionProblem(X, y),
         "Result": selector.result_,
         "Model": selector.model_,
+        "AdditiveModel": classifier.model_,
         "Assessment": ff.assess(selector, X, y, cv=2),
+        "Validation": ff.validate(classifier, X, y),
         "Study": ff.run_study({"table": (X, y)}, [search], seeds=1, cv=3, n_jobs=1),
         "BudgetedProblem": budgeted[0],
     }
 
 
-def describe_members(name, instance):
-    ours = [each for each in type(instance).__mro__ if each.__module__.startswith("featurefront")]
-    names = {member for owner in (instance, *ours) for member in getattr(owner, "__dict__", ())}
-    # scikit-learn puts set_*_request on our classes, and plan and Assessment.of are internal.
-    names = {each for each in names if not re.fullmatch(r"_.*|set_\w+_request|plan|of", each)}
-    names = {each for each in names if hasattr(instance, each)}  # some methods depend on the estimator
-    members = {each: getattr(instance, each) for each in sorted(names & ONLY.get(name, names))}
+def describe_members(instance, names):
+    members = {each: getattr(instance, each) for each in sorted(names) if hasattr(instance, each)}
     return {
         each: describe_call(member) if isroutine(member) else {"attribute": True}
         for each, member in members.items()

@@ -1,4 +1,7 @@
-"""What each release stored, and what it offered, still works. Additions are allowed everywhere."""
+"""What each release stored, and what it offered, still works.
+
+Only the public interface is used. Additions are allowed everywhere, and sentences are never compared.
+"""
 
 import json
 import math
@@ -10,27 +13,47 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 import pytest
-from released.freeze import answer, applied, command, picked, predicted, resumed
-from released.interface import describe_call, describe_commands, describe_interface
+from released.interface import describe_call, describe_commands, describe_interface, documented_members
+from released.using import (
+    answer,
+    applied,
+    command,
+    counting_fits,
+    picked,
+    predicted,
+    promised,
+    read,
+    validated,
+)
 from typer import Option, Typer
 
-from featurefront import InputError, load_result, load_study
-from featurefront.editions import following
+from featurefront import InputError, load_model, load_result, load_study
+
+import documented
+
+pytestmark = pytest.mark.filterwarnings("ignore::featurefront.Notice")
 
 HERE = Path(__file__).parent
-MARK = 1e-10  # far below the tolerance, and far above rounding
-
-
-def read(path):
-    return json.loads(Path(path).read_text(encoding="utf-8"))
-
-
 RELEASES = {file.parent.name: read(file) for file in sorted(HERE.glob("*/expected.json"))}
+EXAMPLES = {file.parent.name: read(file) for file in sorted(HERE.glob("*/examples.json"))}
+MARK = 1e-10  # far below the tolerance, and far above rounding
+SOLVER_TOLERANCE = 1e-3  # a refitted estimator's solver stops at about 1e-4
+
+# What was taken out of the interface on purpose.
+DELIBERATE_BREAKS = ["/exported/featurefront.SelectionProblem/parameters/for_a_model is gone"]
+# Checkpoints whose scores need not hold under today's rules.
+MAY_BE_SCORED_AGAIN = [("6dd1bc4", "estimator")]
+
 every_release = pytest.mark.parametrize("release", RELEASES)
 
 
-def every(kind):
-    cases = [(release, name) for release, expected in RELEASES.items() for name in expected[kind]]
+def every(kind, having=None):
+    cases = [
+        (release, name)
+        for release, expected in RELEASES.items()
+        for name, then in expected.get(kind, {}).items()
+        if having is None or having in then
+    ]
     return pytest.mark.parametrize(("release", "name"), cases)
 
 
@@ -45,10 +68,6 @@ def losses(old, new, tolerance=1e-7, place=""):
     """Where `new` lacks or changes something of `old`."""
     if isinstance(old, dict) and hasattr(new, "keys"):
         found = [f"{place}/{key} is gone" for key in old if key not in new]
-        if place.endswith("/parameters"):
-            found += [
-                f"{place}/{key} needs a default" for key in new if not new[key].get("optional", key in old)
-            ]
         pairs = [(key, old[key], new[key]) for key in old if key in new]
     elif isinstance(old, list) and isinstance(new, list | tuple) and len(old) == len(new):
         found, pairs = [], zip(range(len(old)), old, new, strict=True)
@@ -59,13 +78,45 @@ def losses(old, new, tolerance=1e-7, place=""):
     return found + [loss for key, *pair in pairs for loss in losses(*pair, tolerance, f"{place}/{key}")]
 
 
+def new_requirements(old, new, place=""):
+    """The parameters of an interface that a caller must now give, and did not have to."""
+    found = []
+    for key, each in new.items():
+        if place.endswith("/parameters"):
+            if key not in old and not each.get("optional"):
+                found.append(f"{place}/{key} needs a default")
+        elif key in old and isinstance(each, dict):
+            found += new_requirements(old[key], each, f"{place}/{key}")
+    return found
+
+
+def breaks(old, new):
+    return losses(old, new) + new_requirements(old, new)
+
+
+def by_features(stored):
+    """The same run with all its formulas by name, since a new pick moves one out of the others."""
+    formulas = [*stored["other_formulas"], stored["formula"]] if stored.get("formula") else []
+    keyed = {" ".join(term["feature"] for term in formula["terms"]): formula for formula in formulas}
+    return stored | {"other_formulas": keyed}
+
+
+def tolerance_of(run):
+    return 1e-7 if load_result(run).formula else SOLVER_TOLERANCE
+
+
+def changed_predictions(run, then):
+    found = applied(run, then.get("flags", "--predict"))
+    return losses(then["applied"], found, tolerance_of(run))
+
+
 @every("finished")
 def test_a_run_opens_whole(expected, name):
     stored, result = read(f"finished/{name}/result.json"), load_result(f"finished/{name}")
-    del stored["format_version"]
-    attributes = {key: getattr(result, key) for key in stored} | {"front": result.front.to_dict("records")}
-    assert not losses(stored, result.to_json(), tolerance=0)
-    assert not losses(stored, attributes, tolerance=0)
+    attributes = {key: getattr(result, key) for key in promised(stored)}
+    attributes["front"] = result.front.to_dict("records")
+    assert not losses(promised(stored), attributes, tolerance=0)
+    assert len(result.notices) >= len(stored["notices"])
 
 
 @pytest.mark.slow
@@ -74,71 +125,176 @@ def test_a_run_predicts_the_same(expected, name):
     run, then = f"finished/{name}", expected["finished"][name]
     assert not losses(then["columns"], applied(run))
     if "applied" in then:
-        assert not losses(then["applied"], applied(run, "--predict"))
+        assert not changed_predictions(run, then)
+    result = load_result(run)
     try:
-        model = load_result(run).model()
+        model = result.model()
     except InputError:
         assert "applied" not in then  # the release refused too
     else:
-        assert not losses(then["model"], predicted(model), tolerance=1e-3)  # solvers stop at about 1e-4
+        assert not losses(then["model"], predicted(model, result.task), tolerance_of(run))
 
 
-@every("finished")
 @pytest.mark.slow
-def test_a_run_is_picked_again_and_reported(expected, name):
+@every("finished")
+def test_a_run_is_picked_again(expected, name):
     run, then = f"finished/{name}", expected["finished"][name]
-    command(f"report {run}")
-    assert load_result(run).pick["reason"][:20] in Path(run, "report.html").read_text(encoding="utf-8")
     assert not losses(then["picks"], {rule: picked(run, rule) for rule in then["picks"]})
 
     # Saving writes the run in the present format, which must lose nothing either.
-    stored = read(f"{run}/result.json")
+    stored = promised(read(f"{run}/result.json"))
     limits = [f"--{limit.replace('_', '-')} {most:g}" for limit, most in stored["pick"]["limits"].items()]
     command(f"pick {run} knee")
     assert not losses(then["picks"]["knee"]["picked"], load_result(run).picked)
     command(f"pick {run} {stored['pick']['rule']} {' '.join(limits)}")
-    del stored["format_version"], stored["pick"]["reason"]
-    assert not losses(stored, load_result(run).to_json())
+    assert not losses(by_features(stored), by_features(read(f"{run}/result.json")))
     if "applied" in then:
-        assert not losses(then["applied"], applied(run, "--predict"))
+        assert not changed_predictions(run, then)
 
 
-def mark(checkpoint, key):
-    """Shift the stored figures of this name, so that they can be told from any that are computed anew."""
-    with np.load(checkpoint) as file:
-        arrays = dict(file)
-    marked = []
-
-    def shift(match):
-        marked.append(float(match[2]) + MARK)
-        return f"{match[1]}{marked[-1]}"
-
-    for name, array in arrays.items():
-        if array.dtype.kind == "U" and not array.ndim:
-            arrays[name] = np.array(re.sub(rf'("{key}": ?)([-+.\de]+)', shift, array.item()))
-    np.savez(checkpoint, **arrays)
-    return marked
-
-
-@every("unfinished")
 @pytest.mark.slow
-def test_a_checkpoint_goes_on_to_the_same_end(expected, name):
-    run, then = f"unfinished/{name}", expected["unfinished"][name]
-    steps, folds = (mark(f"{run}/checkpoint.npz", key) for key in ("hypervolume", "majority_error"))
-    end, n_fits = resumed(then["command"], run)
-    assert not losses(then["uncut"], end)
-    assert n_fits <= then["fits_left"]
-    assert [step["hypervolume"] for step in end["convergence"][: len(steps)]] == steps
-    if name == "estimate":
-        assert 0 < len(folds) < len(end["estimate"]["folds"])
-        assert [fold["majority_error"] for fold in end["estimate"]["folds"][: len(folds)]] == folds
-    else:
-        assert 0 < len(steps) < len(end["convergence"])
+@every("finished")
+def test_a_run_is_reported(expected, name):
+    run = Path("finished", name)
+    stored = read(run / "result.json")
+    command(f"report {run}")
+    words = set(re.findall(r"\w+", (run / "report.html").read_text(encoding="utf-8")))
+    assert {stored["target"], *stored["picked"]["features"]} <= words
 
 
+@pytest.mark.slow
+@every("finished", having="validated")
+def test_a_run_is_validated_the_same(expected, name):
+    run = f"finished/{name}"
+    assert not losses(expected["finished"][name]["validated"], validated(run), tolerance_of(run))
+
+
+@every("exported")
+def test_an_exported_model_predicts_the_same(expected, name):
+    then = expected["exported"][name]
+    assert not losses(then["model"], predicted(load_model(f"exported/{name}.json"), then["task"]))
+
+
+@pytest.mark.slow
+@every("exported")
+def test_a_run_is_exported_again(expected, name):
+    then = expected["exported"][name]
+    for ending in "json", "sql", "xlsx", "html":
+        command(f"export finished/{name} --out model.{ending}")
+        assert Path(f"model.{ending}").stat().st_size
+    assert not losses(then["model"], predicted(load_model("model.json"), then["task"]))
+    assert not losses(read(f"exported/{name}.json")["metrics"], read("model.json")["metrics"])
+
+
+def rewrite(file, name, change):
+    """Change a JSON text among a checkpoint's arrays, and return what it now holds."""
+    with np.load(file) as stored:
+        arrays = dict(stored)
+    content = json.loads(arrays[name].item())
+    change(content)
+    np.savez(file, **arrays | {name: np.array(json.dumps(content))})
+    return content
+
+
+def mark_steps(checkpoint):
+    """Shift the stored hypervolumes, so that they can be told from any that are computed anew."""
+
+    def shift(loop):
+        for step in loop[2]:
+            step["hypervolume"] += MARK
+
+    return [step["hypervolume"] for step in rewrite(checkpoint, "search.loop", shift)[2]]
+
+
+def mark_folds(checkpoint):
+    """Take a column from each finished fold's pick, so that a repeated search would give another."""
+
+    def shorten(folds):
+        for fold in folds.values():
+            assert len(fold["features"]) > 1
+            fold["features"].pop()
+
+    return {int(number): fold["features"] for number, fold in rewrite(checkpoint, "folds", shorten).items()}
+
+
+def has_kept_steps(end, steps):
+    hypervolumes = [step["hypervolume"] for step in end["convergence"]]
+    return len(steps) > 0 and hypervolumes[: len(steps)] == steps
+
+
+def has_kept_folds(end, marked):
+    folds = end["estimate"]["folds"]
+    return 0 < len(marked) < len(folds) and {number: folds[number]["features"] for number in marked} == marked
+
+
+def outcome(result):
+    folds = result["estimate"] and result["estimate"]["folds"]
+    return promised({key: result[key] for key in ("front", "picked", "pick", "partial")} | {"folds": folds})
+
+
+def resume(line, run):
+    """Check that the run ends as an uncut one of today does. True if it went on from its saved search."""
+    steps = mark_steps(f"{run}/checkpoint.npz")
+    uncut, all_fits = counting_fits(line)
+    end, n_fits = counting_fits(f"{line} --out {run} --resume")
+    assert not losses(outcome(uncut), outcome(end))
+    assert not Path(run, "checkpoint.npz").exists()
+    if has_kept_steps(end, steps):
+        assert n_fits < all_fits or not all_fits
+        return True
+    assert len(end["notices"]) > len(uncut["notices"])  # it says that it scored again
+    return False
+
+
+@pytest.mark.slow
+@every("unfinished")
+def test_a_checkpoint_ends_as_an_uncut_run_does(expected, release, name):
+    has_kept_its_search = resume(expected["unfinished"][name]["command"], f"unfinished/{name}")
+    assert has_kept_its_search or (release, name) in MAY_BE_SCORED_AGAIN
+
+
+@pytest.mark.slow
+def test_a_checkpoint_whose_scores_no_longer_hold_is_scored_again(tmp_path, monkeypatch):
+    """6dd1bc4 wrote it. That release let copies of a row straddle the folds."""
+    monkeypatch.chdir(shutil.copytree(HERE / "repeats", tmp_path / "repeats"))
+    assert not resume(read("then.json")["command"], "unfinished/search")
+
+
+def checkpoints_with_folds():
+    for file in sorted(HERE.glob("*/unfinished/*/checkpoint.npz")):
+        with np.load(file) as arrays:
+            if json.loads(arrays["folds"].item()):
+                yield file.parents[2].name, file.parent.name
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("release", "name"), list(checkpoints_with_folds()))
+def test_the_finished_folds_of_a_checkpoint_are_not_searched_again(expected, name):
+    marked = mark_folds(f"unfinished/{name}/checkpoint.npz")
+    end = answer(f"{expected['unfinished'][name]['command']} --out unfinished/{name} --resume --json")
+    assert has_kept_folds(end, marked)
+
+
+@pytest.mark.slow
+@every("assessing")
+def test_an_assessment_goes_on_to_the_end_of_an_uncut_one(expected, name):
+    run = f"assessing/{name}"
+    for copy in "uncut", "marked":
+        shutil.copytree(run, copy)
+    uncut = answer("assess uncut data.csv --jobs 1 --json")
+    end = answer(f"assess {run} data.csv --jobs 1 --resume --json")
+    assert uncut["estimate"]
+    assert not losses(outcome(uncut), outcome(end))
+    assert not Path(run, "assessment.npz").exists()
+
+    marked = mark_folds("marked/assessment.npz")
+    assert has_kept_folds(answer("assess marked data.csv --jobs 1 --resume --json"), marked)
+
+
+@pytest.mark.slow
 @every_release
 def test_a_study_opens_whole(expected):
-    assert not losses(expected["study"]["json"], load_study("study").to_json())
+    assert not losses(expected["study"]["json"], answer("study --out study --json"))
 
 
 @pytest.mark.slow
@@ -158,19 +314,44 @@ def test_a_study_is_extended_without_repeating_a_run(expected):
 
 
 @every_release
-def test_inspect_describes_the_table_as_it_did(expected):
-    with following(1):  # later editions set more columns aside
-        assert not losses(expected["inspect"]["json"], answer(expected["inspect"]["command"]))
+def test_inspect_keeps_its_keys_and_figures(expected):
+    then, now = expected["inspect"]["json"], answer(expected["inspect"]["command"])
+    for before, column in zip(then["columns"], now["columns"], strict=True):
+        assert column["set_aside"] or not before["set_aside"]
+        column["set_aside"] = before["set_aside"]  # more columns may be set aside, and for other reasons
+    assert not losses(then, now)
+
+
+@pytest.fixture(scope="module")
+def interface():
+    return describe_interface()
 
 
 @pytest.mark.slow
 @every_release
-def test_the_interface_has_only_grown(release):
-    assert not losses(read(HERE / release / "interface.json"), describe_interface())
+def test_the_documented_interface_has_only_grown(release, interface):
+    then = read(HERE / release / "interface.json")
+    then["members"] = documented_members(then["members"])
+    assert [loss for loss in breaks(then, interface) if loss not in DELIBERATE_BREAKS] == []
+
+
+def without_output(blocks):
+    return [step._replace(shown="") for step in documented.steps_of(blocks)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("release", "page"), [(each, page) for each in EXAMPLES for page in EXAMPLES[each]])
+def test_the_documented_examples_still_run(release, page, run, tmp_path, monkeypatch):
+    steps = without_output(EXAMPLES[release][page])
+    if any(steps == without_output(documented.runnable_blocks(today)) for today in documented.PAGES):
+        pytest.skip("the docs still have this page's examples, and test_docs.py runs them")
+    shutil.copytree(HERE / release / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    documented.run_steps(steps, run, page)
 
 
 @pytest.mark.parametrize(
-    ("later", "breaks"),
+    ("later", "is_broken"),
     [
         (lambda a, b=1, new=0, *, c=2, **more: 0, False),
         (lambda a=0, b=1, c=2: 0, False),
@@ -183,8 +364,8 @@ def test_the_interface_has_only_grown(release):
         (lambda a, b=1, *, c=2, new: 0, True),
     ],
 )
-def test_a_changed_signature_is_noticed(later, breaks):
-    assert bool(losses(describe_call(lambda a, b=1, *, c=2: 0), describe_call(later))) == breaks
+def test_a_changed_signature_is_noticed(later, is_broken):
+    assert bool(breaks(describe_call(lambda a, b=1, *, c=2: 0), describe_call(later))) == is_broken
 
 
 def test_changed_flags_are_noticed():
@@ -198,19 +379,10 @@ def test_changed_flags_are_noticed():
         return describe_commands(app)
 
     assert sorted(
-        loss.removeprefix("/go/parameters/") for loss in losses(*map(described, (first, later)))
+        loss.removeprefix("/go/parameters/") for loss in breaks(*map(described, (first, later)))
     ) == [
         "--jobs is gone",
         "--no-data is gone",
         "--seed/default was '0' and is '1'",
         "argument 2 needs a default",
     ]
-
-
-@pytest.mark.slow
-def test_a_first_checkpoint_of_repeated_rows_goes_on_by_its_own_rules(tmp_path, monkeypatch):
-    """6dd1bc4 wrote it, with `freeze_checkpoint`. That release let copies of a row straddle the folds."""
-    monkeypatch.chdir(shutil.copytree(HERE / "repeats", tmp_path / "repeats"))
-    then = read("then.json")
-    assert not losses(then["uncut"], resumed(then["command"], "unfinished/search")[0])
-    assert losses(then["uncut"]["front"], answer(f"{then['command']} --json")["front"])
