@@ -2,24 +2,21 @@
 
 import hashlib
 import inspect
-import pickle
 import re
 import sys
-import threading
-import time
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 from numba import extending, njit
-from numba.core import caching, event, serialize
+from numba.core import event
 
 from featurefront import terminal
 
 # Callers leave out the first argument of an intrinsic, which a type checker cannot know.
 intrinsic: Any = extending.intrinsic
 
+_OF_AN_ENTRY: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 _OF_A_STEP: dict[str, Any] = {
     "forceinline": True,
     "error_model": "numpy",
@@ -31,37 +28,13 @@ _OWN_IMPORT = re.compile(r"^from (featurefront[\w.]*) import", re.MULTILINE)
 
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile on first use, release the GIL, and keep the machine code on disk where that is possible."""
-    dispatcher: Any = njit(function, nogil=True, error_model="numpy")
-    with suppress(OSError, RuntimeError):  # with no source or no writable folder, each process compiles
+    try:
         # Numba checks only the function's own file for changes, and its cache outlives an upgrade. It names
         # the cache after the function, so a name that depends on the imported modules rules out stale code.
         function.__qualname__ += "_" + _digest_sources(function.__module__)
-        dispatcher._cache = _Cache(function)
-    return dispatcher
-
-
-class _CheckedCode(caching.CompileResultCacheImpl):
-    """Stored under zlib's checksum, since damaged machine code would crash the process."""
-
-    def reduce(self, result: Any) -> bytes:
-        return zlib.compress(serialize.dumps(super().reduce(result)), level=0)
-
-    def rebuild(self, context: Any, stored: bytes) -> Any:
-        return super().rebuild(context, pickle.loads(zlib.decompress(stored)))
-
-
-class _Cache(caching.FunctionCache):
-    """Numba's cache, except that a full disk or a damaged file costs only a compilation."""
-
-    _impl_class = _CheckedCode
-
-    @contextmanager
-    def _guard_against_spurious_io_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception:  # a damaged pickle raises errors of any type
-            with suppress(OSError):
-                self.flush()  # the index may be at fault, or name code that was never written
+        return njit(function, cache=True, **_OF_AN_ENTRY)
+    except (OSError, RuntimeError):  # with no source or no writable folder, each process compiles
+        return njit(function, **_OF_AN_ENTRY)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
@@ -97,31 +70,6 @@ class _Announcer(event.Listener):
 
     def on_end(self, _: Any) -> None:
         pass
-
-
-class _Stopwatch(event.Listener):
-    """Counts the time under Numba's compiler lock, which nests."""
-
-    def __init__(self) -> None:
-        self.own = threading.local()
-
-    def on_start(self, _: Any) -> None:
-        vars(self.own).setdefault("starts", []).append(time.monotonic())
-
-    def on_end(self, _: Any) -> None:
-        starts = getattr(self.own, "starts", [])
-        if len(starts) == 1:
-            self.own.seconds = getattr(self.own, "seconds", 0.0) + time.monotonic() - starts[0]
-        del starts[-1:]
-
-
-_stopwatch = _Stopwatch()
-event.register("numba:compiler_lock", _stopwatch)
-
-
-def clock() -> float:
-    """Seconds that stand still while this thread compiles, so that a first run gets its whole `max_time`."""
-    return time.monotonic() - getattr(_stopwatch.own, "seconds", 0.0)
 
 
 def _digest_sources(module: str) -> str:

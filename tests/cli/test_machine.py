@@ -33,26 +33,10 @@ def test_a_code_page_escapes_the_letters_that_it_lacks(table, as_json):
     assert not as_json or json.loads(done.stdout)["columns"][1]["name"] == "β-glucose"
 
 
-@pytest.mark.parametrize(
-    ("own", "file", "limit", "size"),
-    [
-        (None, "memory.max", "max", 9000),
-        (None, "memory.max", "500", 500),
-        ("4:memory:/docker/f00", "memory/memory.limit_in_bytes", "500", 500),
-        ("4:memory:/job/step", "memory/job/memory.limit_in_bytes", "500", 500),
-        ("0::/job/step", "job/step/memory.max", "500", 500),
-        ("0::/job/step", "other/memory.max", "500", 9000),
-    ],
-)
-def test_the_memory_of_the_machine_or_its_control_group(tmp_path, monkeypatch, own, file, limit, size):
-    (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
-    (tmp_path / file).write_text(limit + "\n")
-    if own:
-        (tmp_path / "own").write_text(f"5:cpu:/other\n{own}\n")
-    monkeypatch.setattr(limits, "_GROUPS", tmp_path)
-    monkeypatch.setattr(limits, "_OWN_GROUPS", tmp_path / "own")
-    monkeypatch.setattr(limits.psutil, "virtual_memory", lambda: SimpleNamespace(total=9000))
-    assert limits.memory_size() == size
+def test_a_table_too_large_for_the_machine_is_refused(run, table, monkeypatch):
+    monkeypatch.setattr(limits.psutil, "virtual_memory", lambda: SimpleNamespace(total=1000))
+    ran = run("select", *table())
+    assert (ran.status, "GB of memory" in ran.err) == (2, True)
 
 
 @pytest.mark.slow

@@ -1,26 +1,21 @@
 """Compiling and caching, in fresh processes that import a copy of the package."""
 
-import errno
 import json
 import os
 import shutil
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from neighbors.cases import check_drawn_table
-from numba import config, njit
-from numba.core.compiler_lock import global_compiler_lock
+from numba import njit
 
 import featurefront
-from featurefront import compiling
 from featurefront.compiling import announcing_compilation
 
 SCRIPT = """
-import errno
 import json
 from featurefront.compiling import announcing_compilation
 from featurefront.learners import simd
@@ -94,46 +89,3 @@ def test_compilation_is_announced_from_any_thread_but_only_inside_the_block():
     with announcing_compilation(lambda: said.append("open")), ThreadPoolExecutor(1) as pool:
         assert pool.submit(njit(lambda: 1)).result() == 1
     assert said == ["open"]
-
-
-def test_the_clock_of_max_time_leaves_out_compilation():
-    before, start = compiling.clock(), time.monotonic()
-    with global_compiler_lock, global_compiler_lock:
-        time.sleep(0.05)
-    assert compiling.clock() - before < time.monotonic() - start - 0.04
-
-
-@pytest.fixture
-def compile_afresh(tmp_path, monkeypatch):
-    """Calls a function as a new process would, and says whether its code came from the cache."""
-    monkeypatch.setattr(config, "CACHE_DIR", str(tmp_path))
-
-    def call():
-        def double(number):
-            return 2 * number
-
-        function = compiling.compiled(double)
-        assert function(21) == 42
-        return bool(function.stats.cache_hits)
-
-    return call
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
-@pytest.mark.parametrize(
-    "damage", [lambda _: b"", lambda old: old[:-20], lambda old: old[:200] + bytes(99) + old[299:]]
-)
-def test_a_damaged_cache_is_replaced(compile_afresh, tmp_path, pattern, damage):
-    compile_afresh()
-    (file,) = tmp_path.rglob(pattern)
-    file.write_bytes(damage(file.read_bytes()))
-    assert [compile_afresh(), compile_afresh()] == [False, True]
-
-
-def test_a_full_disk_costs_only_time(compile_afresh, monkeypatch):
-    def fail(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr(os, "replace", fail)
-    assert [compile_afresh(), compile_afresh()] == [False, False]

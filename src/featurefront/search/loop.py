@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
@@ -12,7 +13,6 @@ import msgspec
 import numpy as np
 
 from featurefront.arrays import State, prefixed, under
-from featurefront.compiling import clock
 from featurefront.messages import InputError, check_count
 from featurefront.problem.front import hypervolume
 from featurefront.problem.problem import SelectionProblem
@@ -66,7 +66,7 @@ class Search:
 
     def run(self, observe: Observer = lambda search: None, keep: Observer = lambda search: None) -> None:
         """`observe` is called whenever more subsets have been scored, and `keep` between two steps."""
-        self._deadline = clock() + (self.limits.max_time or math.inf)
+        self._deadline = math.inf
         with holding_interrupts() as raise_held:
             while not self.stopped_by:
                 raise_held()
@@ -119,7 +119,9 @@ class Search:
             parts.append(evaluate(self.problem.expand(bits[start : start + step])))
             self.n_evaluations += len(parts[-1])
             observe(self)
-            if clock() > self._deadline:
+            if self._deadline == math.inf:  # max_time starts here, as the first scores may need compiling
+                self._deadline = time.monotonic() + (self.limits.max_time or math.inf)
+            if time.monotonic() > self._deadline:
                 break
         return np.concatenate(parts)
 
@@ -149,7 +151,7 @@ class Search:
             return "memory"
         if self._has_stalled():
             return "patience"
-        return "max_time" if clock() > self._deadline else ""
+        return "max_time" if time.monotonic() > self._deadline else ""
 
 
 def default_budget(problem: SelectionProblem, algorithm: type[Algorithm]) -> int | None:

@@ -41,7 +41,7 @@ class ParetoSelector(BaseSelector, FrontSearch):
     max_evaluations : int or None
         The search's budget, which counts repeated subsets too. None is the algorithm's default.
     max_time : float or None
-        Seconds, compilation aside, after which the search stops. The result then depends on the machine.
+        Stop the search this many seconds after its first scores. The result then depends on the machine.
     patience : int or None
         Stop after this many evaluations without a change in the front.
     min_features, max_features : int

@@ -1,8 +1,5 @@
 """The largest table that is accepted."""
 
-import re
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,8 +12,6 @@ MAX_ROWS = 1_000_000
 MAX_COLUMNS = 100_000
 BYTES_PER_CELL = 40  # a cell as it was given, as a number, and that number's working copies
 LARGEST_SQUARED = 1e150  # sums of squares of anything larger could overflow float64
-
-_GROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
 def check_table(table: Any) -> None:
@@ -56,15 +51,5 @@ def check_memory(needed: int) -> None:
 
 
 def memory_size() -> float:
-    """Bytes of memory in the machine, or the lowest limit of a control group that holds this process."""
-    sizes, groups = [psutil.virtual_memory().total], {Path()}
-    with suppress(OSError):
-        for own in re.findall(
-            r"^\d+:(?:memory)?:/(.+)", _OWN_GROUPS.read_text(errors="replace"), re.MULTILINE
-        ):
-            groups.update([Path(own), *Path(own).parents])
-    for group in groups:
-        for limit in (group / "memory.max", "memory" / group / "memory.limit_in_bytes"):  # versions 2 and 1
-            with suppress(OSError, ValueError):
-                sizes.append(int((_GROUPS / limit).read_bytes()))
-    return min(sizes)
+    """Bytes of memory in the machine. A container's own limit is not seen."""
+    return psutil.virtual_memory().total

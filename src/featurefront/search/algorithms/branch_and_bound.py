@@ -1,6 +1,7 @@
 """Branch and bound: the subset of one size whose classes lie furthest apart."""
 
 import math
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar, NamedTuple
@@ -8,7 +9,6 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from featurefront.compiling import clock
 from featurefront.messages import InputError, notify
 from featurefront.problem.problem import SelectionProblem
 from featurefront.problem.separation import Inverted, Separation
@@ -57,7 +57,7 @@ class Tree:
                 continue
             work += 1 + (len(parent.bits) / _COLUMNS_THAT_DOUBLE_THE_WORK) ** 2
             work += (len(parent.bits) - len(taken) - len(free)) / 10  # bits of several columns are slower
-            if work > most_work or clock() > deadline:
+            if work > most_work or time.monotonic() > deadline:
                 return False
             stack += self._branches(parent.without(dropped, loss), taken, free)
         return True
@@ -95,7 +95,7 @@ class Tree:
 
     def _start_greedily(self, deadline: float) -> None:
         sizes, taken = self.space.sizes, np.empty(0, np.intp)
-        while len(taken) < _MOST_SIZES and clock() < deadline:
+        while len(taken) < _MOST_SIZES and time.monotonic() < deadline:
             free = np.setdiff1d(np.flatnonzero(sizes <= self.space.most - sizes[taken].sum()), taken)
             if not len(free):
                 break
@@ -129,7 +129,7 @@ class BranchAndBound(Algorithm):
             return np.empty((0, self.space.n_bits), bool)
         size = self._sizes[self.n_solved]
         tree = Tree(self._criterion, replace(self.space, most=size))
-        deadline = clock() + (self._max_time or math.inf)
+        deadline = time.monotonic() + (self._max_time or math.inf)
         if not tree.solve(MOST_WORK / len(self._sizes), deadline):
             notify(
                 f"branch_and_bound reached its limit of work or time after {tree.n_visited:,} subsets, so "

@@ -1,12 +1,12 @@
 """Sequential selection: add or drop the one bit that leaves the lowest error, again and again."""
 
 import math
+import time
 from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from featurefront.compiling import clock
 from featurefront.problem.problem import SelectionProblem
 from featurefront.problem.space import Masks, Objectives, Space
 from featurefront.search.algorithm import Algorithm, Tuning
@@ -170,7 +170,7 @@ class Walk(Search):
         if self.problem.n_subsets:
             self.algorithm.is_hurried = False
             return super()._reason_to_stop()
-        self.algorithm.is_hurried = clock() > self._deadline
+        self.algorithm.is_hurried = time.monotonic() > self._deadline
         return ""
 
 
