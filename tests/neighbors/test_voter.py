@@ -4,6 +4,8 @@ import pickle
 import queue
 import threading
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -52,10 +54,13 @@ def test_helpers_do_the_work_that_the_caller_does_not_reach(monkeypatch):
 def test_a_helper_that_wakes_late_holds_nothing_up(monkeypatch):
     table, folds, masks = draw(900)
     alone, vote, answered = make_voter(table, folds).predict(masks), voting.vote, threading.Event()
-    waits = queue.Queue()
+    waits, woken = queue.Queue(), threading.Event()
 
     def late(*call):
-        if threading.current_thread() is not threading.main_thread():
+        if threading.current_thread() is threading.main_thread():
+            assert woken.wait(60)
+        else:
+            woken.set()
             waits.put(answered.wait(60))
         return vote(*call)
 
@@ -64,6 +69,29 @@ def test_a_helper_that_wakes_late_holds_nothing_up(monkeypatch):
     answered.set()
     assert waits.get(timeout=60)
     np.testing.assert_array_equal(winners, alone)
+
+
+@pytest.mark.parametrize("is_interrupted", [False, True])
+def test_helpers_that_never_woke_are_left_no_work(monkeypatch, is_interrupted):
+    table, folds, masks = draw(900)
+    voter, vote, threads, free = make_voter(table, folds, 2), voting.vote, set(), threading.Event()
+
+    def record(*call):
+        if call[0] is voter.layout:
+            threads.add(threading.current_thread())
+            if is_interrupted:
+                raise KeyboardInterrupt
+        return vote(*call)
+
+    monkeypatch.setattr(voting, "vote", record)
+    with ThreadPoolExecutor(1) as helpers:
+        busy = helpers.submit(free.wait, 30)
+        monkeypatch.setattr(voting, "_helpers", lambda *_: helpers)
+        with pytest.raises(KeyboardInterrupt) if is_interrupted else nullcontext():
+            voter.predict(masks)
+        free.set()
+    assert busy.result()  # the caller did not wait for the helper
+    assert threads == {threading.current_thread()}
 
 
 @pytest.mark.parametrize("n_threads", [1, 3])
@@ -79,7 +107,13 @@ def test_slow_calls_are_followed_by_shorter_ones(monkeypatch):
     table, folds, masks = draw(100)
     voter, vote, stops = make_voter(table, folds), voting.vote, []
     at_once = voter.predict(masks)
-    monkeypatch.setattr(voting, "vote", lambda *call: (stops.append(call[-2]), vote(*call))[1])
+
+    def record(*call):
+        if call[0] is voter.layout:  # nobody waits for a helper of an earlier voter that has just woken
+            stops.append(call[-2])
+        return vote(*call)
+
+    monkeypatch.setattr(voting, "vote", record)
     monkeypatch.setattr(voting, "_MOST_WORK_OF_A_CALL", 10**7)
     monkeypatch.setattr(voting, "_SECONDS_OF_A_CALL", 0)
     np.testing.assert_array_equal(voter.predict(masks), at_once)

@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from typing import Any
 
@@ -96,22 +96,28 @@ class Voter:
 
     def _run_together(self, job: Job, start: int, stop: int, n_threads: int) -> None:
         """A helper that wakes late finds no piece left and touches nothing, so nobody waits for it."""
-        progress = np.array([start, start], np.intp)
-        futures = [
-            _helpers(os.getpid(), self.n_threads - 1).submit(self._vote, scratch, job, progress, stop, 0)
-            for scratch in self._scratch[1:n_threads]
-        ]
+        progress, futures = np.array([start, start], np.intp), []
         try:
-            if not self._vote(self._scratch[0], job, progress, stop, _PATIENCE):
-                for future in futures:
+            for scratch in self._scratch[1:n_threads]:
+                helpers = _helpers(os.getpid(), self.n_threads - 1)
+                futures.append(helpers.submit(self._vote, scratch, job, progress, stop, 0))
+            is_done = self._vote(self._scratch[0], job, progress, stop, _PATIENCE)
+            started = _cancel_waiting(futures)
+            if not is_done:
+                for future in started:
                     future.result()
         except BaseException:
-            wait(futures)  # their scratch is in use until they end
+            wait(_cancel_waiting(futures))  # their scratch is in use until they end
             raise
 
     def _vote(self, scratch: Scratch, job: Job, progress: NDArray[np.intp], stop: int, patience: int) -> bool:
         mirror = _mirror(self._n_tiles) if self._can_mirror else _NO_MIRROR
         return bool(vote(self.layout, scratch, mirror, job, progress, stop, patience))
+
+
+def _cancel_waiting(futures: list[Future[bool]]) -> list[Future[bool]]:
+    """Return those that have started. On a busy machine the others would pile up, and run long after."""
+    return [future for future in futures if not future.cancel()]
 
 
 def _mirror(n_tiles: int) -> NDArray[np.float32]:
