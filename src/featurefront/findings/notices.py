@@ -12,9 +12,7 @@ from featurefront.messages import Notice
 _listeners: ContextVar[tuple[tuple[list[Finding], bool], ...]] = ContextVar("listeners", default=())
 
 
-def notify(finding: Finding | str, with_remedy: bool = True) -> None:
-    if isinstance(finding, str):
-        finding = Finding("text", facts={"text": finding})
+def notify(finding: Finding, with_remedy: bool = True) -> None:
     for findings, silent in reversed(_listeners.get()):
         findings.append(finding)
         if silent:

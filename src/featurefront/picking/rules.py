@@ -93,7 +93,8 @@ def _decide(result: Result, name: str, limits: PickLimits, among: pd.DataFrame) 
             else reason,
         )
     if not rule.otherwise:
-        raise InputError(f"This run was stopped before its resampling, which the pick {name!r} needs.")
+        cause = "was stopped before its resampling" if result.partial else "has no resampling"
+        raise InputError(f"This run {cause}, which the pick {name!r} needs. Give --pick {name} in a new run.")
     return _decide(result, "sufficient" if "cost" in result.front else rule.otherwise, limits, among)
 
 
