@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from featurefront import ParetoClassifier, ParetoRegressor, ParetoSelector, ParetoSurvival, assess
 from featurefront.metrics.catalog import evaluation_of
-from featurefront.workflow import evidence, reruns
+from featurefront.workflow import reruns
 
 import common
 import tables
@@ -28,9 +28,9 @@ CASES += [("numbers", 100, None), ("numbers", 400, None), ("numbers", 2000, None
 def lighten():
     """Leaves out the parts of an estimate that bear on no figure here."""
     warnings.simplefilter("ignore")
-    evidence._SIZES = evidence._SHARES_OF_INCOMPLETE_ROWS = ()
-    reruns._rivals = lambda setting, problem, model, test: {
-        "no_features": problem.data.target.blind_predictions(len(test))
+    reruns.SIZES = reruns._SHARES_OF_INCOMPLETE_ROWS = ()
+    reruns._rivals = lambda setting, split, problem, model: {
+        "no_features": evaluation_of(problem.data.target).blind_predictions(len(split.test))
     }
 
 

@@ -139,7 +139,7 @@ def test_assess_warns_of_named_features(ok):
 def test_assess_takes_a_run_saved_from_python_on_some_of_the_columns(ok):
     X, y = samples.graded(200)
     selector = ParetoSelector(random_state=0).fit(X := X[["ward", "a", "b"]], y)
-    selector.save("run")
+    selector.save("run", report=False)
     assert ok("assess run old.csv --json")["estimate"]["error"] == assess(selector, X, y).error
 
 

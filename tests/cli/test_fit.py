@@ -16,11 +16,21 @@ pytestmark = pytest.mark.filterwarnings("ignore:Column .* (lies far out|has leve
 
 @pytest.fixture
 def fit(run, tmp_path):
-    def fit_table(*options, task="classes", estimate=False):
+    def fit_table(*options, task="classes", estimate=False, report=False):
         X, y = samples.graded(task=task)
         X.assign(y=y).to_csv(tmp_path / "table.csv", index=False)
         more = [] if estimate else ["--no-estimate"]
-        return run("fit", tmp_path / "table.csv", "--target", "y", "--out", tmp_path / "run", *more, *options)
+        return run(
+            "fit",
+            tmp_path / "table.csv",
+            "--target",
+            "y",
+            "--out",
+            tmp_path / "run",
+            *more,
+            *options,
+            report=report,
+        )
 
     return fit_table
 
@@ -76,7 +86,7 @@ def test_days_are_numbers_unless_told_otherwise(run, tmp_path, options, task):
     ],
 )
 def test_a_whole_run(fit, run, predict, tmp_path, task, kind, keys, title):
-    printed = json.loads(fit("--json", task=task, estimate=True).out)
+    printed = json.loads(fit("--json", task=task, estimate=True, report=True).out)
     model = kind().fit(*samples.graded(task=task))
     assert (printed["data"]["task"], printed["picked"]["features"]) == (task, model.features_)
     metrics = printed["estimate"]["metrics"]

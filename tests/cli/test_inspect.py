@@ -60,9 +60,7 @@ def test_data_equals_that_of_select(run, clinic_file):
     common = (clinic_file, "--target", "readmitted", "--json")
     selected = json.loads(run("select", *common, "--evaluations", 200).out)
     inspected = json.loads(run("inspect", *common).out)["data"]
-    assert inspected == {
-        key: selected["data"][key] for key in ("rows", "features", "missing_cells", "classes")
-    }
+    assert inspected == selected["data"]
 
 
 @pytest.mark.slow

@@ -12,10 +12,10 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import KFold
 
 from featurefront import GeneticSelector, InputError, ParetoSelector, load_result
-from featurefront.estimators.selection_problem import SelectionProblem
 from featurefront.learners.estimators import scorer as estimator_scorer
 from featurefront.picking import resampling
 from featurefront.problem.problem import Problem
+from featurefront.problem.trainer import Trainer
 from featurefront.search import loop
 from featurefront.search.algorithms.racing import Racing
 from featurefront.search.catalog import ALGORITHMS
@@ -33,7 +33,7 @@ def interrupt(monkeypatch):
     monkeypatch.setattr(checkpoint, "_SECONDS_BETWEEN", 0)
     monkeypatch.setattr(checkpoint, "_MOST_SHARE_OF_THE_TIME", np.inf)
 
-    def arm(call, owner=SelectionProblem, name="measure"):
+    def arm(call, owner=Problem, name="measure"):
         calls, function = [], getattr(owner, name)
 
         def counting(*arguments):
@@ -105,7 +105,7 @@ def test_ctrl_c_leaves_a_partial_result_that_resume_finishes(select, interrupt, 
 
 def test_the_finished_folds_of_an_estimate_are_not_run_again(select, interrupt):
     unbroken = select().out
-    calls = interrupt(3, SelectionProblem, "held_out_errors")
+    calls = interrupt(3, Trainer, "held_out_errors")
     assert json.loads(select("--overwrite").out)["estimate"] is None
     assert (select("--resume").out, len(calls)) == (unbroken, 6)
 
@@ -173,7 +173,7 @@ def test_a_real_signal_and_a_resume(run, tmp_path, sent, status):
         "--json",
     ]
     unbroken, stored = run(*command).out, tmp_path / "run/checkpoint.npz"
-    eager = "from featurefront.results import checkpoint as c; c._SECONDS_BETWEEN = 0"
+    eager = "from featurefront.store import checkpoint as c; c._SECONDS_BETWEEN = 0"
     eager += "; import featurefront.cli as f; f.main()"
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(

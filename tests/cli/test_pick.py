@@ -27,7 +27,9 @@ def stored(finished, tmp_path, monkeypatch):
 
 
 def test_the_estimate_is_shown_only_with_the_pick_for_which_it_was_made(run, stored):
-    expected = f"Error to expect on new rows: {load_result(stored).estimate['error']:.3f}"
+    expected = (
+        f"To expect on new rows: accuracy {1 - load_result(stored).estimate['error']:.3f} (95% interval"
+    )
     heading = "On rows that the selection never saw"
     assert expected in run("pick", stored).out
     assert heading in (stored / "report.html").read_text()

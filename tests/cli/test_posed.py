@@ -80,24 +80,33 @@ def test_limits_that_cannot_hold_are_refused(run, file, flags, message):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("flags", "name", "baseline"),
+    ("flags", "name", "metric"),
     [
-        ("--target y --scoring roc_auc", "1 - AUC", "chance"),
-        ("--target a --estimator linear_regression", "1 - R²", "the mean"),
-        ("--target a --estimator linear_regression --scoring neg_mean_absolute_error", "MAE", "the mean"),
+        ("--target y --scoring roc_auc", "1 - AUC", "AUC"),
+        ("--target a --estimator linear_regression", "1 - R²", "R²"),
+        ("--target a --estimator linear_regression --scoring neg_mean_absolute_error", "MAE", "MAE"),
     ],
 )
-def test_the_metric_is_named(run, file, tmp_path, flags, name, baseline):
+def test_the_metric_is_named(run, file, tmp_path, flags, name, metric):
     ran = run(
-        "select", file, *flags.split(), "--cv", 2, "--pick", "best", "--jobs", 1, "--out", tmp_path / "run"
+        "select",
+        file,
+        *flags.split(),
+        "--cv",
+        2,
+        "--pick",
+        "best",
+        "--jobs",
+        1,
+        "--out",
+        tmp_path / "run",
+        report=True,
     )
     out, page = " ".join(ran.out.split()), (tmp_path / "run/report.html").read_text(encoding="utf-8")
-    assert "error" not in out.lower()
-    assert f"{name} size" in out
+    assert f"The front's {name} is a search score" in out
+    assert f"To expect on new rows: {metric} " in out
     for text in (out, page):
-        assert f"{name} to expect on new rows" in text
-        assert f", and {baseline} " in text
-        assert not any(words in text for words in ("ajority class", "earch error", "rror to expect"))
+        assert f"a model with no columns ({metric} " in text
 
 
 @pytest.mark.slow
@@ -111,7 +120,7 @@ def test_a_caution_gives_the_error_under_reversed_names_where_it_differs(tmp_pat
         "min_features": 2,
         "random_state": 0,
     }
-    ParetoSelector(**options).fit(X, y).save(tmp_path / "run")
+    ParetoSelector(**options).fit(X, y).save(tmp_path / "run", report=False)
     other = ParetoSelector(**options).fit(X, -y).result_.picked["error"]
     found = [each for each in cautions(load_result(tmp_path / "run")) if "Equal votes" in each]
     assert [f"would be {other:.3f}" in each for each in found] == [True] * (n_classes == 3)
@@ -123,7 +132,7 @@ def test_a_far_cell_is_noticed_unless_the_scaler_is_robust():
     ParetoSelector(pick="best").fit(X, y)
     X.loc[3, "f0"] = 1e9
     with pytest.warns(
-        Notice, match=r"In 'f0' the value 1e\+09 .*alone\. Correct it, or give --scaler robust"
+        Notice, match=r"In 'f0' the value 1e\+09 .*alone\. Correct it, or give --scaler 'robust'"
     ):
         ParetoSelector(pick="best").fit(X, y)
     assert "f0" in ParetoSelector(pick="best", scaler="robust").fit(X, y).get_feature_names_out()

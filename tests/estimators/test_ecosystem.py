@@ -93,14 +93,14 @@ def test_a_clone_learns_the_same_model_again(predictor, table, weighted):
 
 def test_a_stored_table_of_terms_can_be_fitted_again(tmp_path):
     predictor = ParetoClassifier(**ONLY_THOSE).fit(X, y)
-    predictor.save(tmp_path)
+    predictor.save(tmp_path, report=False)
     result = load_result(tmp_path)
     assert clone(result.model()).fit(X, y).predict_proba(NEW) == pytest.approx(predictor.predict_proba(NEW))
     assert result.model().fit(NEW[PICKED], NEW_Y).formula["intercept"] != result.formula["intercept"]
-    outdated = replace(result, learner=result.learner | {"revision": 0}).model()
-    assert outdated.score(X, y) == predictor.score(X, y)
+    unknown = replace(result, learner=result.learner | {"name": "a learner of its author"}).model()
+    assert unknown.score(X, y) == predictor.score(X, y)
     with pytest.raises(InputError, match="FrozenEstimator"):
-        outdated.fit(X, y)
+        unknown.fit(X, y)
 
 
 def test_bad_rows_to_fit_on():

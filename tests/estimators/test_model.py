@@ -43,7 +43,7 @@ def test_the_model_equals_its_plain_twin_also_when_stored(estimator, peer, tmp_p
     selector = fitted(X, y, estimator=estimator)
     both = plainly_prepared(pd.concat([X, new])[PICKED], X[PICKED])
     expected = peer.fit(both[:150], y).predict_proba(both[150:])
-    selector.save(tmp_path)
+    selector.save(tmp_path, report=False)
     for model in (
         selector.model_,
         pickle.loads(pickle.dumps(selector)).model_,
@@ -90,7 +90,7 @@ def test_an_imputer_that_reads_other_columns_gets_them(tmp_path):
     assert selector.model_.predict_proba(new) == pytest.approx(expected, abs=1e-6)
     with pytest.raises(InputError, match="lacks"):
         selector.model_.predict(new[PICKED])
-    selector.save(tmp_path)
+    selector.save(tmp_path, report=False)
     with pytest.raises(InputError, match="imputer was a Python object"):
         load_result(tmp_path).model()
 

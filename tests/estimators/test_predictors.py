@@ -83,7 +83,7 @@ def test_classes_come_back_as_they_were_given(labels, tmp_path):
     X, y = samples.graded()
     y = np.array(labels)[(y == "well").to_numpy(int)]
     model = ParetoClassifier().fit(X, y)
-    model.save(tmp_path, data=False)
+    model.save(tmp_path, data=False, report=False)
     copies = (
         pickle.loads(pickle.dumps(model)),
         clone(model).fit(as_polars(X), y),
@@ -122,7 +122,7 @@ def test_other_estimators_and_scorings(task, options, tmp_path):
     assert {"a", "b"} <= set(model.features_)
     assert model.result_.picked["features"] in set(model.front_["features"])
     assert merit(model, task) > {"classes": 0.85, "numbers": 0.55}[task]
-    model.save(tmp_path)
+    model.save(tmp_path, report=False)
     if isinstance(model.estimator, str):
         np.testing.assert_array_equal(load_result(tmp_path).model().predict(X), model.predict(X))
     assert "a" not in model.choose(exclude=["a"]).features_
@@ -138,7 +138,7 @@ def test_the_additive_learner_serves_a_selector(task, options, tmp_path):
     selector = ParetoSelector("additive", random_state=0, **options).fit(X, y)
     chosen = selector.get_feature_names_out().tolist()
     assert ({"a", "b"} <= set(chosen), len(chosen) <= 4) == (True, True)
-    selector.save(tmp_path)
+    selector.save(tmp_path, report=False)
     np.testing.assert_array_equal(load_result(tmp_path).model().predict(X), selector.model_.predict(X))
 
 

@@ -40,13 +40,13 @@ def test_on_a_very_tall_table_a_stated_sample_is_tested_against_all_training_row
 
 def test_a_sample_takes_whole_groups():
     X, y = samples.planted(600)
-    part = tall.sampled(SelectionProblem(X, y, groups=np.arange(600) // 7), 200, 5)
+    part = tall.sampled(SelectionProblem(X, y, groups=np.arange(600) // 7), 200)
     assert set(np.bincount(part.data.groups)[:85]) == {0, 7}
 
 
 @pytest.mark.filterwarnings("ignore:The search uses a sample")
 def test_auto_samples_unless_it_can_prove_and_none_never_does(monkeypatch):
-    monkeypatch.setattr("featurefront.estimators.base.SAMPLE_ROWS", 100)
+    monkeypatch.setattr("featurefront.learners.learner.SAMPLE_ROWS", 100)
     X, y = samples.planted(300)
     assert ParetoSelector(pick="best").fit(X, y).exact_
     assert ParetoSelector(pick="best", max_evaluations=20).fit(X, y).result_.sample["search_rows"] == 100

@@ -4,6 +4,7 @@ import pytest
 
 from featurefront import InputError, Notice, ParetoSelector, SelectionProblem
 from featurefront.problem import memory
+from featurefront.problem.problem import Problem
 from featurefront.search.catalog import ALGORITHMS
 
 from samples import all_masks, plain_front, planted, points_of
@@ -31,10 +32,8 @@ def letters(features):
 @pytest.mark.slow
 def test_every_scored_subset_is_within_the_limits(algorithm, monkeypatch):
     X, y = planted(n_features=12)
-    scored, measure = [], SelectionProblem.measure
-    monkeypatch.setattr(
-        SelectionProblem, "measure", lambda *given: scored.extend(given[1]) or measure(*given)
-    )
+    scored, measure = [], Problem.measure
+    monkeypatch.setattr(Problem, "measure", lambda *given: scored.extend(given[1]) or measure(*given))
     selector = ParetoSelector(algorithm=algorithm, max_evaluations=400, random_state=0, **LIMITS).fit(X, y)
     assert len(scored) > 5
     is_walk = algorithm.endswith(("forward", "backward"))  # it passes other sizes on its way
@@ -113,7 +112,7 @@ def test_a_number_that_could_be_a_name_or_a_position_is_refused():
     X, y = planted()
     with pytest.raises(InputError, match="may be a position"):
         SelectionProblem(X.set_axis(list("123456"), axis=1), y, exclude=[3])
-    assert SelectionProblem(X.set_axis(range(1, 7), axis=1), y, exclude=[3]).excluded == ["3"]
+    assert SelectionProblem(X.set_axis(range(1, 7), axis=1), y, exclude=[3]).subsets.excluded == ["3"]
 
 
 def test_five_objectives_by_hand():

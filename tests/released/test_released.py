@@ -237,12 +237,16 @@ def resume(line, run):
     steps = mark_steps(f"{run}/checkpoint.npz")
     uncut, all_fits = counting_fits(line)
     end, n_fits = counting_fits(f"{line} --out {run} --resume")
-    assert not losses(outcome(uncut), outcome(end))
     assert not Path(run, "checkpoint.npz").exists()
     if has_kept_steps(end, steps):
+        assert not losses(outcome(uncut), outcome(end))
         assert n_fits < all_fits or not all_fits
         return True
     assert len(end["notices"]) > len(uncut["notices"])  # it says that it scored again
+    # The stored front joins that of a new search, which it can only improve.
+    theirs, own = (pd.DataFrame(each["front"])[end["objectives"]].to_numpy() for each in (uncut, end))
+    assert (own[:, None] <= theirs).all(axis=2).any(axis=0).all()
+    assert not uncut["estimate"] or not losses(uncut["estimate"]["folds"], end["estimate"]["folds"])
     return False
 
 

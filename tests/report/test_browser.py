@@ -129,7 +129,7 @@ def test_names_stay_text_in_two_and_three_dimensions(opened, awkward, awkward_na
             assert texts(page, "#solid canvas")
 
 
-@pytest.mark.parametrize(("case", "n_plots"), [("vast", 5), ("lone", 1), ("genetic", 7)])
+@pytest.mark.parametrize(("case", "n_plots"), [("vast", 7), ("lone", 1), ("genetic", 7)])
 def test_it_fits_a_phone(opened, request, case, n_plots):
     with opened(request.getfixturevalue(case), width=360) as page:
         assert len(texts(page, ".plot .cartesianlayer")) == n_plots

@@ -17,7 +17,7 @@ from featurefront.present.report.page import render_page
 @pytest.mark.parametrize("door", ["fit", "select"])
 def test_every_printed_command_runs(run, table, tmp_path, door):
     table[0].assign(ill=table[1]).to_csv(file := tmp_path / "table.csv", index=False)
-    run(door, file, "--target=ill", "--no-estimate", "--out", folder := tmp_path / "it's a run")
+    run(door, file, "--target=ill", "--no-estimate", "--out", folder := tmp_path / "it's a run", report=True)
     printed = re.findall(r"<code[^>]*>(featurefront [^<]*)</code>", (folder / "report.html").read_text())
     commands = [shlex.split(html.unescape(each))[1:] for each in printed]
     assert {"pick", "assess", "validate", "apply"} <= {words[0] for words in commands}

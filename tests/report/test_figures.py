@@ -35,7 +35,7 @@ def test_a_figure_shows_itself_and_belongs_to_no_window(lone):
 def test_names_are_not_mathematics(awkward, awkward_names):
     files = figure_files(awkward, "svg", 72)
     names = ("front", "subsets", "frequency", "gaps", "convergence", "calibration", "roc", "net_benefit")
-    assert set(files) == {f"{name}.svg" for name in names}
+    assert set(files) == {f"{name}.svg" for name in (*names, "performance")}
     assert {text.removeprefix("★ ") for text in svg_texts(files["frequency.svg"]) if text} >= {*awkward_names}
 
 

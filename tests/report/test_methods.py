@@ -1,129 +1,132 @@
-"""The methods paragraph says what was done, and nothing that was not."""
+"""The methods paragraph says what was done, and nothing else. The records are fixed: a release froze them."""
 
+import re
 from dataclasses import replace
+from pathlib import Path
 
-import numpy as np
 import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
-from sklearn.model_selection import ShuffleSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
-from featurefront import NeighborsClassifier
-from featurefront.picking.agreement import _far_better
+from featurefront import NeighborsClassifier, load_result
+from featurefront.learners.catalog import resolve_learner
 from featurefront.picking.rules import RULES, PickLimits, choose
 from featurefront.present.report.methods import methods_paragraph
 from featurefront.search.catalog import ALGORITHMS
 
-QUICK = {"max_evaluations": 3, "pick": "best"}
+FROZEN = Path(__file__).parents[1] / "released/5462c52/finished"
+KNN = load_result(FROZEN / "select-knn")
 
 
-@pytest.mark.slow
-def test_the_default_run(result):
-    text = methods_paragraph(result)
-    for phrase in [
-        "6 columns of 120 rows, with 102 missing cells",
-        "scaled to [0, 1]; missing numbers were filled with the column's mean.",
-        "1 minus the accuracy of k-nearest neighbours (k = 5,",
-        "stratified 10-fold",
-        "63 subsets scored",
-        "is exact",
-        "top of a ranking",
-        "2 outer folds",
-        f"was {result.estimate['error']:.3f} (SD",
-        f"numpy {np.__version__}",
-        "random seed 0.",
-    ]:
-        assert phrase in text
-    for phrase in ["stand-in", "one-hot", "The folds chose", "Here the front", "Subsets had to"]:
-        assert phrase not in text
+def sentences(result):
+    return re.split(r"(?<=\.) (?=[A-Z])", methods_paragraph(result))
 
 
-@pytest.mark.slow
+def changes(result):
+    """The sentences that the k-NN run does not have."""
+    return [each for each in sentences(result) if each not in sentences(KNN)]
+
+
+def with_settings(**settings):
+    return replace(KNN, settings=KNN.settings | settings)
+
+
+def with_learner(estimator):
+    learner = resolve_learner(estimator, 5)
+    own = {"description": learner.description, "own_preparation": learner.own_preparation}
+    return replace(KNN, learner=KNN.learner | own)
+
+
+PIPELINE = make_pipeline(make_column_transformer((SimpleImputer(), ["a"])), DecisionTreeClassifier())
+NEIGHBOURS = "k-nearest neighbours (k = 5, Euclidean distance, tied neighbours sharing their votes)"
+
+
+def test_a_whole_paragraph():
+    assert sentences(KNN)[:8] == [
+        "Features for predicting 'outcome' (2 classes) were selected from 14 columns of 90 rows, with 26 "
+        "missing cells.",
+        "No subset could contain 'seen', 'smoker', 'patient', 'weight', 'site', 'grade', 'days', 'months' "
+        "and 1 more.",
+        "Subsets had to have at most 4 features.",
+        "Once before each search, numeric columns were scaled to [0, 1]; categorical columns were one-hot "
+        "encoded, each counting as one feature; missing numbers were filled with the column's mean; missing "
+        "categories took the mean of the encoding.",
+        f"A subset's error was 1 minus the accuracy of {NEIGHBOURS}, averaged over stratified 3-fold "
+        "cross-validation.",
+        "Subsets were searched by enumeration.",
+        "The Pareto front over the cross-validated error, the number of features and the subset's share of "
+        "the table's gaps was taken from the 30 subsets scored in 30 evaluations; it has 6 points and is "
+        "exact.",
+        "Forward selection on the Brier score of k-nearest neighbours was repeated in 20 subsamples of the "
+        "rows; its stability index (Nogueira et al. 2018) was 0.31.",
+    ]
+    rule, gave, _, nested, _, metrics, error, software = sentences(KNN)[8:]
+    assert rule == f"The rule 'auto' takes {RULES['auto'].method}."
+    assert gave == "It gave 3 features: 'age', 'bmi', 'glucose'."
+    assert nested.endswith("was repeated in 5 outer folds of a nested cross-validation.")
+    assert metrics.startswith("The estimates were: AUC 0.884 (0.792 to 0.951); Brier score 0.151 (0.101 to")
+    assert error.endswith("against 0.189 for all columns and 0.489 for the majority class.")
+    assert software.endswith("numba 0.68.1, moocore 0.3.2) with the random seed 0.")
+
+
 @pytest.mark.parametrize(
-    ("options", "said", "unsaid"),
+    ("result", "words"),
     [
-        (
-            {"scaler": None, "imputer": "median"},
-            "not scaled; missing numbers were filled with the column's median",
-            "[0, 1]",
-        ),
-        (
-            {"imputer": SimpleImputer(strategy="constant")},
-            "filled by SimpleImputer(strategy='constant')",
-            "mean",
-        ),
-        ({"estimator": NeighborsClassifier(3)}, "(k = 3,", "k = 5"),
-        (
-            {"estimator": DecisionTreeClassifier(), "imputer": None, "cv": 2},
-            "left to the estimator",
-            "nearest",
-        ),
-        ({"scoring": "neg_brier_score"}, "error was the Brier score", "1 minus"),
-        ({"cv": ShuffleSplit(3, random_state=0)}, "3 splits given by ShuffleSplit(", "stratified"),
-        ({"groups": np.arange(120) // 30}, "grouped 4-fold", "10-fold"),
-        (
-            {"keep": ["a"], "max_features": 3},
-            "had to have at most 3 features and contain 'a'.",
-            "No subset could",
-        ),
-        ({"exclude": ["b"]}, "No subset could contain 'b'.", "Subsets had to"),
-        ({"objectives": ["error", "incomplete_rows"]}, "and the share of rows with", "number of features"),
-        ({"estimator": "logistic_regression", "cv": 2}, "scikit-learn's logistic regression", "nearest"),
+        (with_settings(scaler=None), "numeric columns were not scaled; categorical"),
+        (with_settings(imputer="median"), "filled with the column's median; missing categories"),
+        (with_settings(imputer="SimpleImputer()"), "numbers were filled by SimpleImputer(); missing"),
+        (with_settings(imputer=None), "one feature; missing values were left to the estimator."),
+        (with_settings(cv="ShuffleSplit()"), "averaged over 3 splits given by ShuffleSplit()."),
+        (with_settings(keep=["age"]), "Subsets had to have at most 4 features and contain 'age'."),
+        (with_settings(min_features=2), "have at least 2 features and have at most 4 features."),
+        (with_learner(NeighborsClassifier(3)), "accuracy of k-nearest neighbours (k = 3,"),
+        (with_learner("logistic_regression"), "accuracy of scikit-learn's logistic regression, averaged"),
+        (replace(KNN, scoring="neg_brier_score"), "A subset's error was the Brier score of k-nearest"),
+        (replace(KNN, objectives=["error", "incomplete_rows"]), "error and the share of rows with a missing"),
+        (replace(KNN, exact=False), "it has 6 points and is not proven to be complete."),
+        (replace(KNN, sample={"search_rows": 60}), "The search saw a sample of 60 rows, and the figures"),
+        (replace(KNN, resampling=KNN.resampling | {"is_own_learner": False}), "as a stand-in for the"),
+        (replace(KNN, resampling=KNN.resampling | {"is_overruled": True}), "Here the front was far better"),
     ],
 )
-def test_it_follows_the_settings(fit, options, said, unsaid):
-    text = methods_paragraph(fit(**QUICK, **options).result_)
-    assert said in text
-    assert unsaid not in text
+def test_one_setting_changes_one_sentence(result, words):
+    (changed,) = changes(result)
+    assert words in changed
 
 
-def test_a_sample_that_is_enumerated_gives_no_exact_front(fit):
-    text = methods_paragraph(fit(max_rows=60, algorithm="exhaustive", pick="best").result_)
-    for phrase in ["63 subsets scored", "The search saw a sample of 60 rows", "is not proven"]:
-        assert phrase in text
+def test_a_pipeline_that_prepares_the_columns_itself():
+    own = "The columns were prepared by the estimator's own pipeline, within each fold."
+    assert sentences(with_learner(PIPELINE))[3] == own
+    assert len(sentences(with_learner(PIPELINE))) == len(sentences(KNN))
 
 
-@pytest.mark.slow
-def test_a_pipeline_that_prepares_the_columns_itself(fit):
-    steps = make_column_transformer((SimpleImputer(), ["a", "b"])), DecisionTreeClassifier()
-    text = methods_paragraph(fit(estimator=make_pipeline(*steps), cv=2, keep=["a", "b"], **QUICK).result_)
-    assert "own pipeline" in text
-    assert "[0, 1]" not in text
+def test_groups():
+    text = methods_paragraph(load_result(FROZEN / "select-groups"))
+    for words in ("90 rows in 30 groups", "over grouped 3-fold", "with no group on both sides of a split"):
+        assert words in text
 
 
-@pytest.mark.slow
-def test_with_a_regressor_knn_is_a_stand_in_and_auto_is_one_se(fit, table):
-    fitted = fit(
-        table[0].drop(columns="a"), table[0]["a"], estimator="linear_regression", cv=2, max_evaluations=3
-    )
-    text = methods_paragraph(fitted.complete_result())
-    for phrase in ["1 minus the R²", "over 2-fold", "stand-in", "fifths", "'auto' takes the smallest subset"]:
-        assert phrase in text
+def test_with_a_regressor_knn_is_a_stand_in_and_auto_is_one_se():
+    text = methods_paragraph(load_result(FROZEN / "select-numbers"))
+    for words in ("1 minus the R²", "with the target cut into fifths", "'auto' takes the smallest subset"):
+        assert words in text
 
 
-def test_a_pick_that_the_front_overruled(result, selector):
-    poor = result.picked | {"error": 0.9}
-    subset, reason = _far_better(poor, result.front, selector._run.problem)
-    resampling = result.resampling | {"subsets": {"auto": subset}, "reasons": {"auto": reason}}
-    resampling["is_overruled"] = True
-    assert "Here the front was far better" in methods_paragraph(
-        choose(replace(result, resampling=resampling), "auto")
-    )
+def test_limits_that_the_resampled_pick_exceeds():
+    assert changes(choose(KNN, "auto", PickLimits(max_missing=0))) == [
+        "The rule 'auto', among subsets with missing at most 0, takes the subset of the front with the "
+        "lowest error.",
+        "It gave 1 feature: 'glucose'.",
+        "The performance on new rows was not estimated.",
+    ]
 
 
-def test_limits_that_the_resampled_pick_exceeds(result):
-    text = methods_paragraph(choose(result, "auto", PickLimits(max_missing=0)))
-    assert "with missing at most 0, takes the subset of the front with the lowest error" in text
-    assert "was not estimated" in text
-
-
-def test_every_rule_and_algorithm_has_its_own_words(result, genetic):
-    texts = [
-        methods_paragraph(choose(result, rule)) for rule in RULES if rule not in ("fitness", "named")
-    ] + [methods_paragraph(genetic)]
+def test_every_rule_and_algorithm_has_its_own_words():
+    results = [choose(KNN, rule) for rule in RULES if rule not in ("fitness", "named")]
+    texts = [*map(methods_paragraph, results), methods_paragraph(load_result(FROZEN / "select-ga"))]
     assert len({text.split(" takes ")[1].split(". It gave")[0] for text in texts}) == len(RULES) - 1
-    assert "population 6," in texts[-1]
-    for name in ALGORITHMS:
-        assert f"searched by {name}." not in methods_paragraph(replace(result, algorithm=name))
+    named = {name: sentences(replace(KNN, algorithm=name))[5] for name in ALGORITHMS}
+    assert len(set(named.values())) == len(ALGORITHMS)
+    assert [name for name, text in named.items() if text == f"Subsets were searched by {name}."] == []

@@ -7,7 +7,7 @@ from html import unescape
 import pytest
 
 from featurefront import load_result
-from featurefront.present import wording
+from featurefront.present import performance, wording
 from featurefront.present.report import page
 from featurefront.present.saving import save_run
 
@@ -22,11 +22,11 @@ def test_the_answer_comes_first_in_the_terminals_words(result):
     for sentence in [
         wording.data_sentence(result),
         result.pick["reason"],
-        *wording.estimate_sentences(result.estimate, "the majority class"),
-        wording.complete_rows_sentence(result),
+        *performance.verdicts(result.estimate),
+        performance.with_span(result.estimate["metrics"]["accuracy"]).replace("(", "95% interval ")[:-1],
     ]:
         assert sentence in answer
-    assert wording.SEARCH_SCORE in rest
+    assert wording.score_sentence(result) in rest
     (right, wrong), _ = result.estimate["confusion"]
     assert f"no {right / 60:.0%} {right} {wrong} yes" in rest
 
@@ -42,18 +42,19 @@ def test_a_run_that_was_interrupted_at_once(genetic):
     cut = {"partial": True, "stopped_by": "interruption", "convergence": []}
     text = text_of(replace(genetic, **cut, genetic=genetic.genetic | {"history": []}))
     assert text.index("The result is partial") < text.index("Recommended")
-    assert "no resampling" in text
 
 
 def test_a_regression_has_no_classes(result):
     estimate = (
-        result.estimate | dict.fromkeys(["classes", "confusion", "recall"]) | {"metrics": {}, "curves": {}}
+        result.estimate
+        | dict.fromkeys(["classes", "confusion", "recall"])
+        | {"metrics": {}, "curves": {}, "baselines": {}, "expected": [], "without": {}, "scoring": "r2"}
     )
     text = text_of(
         replace(result, data=result.data | {"classes": None}, task="numbers", scoring="r2", estimate=estimate)
     )
-    assert "Always the mean" in text
-    assert not re.search("Recall|class", text)
+    assert f"{estimate['majority_error']:.3f} for the mean." in text
+    assert ["Recall" in each for each in (text_of(result), text)] == [True, False]
 
 
 def test_what_was_set_aside(awkward):
@@ -76,7 +77,7 @@ def test_a_failure_of_the_page_does_not_cost_the_result(result, tmp_path, monkey
     (tmp_path / "report.html").write_text("of an earlier run")
     monkeypatch.setattr(page, "render_page", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        save_run(result, tmp_path, overwrite=True)
+        save_run(result, tmp_path, overwrite=True, report=True)
     assert load_result(tmp_path).picked == result.picked
     assert not (tmp_path / "report.html").exists()
 
@@ -87,7 +88,7 @@ def test_select_pick_and_report_write_the_page(run, table, tmp_path):
     folder = tmp_path / "run"
     report = folder / "report.html"
     options = ["--target", "ill", "--no-estimate", "--jobs", 1, "--out", folder]
-    assert run("select", tmp_path / "table.csv", *options).status == 0
+    assert run("select", tmp_path / "table.csv", *options, report=True).status == 0
     first = report.read_bytes()
     assert b"table.csv" in first
     report.unlink()
@@ -99,7 +100,7 @@ def test_select_pick_and_report_write_the_page(run, table, tmp_path):
 
 @pytest.mark.slow
 def test_report_saves_the_figures_that_the_run_has(run, lone, tmp_path):
-    save_run(lone, tmp_path, overwrite=False)
+    save_run(lone, tmp_path, overwrite=False, report=True)
     assert run("report", tmp_path / "report.html", "--figures", "png", "--dpi", 40).status == 0
     files = sorted((tmp_path / "figures").iterdir())
     assert [file.stem for file in files] == ["convergence", "frequency", "front", "subsets"]
@@ -114,3 +115,15 @@ def test_report_refuses_bad_input(run, tmp_path, options, message):
     assert (ending.status, ending.out) == (2, "")
     assert message in ending.err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_run_stored_without_a_report_keeps_none_until_one_is_asked_for(
+    run, selector, tmp_path, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setattr(page, "render_page", None)
+        selector.save(tmp_path, report=False)
+        assert run("pick", tmp_path, "knee").status == 0
+    assert not (tmp_path / "report.html").exists()
+    assert run("report", tmp_path).status == 0
+    assert (tmp_path / "report.html").exists()

@@ -8,6 +8,7 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 
 from featurefront import ParetoSelector, SelectionProblem, run_study
+from featurefront.problem.problem import Problem
 from featurefront.problem.space import Space
 from featurefront.search.algorithm import Tuning
 from featurefront.search.algorithms.sequential import Backward, FloatingBackward, FloatingForward, Forward
@@ -151,10 +152,8 @@ def test_the_classical_searches_take_part_in_a_study():
 @pytest.mark.parametrize("name", NAMES)
 def test_only_the_size_limits_are_passed_on_the_way_and_the_front_is_within_them(name, monkeypatch):
     X, y = planted(n_features=12)
-    scored, measure = [], SelectionProblem.measure
-    monkeypatch.setattr(
-        SelectionProblem, "measure", lambda *given: scored.extend(given[1]) or measure(*given)
-    )
+    scored, measure = [], Problem.measure
+    monkeypatch.setattr(Problem, "measure", lambda *given: scored.extend(given[1]) or measure(*given))
     limits = {
         "min_features": 3,
         "max_features": 5,

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -71,8 +72,13 @@ def test_apply_never_writes_over_its_input(run, stored, out):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("is_old", [False, True])
-@pytest.mark.parametrize("change", [lambda a: a[:-1], lambda a: a[::-1], lambda a: a + 7, lambda a: a / 2])
+@pytest.mark.parametrize(
+    ("change", "is_old"),
+    [
+        *product([lambda a: a[:-1], lambda a: a + 7, lambda a: a / 2], [False, True]),
+        (lambda a: a[::-1], False),  # version 1 has no hash, which alone shows this
+    ],
+)
 def test_changed_labels_are_refused(stored, change, is_old):
     if is_old:
         stored = shutil.copytree(RELEASED / "finished/knn", stored.parent / "old")
@@ -158,8 +164,8 @@ def test_held_out_predictions_are_kept_with_the_rows(selector, tmp_path):
     assert held_out["row"].tolist() == list(range(len(y)))
     np.testing.assert_array_equal(confusion_matrix(y, held_out["prediction"]), estimate.confusion)
     np.testing.assert_array_equal(held_out["probability_1"] > 0.5, held_out["prediction"])
-    selector.save(tmp_path, estimate=estimate)
+    selector.save(tmp_path, estimate=estimate, report=False)
     pd.testing.assert_frame_equal(load_result(tmp_path).predictions, estimate.predictions)
-    selector.save(tmp_path, estimate=estimate, data=False, overwrite=True)
+    selector.save(tmp_path, estimate=estimate, data=False, overwrite=True, report=False)
     assert load_result(tmp_path).predictions is None
     assert not (tmp_path / "rows.npz").exists()

@@ -17,7 +17,7 @@ def selector():
 
 @pytest.mark.slow
 def test_a_result_opens_whole(selector, tmp_path):
-    selector.save(tmp_path / "a/b")
+    selector.save(tmp_path / "a/b", report=False)
     result = load_result(tmp_path / "a/b")
     pd.testing.assert_frame_equal(result.front, selector.front_, check_exact=True)
     assert result.to_json() == selector.result_.to_json()
@@ -25,7 +25,7 @@ def test_a_result_opens_whole(selector, tmp_path):
 
 
 def test_names_in_the_csv_are_not_formulas(selector, tmp_path):
-    selector.save(tmp_path)
+    selector.save(tmp_path, report=False)
     assert "'=1+1; größe" in pd.read_csv(tmp_path / "front.csv")["features"].tolist()
 
 
@@ -81,10 +81,13 @@ def test_the_hash_follows_the_data():
 
 
 def test_any_malformed_field_is_named(selector, tmp_path):
-    selector.save(tmp_path)
+    selector.save(tmp_path, report=False)
     path = tmp_path / "result.json"
     stored = json.loads(path.read_text())
-    for name in stored.keys() - {"format_version"}:
+    for name in stored.keys() - {
+        "format_version",
+        "notices",
+    }:  # the notices are worded anew from the findings
         path.write_text(json.dumps(stored | {name: [None]}))
         with pytest.raises(InputError, match=f"damaged: {name}"):
             load_result(tmp_path)
@@ -96,7 +99,7 @@ def test_any_malformed_field_is_named(selector, tmp_path):
 @pytest.mark.slow
 def test_the_rows_of_another_run_on_the_same_table_are_not_used(tmp_path):
     for name in ("f0", "f1"):
-        ParetoSelector(keep=[name], max_features=1).fit(*planted()).save(tmp_path / name)
+        ParetoSelector(keep=[name], max_features=1).fit(*planted()).save(tmp_path / name, report=False)
     assert load_result(tmp_path / "f1").pick["reason"] == "It is the only admissible subset."
     (tmp_path / "f0/rows.npz").replace(tmp_path / "f1/rows.npz")
     with pytest.raises(InputError, match="another run's"):
@@ -105,5 +108,5 @@ def test_the_rows_of_another_run_on_the_same_table_are_not_used(tmp_path):
 
 @pytest.mark.slow
 def test_an_infinite_limit_is_no_limit(tmp_path):
-    ParetoSelector(pick="best").fit(*planted()).choose(max_missing=float("inf")).save(tmp_path)
+    ParetoSelector(pick="best").fit(*planted()).choose(max_missing=float("inf")).save(tmp_path, report=False)
     assert load_result(tmp_path).pick["limits"] == {}

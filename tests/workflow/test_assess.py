@@ -46,7 +46,7 @@ def test_on_noise_it_averages_chance_while_the_search_flatters():
         claims.append(selector.fit(X, y).result_.picked["error"])
     assert np.mean([each.error for each in estimates]) == pytest.approx(0.5, abs=0.06)
     assert np.mean(claims) < 0.3
-    assert sum("than always answering" in repr(each) for each in estimates) >= 7
+    assert sum("cannot be told from a model with no columns" in repr(each) for each in estimates) >= 7
 
 
 @pytest.mark.slow
@@ -90,14 +90,14 @@ def test_a_fitted_selector_is_assessed_with_its_last_pick_and_saved_with_it(tmp_
     selector = ParetoSelector(pick="best").fit(X, y).choose("best", max_features=1)
     estimate = assess(selector, X, y)
     assert estimate.folds["features"].map(len).tolist() == [1] * 5
-    selector.save(tmp_path, estimate=estimate)
+    selector.save(tmp_path, estimate=estimate, report=False)
     assert load_result(tmp_path).estimate["error"] == estimate.error
     with pytest.raises(InputError, match="its present pick"):
-        selector.choose("best").save(tmp_path / "other", estimate=estimate)
+        selector.choose("best").save(tmp_path / "other", estimate=estimate, report=False)
 
 
 @pytest.mark.slow
 def test_a_clear_loss_is_called_worse():
     X = np.random.default_rng(0).normal(size=(300, 3))
     estimate = assess(ParetoSelector(pick="best", max_features=1, random_state=0), X, X.sum(axis=1) > 0)
-    assert "does worse than keeping all columns" in repr(estimate)
+    assert "predicts worse than one with all columns" in repr(estimate)

@@ -17,7 +17,6 @@ from featurefront import ParetoSurvival, validate
 from featurefront.metrics import sizes
 from featurefront.metrics.catalog import evaluation_of
 from featurefront.metrics.intervals import WIDENING, Judge
-from featurefront.present.wording import is_clear_lead
 from featurefront.targets.classes import Classes
 from featurefront.targets.numbers import Numbers
 from featurefront.targets.survival import Survival
@@ -205,7 +204,7 @@ def test_an_interval_over_three_sites_is_students():
 def test_the_gain_over_guessing_is_as_uncertain_as_the_auc():
     y = np.arange(10) % 2
     judge, flawless = Judge(target_of(Classes, y), 0 * y, None), of_risks(0.1 + 0.8 * y)
-    gain = judge.difference(flawless, of_risks(np.full(10, 0.5)), "auc")
+    gain = judge.gain(flawless, of_risks(np.full(10, 0.5)), "auc")
     assert gain == pytest.approx({"value": 0.5, "low": 0.3, "high": 0.5})
 
 
@@ -287,17 +286,35 @@ def test_rileys_published_examples():
     assert sizes.for_two_classes(10, -0.1, 0.5)[1:] == (pytest.approx(0.15 * 0.75), True)
 
 
-@pytest.mark.parametrize(("margin", "is_clear"), [(1.01, True), (0.99, False)])
-def test_ten_times_five_folds_have_nadeau_and_bengios_factor(margin, is_clear):
-    gains = 0.01 * stats.zscore(np.arange(50), ddof=1) + margin * 2 * 0.01 * 0.52  # √(1/50 + 1/4)
-    folds = [{"rival": 0.3 + gain, "own": 0.3, "test_rows": 20, "training_rows": 80} for gain in gains]
-    assert is_clear_lead(folds, "rival", "own") is is_clear
+@each_weighting
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_metrics_of_decisions(counts, n_classes):
+    rng = np.random.default_rng(0)
+    y = rng.integers(n_classes, size=N)
+    predicted = np.where(rng.random(N) < 0.6, y, rng.integers(n_classes, size=N))
+    weighted = {"y_true": y, "y_pred": predicted, "sample_weight": counts}
+    expected = {
+        "balanced_accuracy": metrics.balanced_accuracy_score(**weighted),
+        "f1_macro": metrics.f1_score(**weighted, average="macro"),
+        "mcc": metrics.matthews_corrcoef(**weighted),
+    }
+    if n_classes == 2:
+        expected["f1"] = metrics.f1_score(**weighted)
+    judge = Judge(target_of(Classes, y, counts), np.zeros(N, int), None)
+    found = judge.metrics(pd.DataFrame({"prediction": predicted}), list(expected))
+    assert {name: each["value"] for name, each in found.items()} == pytest.approx(expected)
+    assert all(each["low"] < each["value"] < each["high"] for each in found.values())
 
 
-def test_one_split_beats_nothing():
-    assert not is_clear_lead(
-        [{"rival": 0.5, "own": 0.0, "test_rows": 20, "training_rows": 80}], "rival", "own"
-    )
+def test_a_gain_is_positive_for_the_better_model_whichever_way_its_metric_runs():
+    y = np.random.default_rng(0).normal(size=N)
+    judge = Judge(target_of(Numbers, y), np.zeros(N, int), None)
+    good, poor = (pd.DataFrame({"prediction": share * y}) for share in (0.8, 0.2))
+    for name in ("r2", "rmse", "mae"):
+        gain = judge.gain(good, poor, name)
+        assert 0 < gain["low"] < gain["value"] < gain["high"]
+        assert judge.gain(poor, good, name)["high"] == pytest.approx(-gain["low"])
+    assert judge.gain(good, poor, "mae")["value"] == pytest.approx(0.6 * np.abs(y).mean())
 
 
 @pytest.fixture

@@ -82,7 +82,7 @@ def error_sentence(estimate: Estimate, kind: type[Target]) -> str:
     scoring = estimate["scoring"]
     blind = baseline_name(scoring, EVALUATIONS[kind.measured_as].baseline_name)
     return (
-        f"{capitalised(error_name(scoring))} on held-out rows: {estimate['error']:.3f} (SD "
+        f"{capitalised(error_name(scoring))} to expect on new rows: {estimate['error']:.3f} (SD "
         f"{estimate['error_sd']:.3f} over {counted(len(estimate['folds']), 'outer fold')}), against "
         f"{estimate['all_features_error']:.3f} for all columns and {estimate['majority_error']:.3f} for "
         f"{blind}."

@@ -61,7 +61,7 @@ def _standard_errors(problem: Problem, masks: Masks, errors: Floats, is_hurried:
     return (problem.scorer if splits is own else trainer.scorer_on(splits)).standard_errors(masks)
 
 
-def describe_table(problem: Problem) -> dict[str, Any]:
+def describe_table(problem: Problem, stated_task: str | None) -> dict[str, Any]:
     """The fields of a `TableRecord`."""
     data, target = problem.data, problem.data.target
     return {
@@ -70,7 +70,7 @@ def describe_table(problem: Problem) -> dict[str, Any]:
             "features": len(problem.feature_names),
             "missing_cells": int(problem.gaps.counts.sum()),
             "classes": len(target.class_names or ()) or None,
-            "task": target.task,
+            **({"task": stated_task} if stated_task else {}),
             **target.facts(),
             **_describe_sampling(data),
         },

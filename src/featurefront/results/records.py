@@ -49,7 +49,7 @@ class TableSummary(TypedDict):
     features: Positive
     missing_cells: Count
     classes: Positive | None
-    task: NotRequired[str]
+    task: NotRequired[str]  # if it was stated, and not left to the learner
     events: NotRequired[Count]
     horizon: NotRequired[Finite]
     effective_rows: NotRequired[Finite]  # if the rows have weights

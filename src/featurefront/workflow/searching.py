@@ -115,7 +115,7 @@ def _recorded(plan: Plan, whole: Problem, running: Search, final: Problem, is_pa
     if final.scorer.has_signal is not None:  # it knows what the data cannot tell apart, with no resampling
         rules["auto"] = "sufficient"
     result = Result(
-        **describe_table(whole),
+        **describe_table(whole, plan.task),
         front=front,
         exact=running.is_exact and sample is None,
         partial=is_partial,

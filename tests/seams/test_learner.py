@@ -1,17 +1,16 @@
-"""A learner and a pick rule from outside the package, which is not changed for them."""
+"""A learner from outside the package, which is not changed for it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import NearestCentroid
 
-from featurefront import InputError, ParetoSelector, SelectionProblem, assess, load_result
+from featurefront import InputError, Notice, ParetoSelector, SelectionProblem, assess, load_result
 from featurefront.learners import catalog
 from featurefront.learners.estimators import learner as estimators
 from featurefront.learners.learner import Learner, Predictor, Scorer
-from featurefront.picking import rules
 from featurefront.store import checkpoint
 
 import samples
@@ -116,41 +115,18 @@ def test_it_resumes_with_its_own_state(cut_short, tmp_path, monkeypatch):
 
 def test_the_scores_of_another_revision_are_not_reused(cut_short, tmp_path, monkeypatch):
     monkeypatch.setattr(Toy, "revision", 2)
-    with pytest.raises(InputError, match="learner's revision was 1 and is now 2"):
-        cut_short.fit(X, y, checkpoint=tmp_path)
-
-
-def test_a_later_parameter_counts_as_its_default(cut_short, tmp_path):
-    class Later(ParetoSelector):
-        new = 1
-
-        def get_params(self, deep=True):
-            return super().get_params(deep) | {"new": self.new}
-
-    later = Later(**cut_short.get_params(deep=False))
-    assert len(later.fit(X, y, checkpoint=tmp_path).front_)
-    later.new = 2
-    with pytest.raises(InputError, match="new was 1 and is now 2"):
-        later.fit(X, y, checkpoint=tmp_path)
+    monkeypatch.setattr(CentroidScorer, "error", lambda self, mask, train, test: 0.9 - mask.sum() / 10)
+    with pytest.warns(Notice, match="scored under other rules"):
+        front = cut_short.fit(X, y, checkpoint=tmp_path).front_
+    assert front["error"].tolist() == pytest.approx(0.9 - front["n_features"] / 10)
 
 
 @pytest.mark.slow
 def test_a_changed_default_leaves_a_stored_model_as_it_was(tmp_path, monkeypatch):
     selector = ParetoSelector("logistic_regression", cv=2, max_features=1).fit(X, y)
-    selector.save(tmp_path)
+    selector.save(tmp_path, report=False)
     changed = estimators.ESTIMATORS["logistic_regression"]._replace(parameters={"C": 1e-3})
     monkeypatch.setitem(estimators.ESTIMATORS, "logistic_regression", changed)
     np.testing.assert_allclose(
         load_result(tmp_path).model().predict_proba(X), selector.model_.predict_proba(X)
     )
-
-
-def test_a_rule_is_one_entry_and_an_unknown_one_is_an_error(tmp_path, monkeypatch):
-    selector = ParetoSelector(pick="best", random_state=0).fit(X, y)
-    with pytest.raises(InputError, match="pick must be one of"):
-        rules.choose(replace(selector.result_), "least")
-    least = rules.Rule("the first row", lambda front, _: (front.to_dict("records")[0], "It is first."))
-    monkeypatch.setitem(rules.RULES, "least", least)
-    selector.choose("least").save(tmp_path)
-    assert load_result(tmp_path).picked["features"] == selector.front_["features"][0]
-    assert "takes the first row" in (tmp_path / "report.html").read_text()
