@@ -1,7 +1,9 @@
 from functools import cache
 
 import pytest
+from export.engines import database, opened, postgres_socket  # noqa: F401
 from export.examples import REAL, SEEDED, real, seeded
+from report.test_browser import browser  # noqa: F401
 
 
 @pytest.fixture(scope="session")

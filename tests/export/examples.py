@@ -1,5 +1,6 @@
 """Models with rows to predict: made up from a seed, or fitted on real tables."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,11 @@ from featurefront import ParetoClassifier, ParetoRegressor, ParetoSurvival, read
 from featurefront.exporting.card import Card, card_of
 from featurefront.findings.notices import noticing
 from featurefront.learners.fitted import FittedModel
+from featurefront.model.formula import formula_of
+from featurefront.model.inputs import Input
+from featurefront.model.links import Baseline, Identity, Logit, ProportionalHazards, Softmax
+from featurefront.model.model import Model
+from featurefront.model.terms import MainEffect
 
 AWKWARD = ["O'Brien", 'a"b', "=1+1", "</script><!--", "x\n-- */ y", "<r>&amp;</r>", "ff_1", "@ %s ?\\"]
 WORDS = [*AWKWARD, "Mild", "mild", " padded ", "a*", "a?c", "~", ">5", "two  gaps", "Éa", "Straße", "True"]
@@ -16,17 +22,11 @@ OTHER_WORDS = ["MILD", " Mild\t", "padded", "\xa0PADDED\n", "abc", "A*", "*", "t
 OTHER_WORDS += ["ÉA", "éa", "STRASSE", "1", "TRUE", "false", "o'brien", "6", "unheard of"]
 CODES = ["0", "02", "1", "2.5", "-3", "7", "007", "10", "100"]
 KINDS = {
-    "two": {"task": "classes", "classes": ["=no", "O'yes"], "positive": "O'yes", "cutoff": None},
-    "cutoff": {"task": "classes", "classes": [1, 2], "positive": 1, "cutoff": 0.3},
-    "more": {"task": "classes", "classes": sorted(AWKWARD[:5])},
-    "numbers": {"task": "numbers", "classes": None},
-    "survival": {
-        "task": "survival",
-        "classes": None,
-        "baseline": {"times": [1.0, 2.0, 5.0], "hazards": [0.01, 0.4, 0.9], "follow_up": 6.0},
-        "horizon": 3.0,
-        "drifts": [],
-    },
+    "two": ("classes", Logit(("=no", "O'yes"), "O'yes")),
+    "cutoff": ("classes", Logit((1, 2), 1, cutoff=0.3)),
+    "more": ("classes", Softmax(tuple(sorted(AWKWARD[:5])))),
+    "numbers": ("numbers", Identity()),
+    "survival": ("survival", ProportionalHazards(Baseline((1.0, 2.0, 5.0), (0.01, 0.4, 0.9), 6.0), 3.0, ())),
 }
 SEEDED = [f"{kind}-{seed}" for kind in KINDS for seed in range(2)]
 REAL = ["hmeq", "penguins", "automobile", "pbc"]
@@ -38,12 +38,12 @@ class Example(NamedTuple):
 
     @property
     def model(self):
-        return FittedModel.of_formula(self.card.formula, self.card.target, self.card.columns)
+        return FittedModel.of_formula(formula_of(self.card.model), self.card.target, self.card.columns)
 
     @property
     def expected(self):
-        formula, model = self.card.formula, self.model
-        if formula["task"] != "classes":
+        formula, model = self.model.formula, self.model
+        if not formula["classes"]:
             return (model.predict_risk if "horizon" in formula else model.predict)(self.rows)[:, None]
         shares = model.predict_proba(self.rows)
         return shares[:, model.classes_ == formula["positive"]] if "positive" in formula else shares
@@ -51,6 +51,12 @@ class Example(NamedTuple):
     @property
     def classes(self):
         return [str(each) for each in self.model.predict(self.rows)]
+
+    def with_model(self, **changes):
+        return self._replace(card=replace(self.card, model=replace(self.card.model, **changes)))
+
+    def with_only(self, term, rows):
+        return self.with_model(inputs=term.inputs, terms=(term,))._replace(rows=rows)
 
     def records(self):
         """As Python's own values, with None for a gap."""
@@ -70,11 +76,18 @@ def seeded(name, n_rows=60):
         feature = [*AWKWARD, "select", "Ünï"][len(terms)]
         values = rng.normal(0, 0.5, (n_outputs, len(knots) + len(levels) + 2))
         values[:, :2] *= size
+        kind = "date" if is_date else "number" if len(knots) else "level"
         terms.append(
-            {"feature": feature, "is_date": is_date, "knots": [*map(float, knots)], "levels": list(levels)}
-            | {"values": values[:, :-2].tolist(), "gap": values[:, -1].tolist()}
-            | {"unseen": values[:, -2].tolist(), "shares": [0.0] * (values.shape[1] - 2)}
-            | {"gap_share": 0.1, "spread": 1.0, "absence": 0.0}
+            MainEffect(
+                inputs=(Input(feature, kind, tuple(levels), gap_share=0.1),),
+                knots=tuple(map(float, knots)),
+                values=tuple(map(tuple, values[:, :-2].tolist())),
+                gap=tuple(values[:, -1].tolist()),
+                unseen=tuple(values[:, -2].tolist()),
+                shares=(0.0,) * (values.shape[1] - 2),
+                spread=1.0,
+                absence=0.0,
+            )
         )
         column = pd.Series(cells).take(rng.permutation(n_rows) % len(cells)).reset_index(drop=True)
         rows[feature] = column.where((rng.random(n_rows) > 0.1) & (column.index != 3))
@@ -91,8 +104,9 @@ def seeded(name, n_rows=60):
     add([*many[::-37], "LEVEL NUMBER 499", "another"], levels=many)
     seconds = [*rng.integers(-2e9, 5e9, 30), 951782400, 951868800, 4107542400]  # and around leap days
     add(pd.to_datetime(seconds, unit="s"), np.sort(rng.uniform(-1e9, 4.5e9, 6)), is_date=True)
-    formula = KINDS[kind] | {"intercept": rng.normal(size=n_outputs).tolist(), "terms": terms}
-    card = Card(formula, "</title>\n=y'", list(rows), 100, "a score", {}, {}, ["=1+1\n</p><b>"])
+    (task, link), intercept = KINDS[kind], tuple(rng.normal(size=n_outputs).tolist())
+    model = Model(task, tuple(term.input for term in terms), intercept, tuple(terms), link)
+    card = Card(model, "</title>\n=y'", list(rows), 100, {}, {}, ["=1+1\n</p><b>"])
     return Example(card, pd.DataFrame(rows))
 
 

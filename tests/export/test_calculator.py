@@ -1,66 +1,27 @@
 """The calculator in headless Chromium."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
-import pytest
+from export.engines import FILL, calculated
 from export.examples import AWKWARD, seeded
-from report.test_browser import browser, texts  # noqa: F401
-
-from featurefront.exporting.calculator import render
-from featurefront.tables.preparation import encode_levels
-
-FILL = """
-return arguments[0].map((row) => {
-  document.querySelectorAll(".field").forEach((field, place) => {
-    field.querySelector(".gap input").checked = row[place] === null;
-    field.querySelector(".value").value = row[place] ?? "";
-  });
-  document.querySelector("form").dispatchEvent(new Event("input"));
-  const [prediction, verdict] = document.querySelectorAll("#prediction, #verdict");
-  return [prediction.dataset.values, verdict.textContent];
-});"""
-
-
-@pytest.fixture
-def opened(browser, tmp_path):  # noqa: F811
-    def open_page(card, width=1100):
-        (path := tmp_path / "model.html").write_text(render(card), encoding="utf-8")
-        screen = {"width": width, "height": 640, "deviceScaleFactor": 1, "mobile": False}
-        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
-        browser.execute_cdp_cmd("Emulation.setTimezoneOverride", {"timezoneId": "Asia/Kolkata"})
-        browser.get(path.as_uri())
-        return browser
-
-    yield open_page
-    assert browser.get_log("browser") == []  # which a blocked request would be in, too
-
-
-def entries(term, column):
-    """What a user would type or choose."""
-    if not term["knots"]:
-        choices = [None, *map(str, range(len(term["levels"]))), "other"]
-        return [choices[code] for code in encode_levels(column, term["levels"])]
-    typed = column.dt.strftime("%Y-%m-%d") if term["is_date"] else column.astype(object).map(str)
-    return typed.astype(object).where(column.notna(), None).tolist()
+from report.test_browser import texts
 
 
 def test_it_predicts_as_python_does(opened, example):
     days = {name: column.dt.normalize() for name, column in example.rows.select_dtypes("datetime").items()}
     example = example._replace(rows=example.rows.assign(**days))
-    columns = [entries(term, example.rows[term["feature"]]) for term in example.card.formula["terms"]]
-    found = opened(example.card).execute_script(FILL, list(zip(*columns, strict=True)))
-    example.check([json.loads(values) for values, _ in found])
-    if example.card.classes:
-        assert [verdict.partition(": ")[2] for _, verdict in found] == example.classes
+    outputs, verdicts = calculated(opened(example.card), example)
+    example.check(outputs)
+    if example.card.model.classes:
+        assert [verdict.partition(": ")[2] for verdict in verdicts] == example.classes
 
 
 def test_a_time_of_day_is_universal_time(opened):
     example = seeded("numbers-0")
-    term = example.card.formula["terms"][-1]
-    term["knots"] = [86400.0 * place for place in range(6)]
-    example.card.formula["terms"][:] = [term]
-    example = example._replace(rows=example.rows[:1].assign(select="1970-01-02T03:04:05"))
+    term = replace(example.card.model.terms[-1], knots=tuple(86400.0 * place for place in range(6)))
+    example = example.with_only(term, example.rows[:1].assign(select="1970-01-02T03:04:05"))
     example.check([json.loads(opened(example.card).execute_script(FILL, [["1970-01-02T03:04:05"]])[0][0])])
 
 

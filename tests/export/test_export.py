@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from export.examples import seeded
+from export.engines import ported
+from export.examples import KINDS, seeded
 
 from featurefront import (
     InputError,
@@ -50,8 +51,32 @@ def text_of(path):
 def test_json_loads_back_and_predicts_the_same(example, tmp_path):
     (path := tmp_path / "model.json").write_text(document.render(example.card))
     with noticing(silent=True):
-        example.check(document.predictions_of(load_model(path), example.rows))
+        example.check(load_model(path).additive.outputs(example.rows).T)
         assert list(load_model(path).predict(example.rows)) == list(example.model.predict(example.rows))
+
+
+def test_a_port_of_the_computation_predicts_the_same(example):
+    example.check(list(ported(example)))
+
+
+def test_the_rules_spell_out_the_link():
+    def rule(name):
+        return json.loads(document.render(seeded(name).card))["rules"]["prediction"]
+
+    assert rule("numbers-0") == "prediction = score"
+    assert rule("two-0") == "prediction = 1 / (1 + exp(-score))"
+    assert rule("survival-0") == "prediction = 1 - exp(-0.4 * exp(score))"
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_file_of_version_1_predicts_the_same(kind, tmp_path):
+    example = seeded(f"{kind}-0")
+    stored = json.loads(document.render(example.card)) | {"format_version": 1}
+    del stored["computation"], stored["formula"]["link"], stored["formula"]["inputs"]
+    for term in stored["formula"]["terms"]:
+        del term["kind"], term["features"]
+    (path := tmp_path / "model.json").write_text(json.dumps(stored))
+    assert load_model(path).additive == example.card.model
 
 
 @pytest.mark.slow
@@ -61,9 +86,14 @@ def test_json_loads_back_and_predicts_the_same(example, tmp_path):
         (lambda own: own["formula"]["intercept"].__setitem__(0, 0.123), "answers of its test cases"),
         (lambda own: own["formula"]["terms"][0]["knots"].reverse(), "do not agree"),
         (lambda own: own["formula"].update(task="counts"), "damaged"),
+        (lambda own: own["formula"].update(task="numbers"), "damaged"),
+        (lambda own: own["formula"].update(link="identity"), "do not agree"),
+        (lambda own: own["formula"]["terms"][0].update(kind="spline"), "do not agree"),
+        (lambda own: own["formula"]["inputs"][3]["levels"].reverse(), "do not agree"),
+        (lambda own: own["formula"]["inputs"].pop(), "do not agree"),
         (lambda own: own["tests"][0]["prediction"].clear(), "damaged"),
         (lambda own: own["tests"].clear(), "tests is malformed"),
-        (lambda own: own.update(format_version=2), "Upgrade featurefront"),
+        (lambda own: own.update(format_version=3), "Upgrade featurefront"),
         (lambda own: own.pop("format"), "not an exported model"),
     ],
 )

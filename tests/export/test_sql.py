@@ -1,95 +1,55 @@
 """The query in SQLite, DuckDB, and a PostgreSQL of the tests' own."""
 
-import os
-import shutil
 import sqlite3
-import subprocess
-import tempfile
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
-import duckdb
+import numpy as np
 import pandas as pd
-import psycopg
 import pytest
-from export.examples import Example, seeded
+from export.engines import queried
+from export.examples import seeded
 
 from featurefront import InputError
 from featurefront.exporting.sql import render
-
-TYPES = {"f": "DOUBLE PRECISION", "i": "INTEGER", "b": "BOOLEAN", "M": "TIMESTAMP", "O": "TEXT"}
-
-
-@pytest.fixture(scope="session")
-def postgres_socket():
-    found = [shutil.which("initdb"), *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))]
-    if not any(found):
-        pytest.skip("PostgreSQL is not installed")
-    programs = Path(next(filter(None, found))).resolve().parent
-    user = "nobody" if os.geteuid() == 0 else None  # the server refuses to run as root
-    with tempfile.TemporaryDirectory() as folder:  # short, as a socket's path must be
-
-        def call(program, *arguments):
-            command = [programs / program, "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, timeout=120)
-
-        if user:
-            shutil.chown(folder, user)
-        call("initdb", "-U", "test", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-        settings = f"-k {folder} -p 5432 -c listen_addresses='' -c fsync=off -c jit=off"
-        call("pg_ctl", "start", "-w", "-l", "log", "-o", settings)
-        try:
-            yield folder
-        finally:
-            call("pg_ctl", "stop", "-m", "immediate")
-
-
-@pytest.fixture(params=["sqlite", "duckdb", pytest.param("postgres", marks=pytest.mark.slow)])
-def database(request):
-    if request.param == "postgres":
-        socket = request.getfixturevalue("postgres_socket")
-        connection = psycopg.connect(host=socket, port=5432, user="test", dbname="postgres", autocommit=True)
-    elif request.param == "duckdb":
-        connection = duckdb.connect(config={"threads": 1})
-    else:
-        connection = sqlite3.connect(":memory:")
-    with closing(connection):
-        yield connection
-
-
-def queried(database, example, types=None, records=None):
-    """The names of the columns, and the rows."""
-    kinds = {name: TYPES[dtype.kind] for name, dtype in example.rows.dtypes.items()} | (types or {})
-    columns = ", ".join('"' + name.replace('"', '""') + f'" {kind}' for name, kind in kinds.items())
-    cursor, mark = database.cursor(), "%s" if isinstance(database, psycopg.Connection) else "?"
-    cursor.execute(f"CREATE TEMP TABLE input (id INTEGER, {columns})")
-    rows = [
-        [str(cell) if isinstance(cell, pd.Timestamp) else cell for cell in row]
-        for row in records or example.records()
-    ]
-    values = ", ".join(f"({place}{f', {mark}' * len(kinds)})" for place in range(len(rows)))
-    cursor.execute(f"INSERT INTO input VALUES {values}", [cell for row in rows for cell in row])
-    cursor.execute(render(example.card).replace("\nSELECT\n", "\nSELECT id,\n", 1))  # as its comment says
-    return [column[0] for column in cursor.description[1:]], [row[1:] for row in sorted(cursor.fetchall())]
+from featurefront.model.links import Log, Softmax
 
 
 def alone(place, cells):
     """One term of a made-up model."""
-    card = seeded("numbers-0").card
-    term = card.formula["terms"][place] | {"feature": "x"}
-    return Example(replace(card, formula=card.formula | {"terms": [term]}), pd.DataFrame({"x": cells}))
+    example = seeded("numbers-0")
+    term = example.card.model.terms[place]
+    return example.with_only(term.with_inputs((replace(term.input, name="x"),)), pd.DataFrame({"x": cells}))
 
 
 @pytest.mark.slow
 def test_it_predicts_as_python_does(database, example):
     names, rows = queried(database, example)
-    card, has_cutoff = example.card, bool(example.card.formula.get("cutoff"))
-    outputs = [f"probability_{name}" for name in card.classes] if len(card.classes) > 2 else ["prediction"]
-    assert names == outputs + ["predicted_class"] * has_cutoff
+    model = example.card.model
+    outputs = [f"probability_{name}" for name in model.classes] if len(model.classes) > 2 else ["prediction"]
+    assert names == ([*outputs, "predicted_class"] if model.cutoff else outputs)
     example.check([row[: len(outputs)] for row in rows])
-    if has_cutoff:
+    if model.cutoff:
         assert [row[-1] for row in rows] == example.classes
+
+
+def test_the_query_grows_no_faster_than_the_classes():
+    def length(n_classes):
+        example = alone(1, [])
+        (term,) = example.card.model.terms
+        wide = replace(
+            term, **{name: getattr(term, name) * n_classes for name in ("values", "gap", "unseen")}
+        )
+        link = Softmax(tuple(range(n_classes)))
+        return len(render(example.with_model(terms=(wide,), intercept=(0.0,) * n_classes, link=link).card))
+
+    assert length(200) < 11 * length(20)
+
+
+def test_a_log_link_cannot_overflow(database):
+    example = seeded("numbers-1").with_model(link=Log())
+    assert np.abs(example.card.model.scores(example.rows)).max() > 750
+    np.testing.assert_allclose(queried(database, example)[1], example.expected, rtol=1e-9)
 
 
 @pytest.mark.parametrize("place", [2, 4], ids=["number", "level"])
@@ -130,13 +90,15 @@ def test_an_absent_column_is_an_error():
 
 
 def test_no_event_by_the_horizon_is_no_risk(database):
-    card, rows = seeded("survival-0")
-    example = Example(replace(card, formula=card.formula | {"horizon": 0.5}), rows)
+    example = seeded("survival-0")
+    example = example.with_model(link=replace(example.card.model.link, horizon=0.5))
     assert set(queried(database, example)[1]) == {(0,)}
 
 
 def test_nul_is_refused():
-    card = alone(3, []).card
-    card.formula["terms"][0]["levels"][0] = "a\0b"
+    example = alone(3, [])
+    (term,) = example.card.model.terms
+    spoilt = replace(term.input, levels=("a\0b", *term.input.levels[1:]))
+    card = example.with_only(term.with_inputs((spoilt,)), example.rows).card
     with pytest.raises(InputError, match="NUL"):
         render(card)

@@ -15,7 +15,8 @@ from featurefront.learners.additive.fitting import fit_terms
 from featurefront.learners.additive.reference import Reference
 from featurefront.learners.additive.scoring import WIDTH, Quadratic
 from featurefront.learners.fitted import FittedModel
-from featurefront.learners.formula import is_coherent
+from featurefront.model.formula import is_coherent
+from featurefront.store.upgrades import _formula_2
 from featurefront.targets.classes import Classes
 from featurefront.targets.numbers import Numbers
 
@@ -57,8 +58,8 @@ def test_the_final_fit_is_that_of_scikit_learn(n_classes, n_rows, is_weighted, m
     twin = LogisticRegression(C=1 / 3, tol=1e-10, solver="newton-cg") if n_classes else Ridge(3.0)
     twin.fit(matrix, y, weights * weights.sum() / (weights @ weights))
     scores = likelihood.origin + likelihood.unit * (matrix @ fit.coefficients.T + fit.intercept)
-    own = target.respond(scores.T).T if n_classes else scores[:, 0]
-    expected = twin.predict_proba(matrix) if n_classes else twin.predict(matrix)
+    own = target.link().apply(scores.T).T
+    expected = twin.predict_proba(matrix)[:, -own.shape[1] :] if n_classes else twin.predict(matrix)[:, None]
     # On a tall table the solver stops well within the standard errors.
     np.testing.assert_allclose(own, expected, atol=1e-5 if n_rows < 1000 else 4e-3)
 
@@ -132,11 +133,10 @@ def test_gaps_are_counted_as_by_pandas(n_rows, is_weighted, shares):
 def test_a_formula_gives_the_values_worked_by_hand(classes):
     dose = {"feature": "dose", "knots": [0, 10, 30], "levels": [], "values": [[-1, 1, 2]], "gap": [0.25]}
     ward = {"feature": "ward", "knots": [], "levels": ["a", "b"], "values": [[0.5, -2]], "gap": [3]}
-    terms = [term | {"is_date": False, "unseen": [-0.125]} for term in (dose, ward)]
-    task = "classes" if classes else "numbers"
-    model = FittedModel.of_formula(
-        {"task": task, "classes": classes, "intercept": [1], "terms": terms}, "y", []
-    )
+    rest = {"is_date": False, "unseen": [-0.125], "gap_share": 0.0, "spread": 1.0, "absence": 0.0}
+    terms = [term | rest | {"shares": [0.0] * len(term["values"][0])} for term in (dose, ward)]
+    formula = {"task": "classes" if classes else "numbers", "classes": classes, "positive": "yes"}
+    model = FittedModel.of_formula(_formula_2(formula | {"intercept": [1], "terms": terms}), "y", [])
     X = pd.DataFrame({"ward": ["a", "b", None, "new", "b"], "dose": [2.5, 20, -99, 1e9, None]})
     sums = [1 - 0.5 + 0.5, 1 + 1.5 - 2, 1 - 1 + 3, 1 + 2 - 0.125, 1 + 0.25 - 2]
     if classes:

@@ -96,7 +96,8 @@ def _predictions(
 
     target, found = model.target, evaluation_of(model.target).predictions(model, frame)
     values = target.classes[found["prediction"].to_numpy(int)] if target.class_names else found["prediction"]
-    columns = {target.prediction_name: _without_needless_decimals(pd.Series(values))} if predicts else {}
+    title = "predicted_log_hazard" if "risk" in found else f"predicted_{target.name}"
+    columns = {title: _without_needless_decimals(pd.Series(values))} if predicts else {}
     if not gives_probabilities:
         return columns
     if found.shape[1] == 1:

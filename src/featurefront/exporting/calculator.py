@@ -3,6 +3,7 @@
 import jinja2
 
 from featurefront.exporting.card import UNMEASURED, Card
+from featurefront.exporting.steps import computation_of
 
 _LONG_SPAN = 60 * 86400  # in a shorter one, a date's field asks for the time of day too
 
@@ -16,17 +17,24 @@ def render(card: Card) -> str:
         lstrip_blocks=True,
     )
     environment.filters["visible"] = _visible
-    terms = card.formula["terms"]
-    model = {
-        "intercept": card.formula["intercept"],
-        "terms": [term | {"range": card.range_of(term) if term["knots"] else None} for term in terms],
-        "classes": card.classes,
-        "positive": card.positive,
+    model = card.model
+    inputs = [
+        {"name": each.name, "kind": each.kind, "had_gaps": each.gap_share > 0}
+        | {"range": None if each.kind == "level" else card.range_of(each)}
+        for each in model.inputs
+    ]
+    for_script = {
+        **computation_of(model),
+        "inputs": inputs,
+        "intercept": model.intercept,
+        "spread": max(term.spread for term in model.terms),
+        "classes": model.classes,
+        "positive": model.positive,
         "threshold": card.threshold,
-        "hazard": card.hazard,
+        "gives_probabilities": card.gives_probabilities,
     }
     return environment.get_template("calculator.html").render(
-        card=card, model=model, unmeasured=UNMEASURED, long_span=_LONG_SPAN
+        card=card, for_script=for_script, unmeasured=UNMEASURED, long_span=_LONG_SPAN
     )
 
 

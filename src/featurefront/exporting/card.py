@@ -2,75 +2,65 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from featurefront import __version__
 from featurefront.audit.shifts import TrainingProfile
 from featurefront.findings.registry import in_words
-from featurefront.learners.formula import Formula, Term, hazard_by
 from featurefront.messages import InputError, counted
 from featurefront.metrics.measures import MEANINGS
-from featurefront.present.performance import number, scale_of, span
+from featurefront.model.expressions import knots_in
+from featurefront.model.formula import model_of
+from featurefront.model.inputs import Input
+from featurefront.model.model import Model
+from featurefront.present.performance import number, span
 from featurefront.results.cautions import cautions
 from featurefront.results.records import Interval
 from featurefront.results.result import Result
-from featurefront.tables.frames import level_name
 
 UNMEASURED = "Its performance has not been measured."
 
 
 @dataclass(frozen=True)
 class Card:
-    formula: Formula
+    model: Model
     target: str
     columns: list[str]
     rows: int
-    scale: str  # what the terms add up to
     profile: TrainingProfile
     metrics: dict[str, Interval]
     cautions: list[str]
 
     @property
-    def classes(self) -> list[str]:
-        return [level_name(each) for each in self.formula["classes"] or ()]
-
-    @property
-    def n_outputs(self) -> int:
-        return len(self.formula["intercept"])
-
-    @property
     def outputs(self) -> list[str]:
         """The names of the predicted columns."""
-        return [f"probability_{name}" for name in self.classes] if self.n_outputs > 1 else ["prediction"]
+        classes = self.model.classes
+        return [f"probability_{name}" for name in classes] if len(classes) > 2 else ["prediction"]
 
     @property
-    def positive(self) -> int | None:
-        """Its place among two classes."""
-        classes = self.formula["classes"] or []
-        return classes.index(self.formula["positive"]) if len(classes) == 2 else None
+    def gives_probabilities(self) -> bool:
+        return bool(self.model.classes) or self.model.horizon is not None
 
     @property
     def threshold(self) -> tuple[str, float]:
         """The comparison that gives the positive class. With no cutoff, a tie goes to the first class."""
-        cutoff = self.formula.get("cutoff")
-        return ">=" if cutoff or self.positive == 0 else ">", cutoff or 0.5
+        return ">=" if self.model.cutoff or self.model.positive == 0 else ">", self.model.cutoff or 0.5
 
     @property
-    def hazard(self) -> float | None:
-        """For survival, that of a score of 0 by the horizon."""
-        return hazard_by(self.formula, self.formula["horizon"]) if "baseline" in self.formula else None
+    def scale(self) -> str:
+        """What the terms add up to."""
+        return self.model.link.scale(self.target)
 
     @property
     def title(self) -> str:
-        if self.hazard is not None:
-            return f"Risk of the event by {self.target} = {self.formula['horizon']:,.10g}"
-        if self.positive is not None:
-            return f"Probability that {self.target} is {self.classes[self.positive]}"
-        return f"Probability of each class of {self.target}" if self.classes else f"Predicted {self.target}"
+        model = self.model
+        if model.horizon is not None:
+            return f"Risk of the event by {self.target} = {model.horizon:,.10g}"
+        if model.positive is not None:
+            return f"Probability that {self.target} is {model.classes[model.positive]}"
+        return f"Probability of each class of {self.target}" if model.classes else f"Predicted {self.target}"
 
     @property
     def origin(self) -> str:
-        features = counted(len(self.formula["terms"]), "feature")
+        features = counted(len(self.model.inputs), "feature")
         return f"A model of {features}, fitted on {counted(self.rows, 'row')} by featurefront {__version__}."
 
     def performance(self) -> list[tuple[str, str, str, str]]:
@@ -80,18 +70,22 @@ class Card:
             for name, each in self.metrics.items()
         ]
 
-    def range_of(self, term: Term) -> tuple[float, float]:
+    def knots_of(self, feature: Input) -> list[float]:
+        terms = zip(self.model.terms, self.model.tree.terms, strict=True)
+        return knots_in((node for term, adds in terms if feature in term.inputs for node in adds), feature)
+
+    def range_of(self, feature: Input) -> tuple[float, float]:
         """Of a number or a date in training, rounded outwards."""
-        own = self.profile.get(term["feature"])
-        ends = (own and own["quantiles"]) or term["knots"]
+        own = self.profile.get(feature.name)
+        ends = (own and own["quantiles"]) or self.knots_of(feature)
         return ends[0], ends[-1]
 
-    def expects(self, term: Term) -> str:
+    def expects(self, feature: Input) -> str:
         """What training had in a column."""
-        if not term["knots"]:
-            return counted(len(term["levels"]), "level")
+        if feature.kind == "level":
+            return counted(len(feature.levels), "level")
         return " to ".join(
-            date_text(end)[:10] if term["is_date"] else f"{end:.10g}" for end in self.range_of(term)
+            feature.spell(end) if feature.kind == "date" else f"{end:.10g}" for end in self.range_of(feature)
         )
 
 
@@ -104,25 +98,11 @@ def card_of(result: Result) -> Card:
         )
     profile = result.training_profile()
     return Card(
-        formula=result.formula,
+        model=model_of(result.formula),
         target=result.target,
         columns=result.feature_names,
         rows=result.data["rows"],
-        scale=scale_of(result),
         profile={name: profile[name] for name in result.picked["features"] if name in profile},
         metrics=result.estimate.get("metrics", {}) if result.estimate else {},
         cautions=[in_words(caution, with_remedy=False) for caution in cautions(result)],
     )
-
-
-def date_text(seconds: float) -> str:
-    return str(np.datetime64(round(seconds), "s"))
-
-
-def slopes_of(knots: list[float], values: list[float]) -> list[float]:
-    """From each knot on. Halved, so that the range of the largest floats does not overflow.
-
-    >>> slopes_of([0, 2, 3], [1, 2, 0])
-    [0.5, -2.0, 0.0]
-    """
-    return [*(np.diff(np.divide(values, 2)) / np.diff(np.divide(knots, 2))).tolist(), 0.0]

@@ -2,26 +2,32 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 import numpy as np
 import pandas as pd
 from msgspec import Meta
 
-from featurefront.arrays import Finite, Floats
+from featurefront.arrays import Finite
 from featurefront.audit.shifts import TrainingProfile
-from featurefront.exporting.card import Card, date_text
+from featurefront.exporting import steps
+from featurefront.exporting.card import Card
 from featurefront.learners.fitted import FittedModel
-from featurefront.learners.formula import Formula, Term, features_of, is_coherent
 from featurefront.messages import InputError
+from featurefront.model.formula import Formula, features_of, formula_of, is_coherent, model_of
+from featurefront.model.inputs import Input
+from featurefront.model.notation import Notation, names_in
 from featurefront.results.records import Interval
 from featurefront.store.files import checked, json_text, parse_json, read_versioned, reading
+from featurefront.store.upgrades import EXPORTED_MODEL_STEPS, upgraded, version_of
+from featurefront.tables.frames import as_frame
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = version_of(EXPORTED_MODEL_STEPS)
 _TOLERANCE = 1e-9
-_STOPS = (0.0, 0.15, 0.35, 0.5, 0.65, 0.85, 1.0)  # of the way along a term's knots or levels
+_STOPS = (0.0, 0.15, 0.35, 0.5, 0.65, 0.85, 1.0)  # of the way along an input's knots or levels
 _RULES = {
-    "score": "For each output, the intercept plus what each term adds.",
+    "score": "Each score is its intercept plus what each term adds. The rules for a number, a date, a level "
+    "and a gap are those of a term of the kind `main_effect`. For any other, see `computation`.",
     "number": "Interpolate linearly between the knots. Beyond an outer knot, take its value.",
     "date": "A number: the seconds since 1970-01-01 00:00 UTC.",
     "level": "Take the level that is spelt the same. Failing that, for a number, the only level that reads "
@@ -29,12 +35,13 @@ _RULES = {
     "1 and false is 0.",
     "unseen": "Any other level adds the term's `unseen`.",
     "gap": "A value that was not recorded adds the term's `gap`.",
+    "computation": steps.RULE,
 }
 
 Cell = Finite | str | None
 
 
-class Input(TypedDict):
+class Field(TypedDict):
     kind: Literal["number", "date", "level"]
     unit: str
     range: list[Finite]  # in training; none for levels
@@ -51,10 +58,11 @@ class Document(TypedDict):
     title: str
     origin: str
     target: str
-    inputs: dict[str, Input]
+    inputs: dict[str, Field]
     outputs: list[str]
     rules: dict[str, str]
     formula: Formula
+    computation: NotRequired[steps.Computation]  # for ports; `load_model` reads the formula
     metrics: dict[str, Interval]
     cautions: list[str]
     tests: Annotated[list[Case], Meta(min_length=1)]
@@ -63,22 +71,21 @@ class Document(TypedDict):
 
 
 def render(card: Card) -> str:
-    terms = card.formula["terms"]
-    cells = {term["feature"]: _test_cells(term) for term in terms}
+    model = card.model
+    cells = {each.name: _test_cells(card, each) for each in model.inputs}
     rows = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
-    answers = predictions_of(
-        FittedModel.of_formula(card.formula, card.target, card.columns), pd.DataFrame(rows)
-    )
+    answers = model.outputs(as_frame(pd.DataFrame(rows))).T
     document = Document(
         format="featurefront model",
         format_version=FORMAT_VERSION,
         title=card.title,
         origin=card.origin,
         target=card.target,
-        inputs={term["feature"]: _input(card, term) for term in terms},
+        inputs={each.name: _field(card, each) for each in model.inputs},
         outputs=card.outputs,
-        rules=_RULES | {"prediction": _link(card)},
-        formula=card.formula,
+        rules=_RULES | {"prediction": _link_rule(card)},
+        formula=formula_of(model),
+        computation=steps.computation_of(model),
         metrics=card.metrics,
         cautions=card.cautions,
         tests=[Case(input=row, prediction=own) for row, own in zip(rows, answers.tolist(), strict=True)],
@@ -98,7 +105,9 @@ def load_model(file: str | PathLike[str]) -> FittedModel:
         kind = parse_json(path.read_bytes()).get("format")
     if kind != "featurefront model":
         raise InputError(f"{path} is not an exported model. Write one with featurefront export.")
-    document = checked(read_versioned(path, FORMAT_VERSION), Document, path)
+    stored = read_versioned(path, FORMAT_VERSION)
+    with reading(path):
+        document = checked(upgraded(stored, stored["format_version"], EXPORTED_MODEL_STEPS), Document, path)
     formula, tests, profile = document["formula"], document["tests"], document["profile"]
     if not (
         is_coherent(formula)
@@ -110,7 +119,7 @@ def load_model(file: str | PathLike[str]) -> FittedModel:
         raise InputError(f"{path} is damaged: its parts do not agree.")
     with reading(path):
         model = FittedModel.of_formula(formula, document["target"], document["columns"])
-        found = predictions_of(model, pd.DataFrame([case["input"] for case in tests]))
+        found = model_of(formula).outputs(model.columns_of(pd.DataFrame([case["input"] for case in tests]))).T
         expected = np.reshape([case["prediction"] for case in tests], found.shape)
     if not np.allclose(found, expected, _TOLERANCE, _TOLERANCE):
         raise InputError(f"{path} is damaged: its model does not give the answers of its test cases.")
@@ -118,38 +127,34 @@ def load_model(file: str | PathLike[str]) -> FittedModel:
     return model
 
 
-def predictions_of(model: FittedModel, rows: pd.DataFrame) -> Floats:
-    """What every export computes: a column for each of a card's `outputs`."""
-    assert model.formula
-    if classes := model.formula["classes"]:
-        shares = model.predict_proba(rows)
-        return shares[:, [classes.index(model.formula["positive"])]] if len(classes) == 2 else shares
-    return (model.predict_risk(rows) if "baseline" in model.formula else model.predict(rows))[:, None]
+def _field(card: Card, feature: Input) -> Field:
+    if feature.kind == "level":
+        return Field(kind="level", unit="", range=[])
+    unit = "seconds since 1970" if feature.kind == "date" else "as in the training table"
+    return Field(kind=feature.kind, unit=unit, range=list(card.range_of(feature)))
 
 
-def _input(card: Card, term: Term) -> Input:
-    if not term["knots"]:
-        return Input(kind="level", unit="", range=[])
-    if term["is_date"]:
-        return Input(kind="date", unit="seconds since 1970", range=list(card.range_of(term)))
-    return Input(kind="number", unit="as in the training table", range=list(card.range_of(term)))
+def _link_rule(card: Card) -> str:
+    """As in "prediction = 1 / (1 + exp(-score))"."""
+    _, scores, outputs = card.model.tree
+    names = names_in([*scores, *outputs])
+    notation = Notation(names)
+    known = names_in(scores)
+    lines = [f"{name} = {notation.define(node)}" for node, name in names.items() if node not in known]
+    lines += [f"{name} = {notation.write(node)}" for name, node in zip(card.outputs, outputs, strict=True)]
+    return "; ".join(lines)
 
 
-def _link(card: Card) -> str:
-    if card.hazard is not None:
-        return f"1 - exp(-{card.hazard!r} * exp(score)), with the baseline's hazard by the horizon."
-    if card.positive is not None:
-        return "1 / (1 + exp(-score)), the probability of the positive class."
-    return "For each class, exp(score) over the sum of exp(score)." if card.classes else "The score."
-
-
-def _test_cells(term: Term) -> list[Cell]:
-    """Made from the term alone: along it, off both its ends or in other spellings, and a gap."""
-    if knots := term["knots"]:
-        margin = knots[-1] / 10 - knots[0] / 10 or 1
-        along = np.interp(_STOPS, np.linspace(0, 1, len(knots)), np.divide(knots, 2)) * 2
-        numbers = np.nan_to_num([*along, knots[0] - margin, knots[-1] + margin]).tolist()
-        return [*(map(date_text, numbers) if term["is_date"] else numbers), None]
-    levels = term["levels"] or ["a level"]
-    named = [levels[round(stop * (len(levels) - 1))] for stop in _STOPS]
-    return [*named, f" {levels[0].swapcase()} ", "a level that training did not have", None]
+def _test_cells(card: Card, feature: Input) -> list[Cell]:
+    """Made from the model alone: along the input, off both its ends or in other spellings, and a gap."""
+    if feature.kind == "level":
+        levels = feature.levels or ["a level"]
+        named = [levels[round(stop * (len(levels) - 1))] for stop in _STOPS]
+        return [*named, f" {levels[0].swapcase()} ", "a level that training did not have", None]
+    knots = card.knots_of(feature)
+    margin = knots[-1] / 10 - knots[0] / 10 or 1
+    along = np.interp(_STOPS, np.linspace(0, 1, len(knots)), np.divide(knots, 2)) * 2
+    numbers = np.nan_to_num([*along, knots[0] - margin, knots[-1] + margin]).tolist()
+    if feature.kind == "date":
+        return [*(str(np.datetime64(round(seconds), "s")) for seconds in numbers), None]
+    return [*numbers, None]

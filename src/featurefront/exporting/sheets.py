@@ -1,13 +1,16 @@
 """The sheets of a workbook that hold no formula: the terms, their spellings, and what the model is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from xlsxwriter.utility import xl_range_abs
 
-from featurefront.exporting.card import UNMEASURED, Card, slopes_of
+from featurefront.exporting.card import UNMEASURED, Card
 from featurefront.exporting.spellings import PADDING, number_places, text_places
-from featurefront.learners.formula import Term
+from featurefront.model.expressions import Curve, Lookup, Table
+from featurefront.model.inputs import Input
+from featurefront.model.terms import ANY_OTHER, NOT_RECORDED
 
 HEADER = {"bold": True, "font_color": "white", "bg_color": "#52606D", "text_wrap": True, "valign": "vcenter"}
 DATE = {"num_format": "yyyy-mm-dd"}
@@ -56,35 +59,44 @@ class Sheet:
         return Block(self.cells.name, self.n_rows - len(rows), self.n_rows - 1)
 
 
-def in_sheet_units(term: Term, value: float) -> float:
+def in_sheet_units(feature: Input, value: float) -> float:
     """A sheet counts dates in days, from the end of 1899."""
-    return value / 86400 + 25569 if term["is_date"] else value
+    return value / 86400 + 25569 if feature.kind == "date" else value
 
 
-def add_term(sheet: Sheet, term: Term) -> Block:
-    """Its columns are the feature, the place, the value, what each output adds, and their slopes.
+def add_tables(sheet: Sheet, title: str, tables: Mapping[int, Table], n_scores: int) -> Block:
+    """Tables of the same knots or levels, side by side, each in the columns of its score.
 
-    The first row is an unseen level's, if the term has levels, and the last a gap's.
+    The columns are the title, the place, the knot or level, the values, and the slopes.
+    The first row is an unseen level's, if there are levels, and the last a gap's.
     """
-    knots = [in_sheet_units(term, knot) for knot in term["knots"]]
-    columns = [*term["values"], *(slopes_of(knots, values) for values in term["values"] if knots)]
-    rows: list[Sequence[Any]] = [] if knots else [("(any other)", *term["unseen"])]
-    rows += [*zip(knots or term["levels"], *columns, strict=True), ("(not recorded)", *term["gap"])]
+    first = next(iter(tables.values()))
+    knots = [in_sheet_units(first.input, knot) for knot in first.knots] if isinstance(first, Curve) else []
+    cells = [*(knots or (ANY_OTHER, *first.input.levels)), NOT_RECORDED]
+    columns: dict[int, Sequence[Any]] = {1: range(1, len(cells) + 1), 2: cells}
+    for score, table in tables.items():
+        if isinstance(table, Curve):
+            columns[3 + score] = [*table.values, table.gap]
+            columns[3 + n_scores + score] = replace(table, knots=knots).slopes
+        elif isinstance(table, Lookup):
+            columns[3 + score] = [table.unseen, *table.values, table.gap]
     sheet.add([[]])
-    block = sheet.add([[None, place, *row] for place, row in enumerate(rows, start=1)], {"align": "right"})
-    sheet.put(block.first, 0, term["feature"], {"bold": True})
-    for row, knot in enumerate(knots if term["is_date"] else (), start=block.first):
-        sheet.put(row, 2, knot, DATE)
+    block = sheet.add([[]] * len(cells))
+    sheet.put(block.first, 0, title, {"bold": True})
+    for column, values in columns.items():
+        style = DATE if column == 2 and first.input.kind == "date" else {}
+        for row, value in enumerate(values, start=block.first):
+            sheet.put(row, column, value, style | {"align": "right"})
     return block
 
 
-def add_spellings(sheet: Sheet, term: Term) -> tuple[Block, Block]:
+def add_spellings(sheet: Sheet, levels: Sequence[str]) -> tuple[Block, Block]:
     """Of text and of numbers. Their columns are the level's place, the key, and the key as TRIM leaves it."""
     texts = [
         (place, key, " ".join(filter(None, key.translate(_SPACES).split(" "))))
-        for key, place in text_places(term["levels"]).items()
+        for key, place in text_places(levels).items()
     ]
-    numbers = [(place, key) for key, place in number_places(term["levels"]).items()]
+    numbers = [(place, key) for key, place in number_places(levels).items()]
     return sheet.add(texts or [(0,)]), sheet.add(numbers or [(0,)])
 
 
@@ -125,8 +137,8 @@ def describe(sheet: Sheet, card: Card, n_rows: int) -> None:
         paragraph(UNMEASURED, bg_color="#FFF6D6")
     heading("What the model has seen")
     sheet.add([["Column", "Kind", "Not recorded", "Values"]], HEADER)
-    for term in card.formula["terms"]:
-        kind = "date" if term["is_date"] else "number" if term["knots"] else "category"
-        seen = ", ".join(term["levels"]) if 0 < len(term["levels"]) <= 8 else card.expects(term)
-        sheet.add([[term["feature"], kind, f"{term['gap_share']:.1%}", seen]], lined)
+    for each in card.model.inputs:
+        kind = "category" if each.kind == "level" else each.kind
+        seen = ", ".join(each.levels) if 0 < len(each.levels) <= 8 else card.expects(each)
+        sheet.add([[each.name, kind, f"{each.gap_share:.1%}", seen]], lined)
     sheet.cells.ignore_errors({"number_stored_as_text": f"A1:D{sheet.n_rows}"})

@@ -1,10 +1,10 @@
-"""The other forms of a term's levels, as tables for a format that cannot fold text as Python does.
+"""The other forms of an input's levels, as tables for a format that cannot fold text as Python does.
 
 Python's own matching decides each entry. A place counts the levels from 1.
 """
 
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,12 +16,12 @@ PADDING = " \t\n\r\xa0"
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
-def places_of(values: Iterable[Any], levels: list[str]) -> list[int]:
+def places_of(values: Iterable[Any], levels: Sequence[str]) -> list[int]:
     """0 for an unseen level."""
-    return list((encode_levels(pd.Series(list(values)), levels) % (len(levels) + 1)).tolist())
+    return list((encode_levels(pd.Series(list(values)), list(levels)) % (len(levels) + 1)).tolist())
 
 
-def text_places(levels: list[str]) -> dict[str, int]:
+def text_places(levels: Sequence[str]) -> dict[str, int]:
     """By what is left of a cell without padding and in lower case, even if only ASCII is lowered.
 
     >>> text_places(["No ", "True", "É"])
@@ -36,7 +36,7 @@ def text_places(levels: list[str]) -> dict[str, int]:
     return {key: place for key, place in zip(ordered, places, strict=True) if place}
 
 
-def number_places(levels: list[str]) -> dict[float, int]:
+def number_places(levels: Sequence[str]) -> dict[float, int]:
     """By the value of a cell that holds a number.
 
     >>> number_places(["02", "False", "x"])

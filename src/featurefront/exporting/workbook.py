@@ -1,32 +1,26 @@
 """A model as a workbook: type or paste rows, and live formulas predict them."""
 
 import io
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
 
 from featurefront.exporting.card import Card
-from featurefront.exporting.sheets import (
-    DATE,
-    HEADER,
-    Block,
-    Sheet,
-    add_spellings,
-    add_term,
-    describe,
-    in_sheet_units,
-)
-from featurefront.exporting.spellings import PADDING, places_of
-from featurefront.learners.formula import Term
+from featurefront.exporting.cells import Formulas, Grid, grid_of, levels_in, place_formula, write_tables
+from featurefront.exporting.sheets import DATE, HEADER, Block, Sheet, describe, in_sheet_units
 from featurefront.messages import InputError
+from featurefront.model.expressions import Node
+from featurefront.model.notation import names_in
 
-_MOST_ROWS, _MOST_FORMULAS, _MOST_COLUMNS = 1000, 200_000, 16_384
+_MOST_ROWS, _MOST_FORMULAS, _MOST_COLUMNS, _LONGEST_FORMULA = 1000, 200_000, 16_384, 8192
 _USUAL, _GAP, _UNUSUAL, _WRONG = range(4)  # the states of a cell
 _LINED = {"border": 1, "border_color": "#DDE2E8"}
 _ANSWER = _LINED | {"bg_color": "#FFF4EC", "bold": True, "align": "center"}
 _WORKING = {"font_color": "#52606D", "num_format": "+#,##0.000;-#,##0.000;0"}
+
+Key = TypeVar("Key")
 
 
 class _Column(NamedTuple):
@@ -39,11 +33,20 @@ class _Column(NamedTuple):
 class _Layout:
     """Where the groups of columns are on the sheet Predict."""
 
-    def __init__(self, card: Card) -> None:
-        n_terms, n_outputs = len(card.formula["terms"]), card.n_outputs
-        sizes = {"label": 1, "inputs": n_terms, "outputs": n_outputs, "class": bool(card.classes), "note": 1}
-        sizes |= {"adds": n_terms * n_outputs, "scores": n_outputs}
-        sizes |= {"used": 1, "places": n_terms, "states": n_terms}  # hidden
+    def __init__(self, card: Card, n_grids: int) -> None:
+        model, (_, scores, outputs) = card.model, card.model.tree
+        self.steps = {
+            node: name for node, name in names_in([*scores, *outputs]).items() if node not in scores
+        }
+        sizes = {"label": 1, "inputs": len(model.inputs), "outputs": len(outputs)}
+        sizes |= {"class": 1 if model.classes else 0, "note": 1}
+        sizes |= {"adds": len(model.terms) * len(scores), "scores": len(scores)}
+        sizes |= {
+            "used": 1,
+            "steps": len(self.steps),
+            "places": n_grids,
+            "states": len(model.inputs),
+        }  # hidden
         self.groups, self.width = {}, 0
         for name, size in sizes.items():
             self.groups[name] = range(self.width, self.width + size)
@@ -52,52 +55,63 @@ class _Layout:
     def cell(self, group: str, place: int = 0) -> str:
         return f"${xl_col_to_name(self.groups[group][place])}@"
 
+    def cells(self, group: str, keys: Iterable[Key]) -> dict[Key, str]:
+        return {key: self.cell(group, place) for place, key in enumerate(keys)}
+
     def span(self, group: str, first: int = 0, last: int = -1) -> str:
         return f"{self.cell(group, first)}:{self.cell(group, last)}"
 
 
 def render(card: Card) -> bytes:
-    at, stream = _Layout(card), io.BytesIO()
-    if at.width > _MOST_COLUMNS:
-        raise InputError("This model has too many terms and classes for a sheet. Use another format.")
-    n_rows = min(_MOST_ROWS, _MOST_FORMULAS // at.width)
+    model, (_, scores, _), stream = card.model, card.model.tree, io.BytesIO()
     with Workbook(stream, {"in_memory": True}) as book:
         rows, about = Sheet(book, "Predict"), Sheet(book, "About", [26, 12, 20, 66])
-        model = Sheet(book, "Model", [26, 7, 24, *[20] * 2 * card.n_outputs])
+        tables = Sheet(book, "Model", [26, 7, 24, *[20] * 2 * len(scores)])
         spellings = Sheet(book, "Spellings")
         spellings.cells.hide()
-        describe(about, card, n_rows)
         about.cells.activate()  # what is predicted, and the cautions, are read first
-        names = [f" for {name}" for name in card.classes] if card.n_outputs > 1 else [""]
-        titles = [title + name for title in ("Adds", "Slope from here") for name in names]
-        model.add([["Feature", "Place", "Value", *titles]], HEADER | {"align": "center"})
-        model.cells.freeze_panes(1, 0)
-        intercept = model.add([["Intercept", None, None, *card.formula["intercept"]]], {"bold": True})
-        classes = spellings.add([[name] for name in card.classes])
-        tables = [add_term(model, term) for term in card.formula["terms"]]
-        columns = [*_answers(card, at, classes), *_working(card, at, intercept, tables, spellings)]
+        titles = [title + ending for title in ("Adds", "Slope from here") for ending in _endings(card)]
+        tables.add([["Feature", "Place", "Value", *titles]], HEADER | {"align": "center"})
+        tables.cells.freeze_panes(1, 0)
+        intercept = tables.add([["Intercept", None, None, *model.intercept]], {"bold": True})
+        written = write_tables(tables, model)
+        blocks = {grid_of(table): where.block for table, where in written.items()}
+        at = _Layout(card, len(blocks))
+        names: dict[Node, str] = {**at.cells("scores", scores), **at.cells("steps", at.steps)}
+        inputs, places = at.cells("inputs", model.features), at.cells("places", blocks)
+        formulas = Formulas(names, inputs, places, written, len(scores))
+        columns = [
+            *_answers(card, at, formulas, spellings.add([[name] for name in model.classes])),
+            *_sums(card, at, formulas, intercept),
+            *_hidden(card, at, formulas, blocks, spellings),
+        ]
+        if at.width > _MOST_COLUMNS or any(len(each.formula) > _LONGEST_FORMULA for each in columns):
+            raise InputError("This model has too many terms and classes for a sheet. Use another format.")
+        n_rows = min(_MOST_ROWS, _MOST_FORMULAS // at.width)
+        describe(about, card, n_rows)
         _write_formulas(rows, at, columns, n_rows)
-        _write_inputs(rows, card, at, tables, n_rows)
+        _write_inputs(rows, card, at, blocks, n_rows)
     return stream.getvalue()
 
 
-def _answers(card: Card, at: _Layout, classes: Block) -> list[_Column]:
-    score, scores, outputs = at.cell("scores"), at.span("scores"), at.span("outputs")
-    if card.n_outputs > 1:
-        total = f"SUMPRODUCT(EXP({scores}-MAX({scores})))"
-        formulas = [f"EXP({at.cell('scores', k)}-MAX({scores}))/{total}" for k in range(card.n_outputs)]
-    elif card.hazard is not None:
-        formulas = [f"1-EXP(-MIN(600,{card.hazard:.17G}*EXP(MAX(-600,MIN(500,{score})))))"]
-    else:
-        formulas = [f"1/(1+EXP(MAX(-600,MIN(600,-{score}))))" if card.classes else score]
-    is_share = card.classes or card.hazard is not None
-    style = _ANSWER | {"num_format": "0.0%" if is_share else "General"}
-    columns = [_Column(name, own, style, 18) for name, own in zip(card.outputs, formulas, strict=True)]
-    if card.classes:
+def _endings(card: Card) -> list[str]:
+    """Of the titles of each score's columns."""
+    names = card.model.link.score_names
+    return [f" for {name}" for name in names] if len(names) > 1 else [""]
+
+
+def _answers(card: Card, at: _Layout, formulas: Formulas, classes: Block) -> list[_Column]:
+    model, outputs = card.model, at.span("outputs")
+    style = _ANSWER | {"num_format": "0.0%" if card.gives_probabilities else "General"}
+    columns = [
+        _Column(name, formulas.write(node), style, 18)
+        for name, node in zip(card.outputs, model.tree.outputs, strict=True)
+    ]
+    if model.classes:
         place = f"MATCH(MAX({outputs}),{outputs},0)"
-        if card.positive is not None:
+        if model.positive is not None:
             sign, cutoff = card.threshold
-            place = f"IF({at.cell('outputs')}{sign}{cutoff:.17G},{card.positive + 1},{2 - card.positive})"
+            place = f"IF({at.cell('outputs')}{sign}{cutoff:.17G},{model.positive + 1},{2 - model.positive})"
         columns.append(_Column("predicted_class", f"INDEX({classes.column(0)},{place})", _ANSWER, 17))
     states, names = at.span("states"), at.span("inputs").replace("@", "$1")
     note = f'IF(COUNTIF({states},{_GAP})>0,COUNTIF({states},{_GAP})&" not recorded","")'
@@ -106,64 +120,40 @@ def _answers(card: Card, at: _Layout, classes: Block) -> list[_Column]:
     return [*columns, _Column("Note", note, _LINED, 34)]
 
 
-def _working(
-    card: Card, at: _Layout, intercept: Block, tables: Sequence[Block], spellings: Sheet
+def _sums(card: Card, at: _Layout, formulas: Formulas, intercept: Block) -> list[_Column]:
+    """What each term adds to each score, and then the scores."""
+    terms, adds, scores = card.model.terms, [], []
+    for score, ending in enumerate(_endings(card)):
+        for term, nodes in zip(terms, card.model.tree.terms, strict=True):
+            verb = "adds" if len(term.inputs) == 1 else "add"
+            adds.append(_Column(f"{term.name} {verb}{ending}", formulas.write(nodes[score])))
+        own = at.span("adds", score * len(terms), (score + 1) * len(terms) - 1)
+        scores.append(_Column(f"Score{ending}", f"{intercept.column(3 + score)}+SUM({own})"))
+    return [*adds, *scores]
+
+
+def _hidden(
+    card: Card, at: _Layout, formulas: Formulas, blocks: Mapping[Grid, Block], spellings: Sheet
 ) -> list[_Column]:
-    terms, adds, scores, places, states = card.formula["terms"], [], [], [], []
-    for output in range(card.n_outputs):
-        suffix = f" for {card.classes[output]}" if card.n_outputs > 1 else ""
-        for number, (term, table) in enumerate(zip(terms, tables, strict=True)):
-            cell, place = at.cell("inputs", number), at.cell("places", number)
-            value = f"INDEX({table.column(3 + output)},{place})"
-            if term["knots"]:
-                slope = f"N(INDEX({table.column(3 + card.n_outputs + output)},{place}))"
-                value += f"+{slope}*MAX(0,N({cell})-N(INDEX({table.column(2)},{place})))"
-            adds.append(_Column(f"{term['feature']} adds{suffix}", value))
-        own = at.span("adds", output * len(terms), (output + 1) * len(terms) - 1)
-        scores.append(_Column(f"Score{suffix}", f"{intercept.column(3 + output)}+SUM({own})"))
-    for number, (term, table) in enumerate(zip(terms, tables, strict=True)):
-        cell, place = at.cell("inputs", number), at.cell("places", number)
-        if term["knots"]:
-            low, high = (in_sheet_units(term, end) for end in card.range_of(term))
-            found, is_unusual = _knot(cell, table), f"OR(N({cell})<{low:.15G},N({cell})>{high:.15G})"
-        else:
-            found, is_unusual = _level(cell, term, table, spellings), f"{place}=1"
-        state = f'IF(ISERROR({place}),{_WRONG},IF({cell}="",{_GAP},IF({is_unusual},{_UNUSUAL},{_USUAL})))'
-        places.append(_Column(f"Place {number + 1}", f'IF({cell}="",{table.last - table.first + 1},{found})'))
-        states.append(_Column(f"State {number + 1}", state))
     # An empty row above a filled one is a case with nothing recorded.
     below = f"{at.cell('label')}:{at.cell('inputs', -1).replace('@', '$1048576')}"
-    return [*adds, *scores, _Column("In use", f"COUNTA({below})>0"), *places, *states]
-
-
-def _knot(cell: str, table: Block) -> str:
-    """The place of the last knot up to the cell, or of the first. Text is an error."""
-    knots = table._replace(last=table.last - 1).column(2)
-    return f"IF(OR(ISNUMBER({cell}),ISLOGICAL({cell})),MAX(1,SUMPRODUCT(--({knots}<=N({cell})))),NA())"
-
-
-def _level(cell: str, term: Term, table: Block, spellings: Sheet) -> str:
-    """The place of the cell's level. MATCH and COUNTIF would ignore case, and take * and ? for wildcards."""
-    if not term["levels"]:
-        return "1"
-    texts, numbers = add_spellings(spellings, term)
-    levels, spaced = _levels_in(table), cell
-    for blank in PADDING[1:]:
-        character = f"CHAR({ord(blank)})" if blank.isascii() else f'"{blank}"'
-        spaced = f'SUBSTITUTE({spaced},{character}," ")'
-    exact = f"SUMPRODUCT(EXACT({levels.column(2)},{cell})*({levels.column(1)}-1))"
-    # TRIM also closes up the spaces inside, so the key must be found in the cell as it is, too.
-    is_folded = (
-        f"EXACT({texts.column(2)},LOWER(TRIM({spaced})))*ISNUMBER(FIND({texts.column(1)},LOWER({cell})))"
-    )
-    text = f"IF({exact}>0,{exact},SUMPRODUCT({is_folded}*{texts.column(0)}))"
-    number = f"SUMPRODUCT(({numbers.column(1)}={cell})*{numbers.column(0)})"
-    true, false = places_of([True, False], term["levels"])
-    return f"1+IF(ISLOGICAL({cell}),IF({cell},{true},{false}),IF(ISNUMBER({cell}),{number},{text}))"
-
-
-def _levels_in(table: Block) -> Block:
-    return table._replace(first=table.first + 1, last=table.last - 1)
+    columns = [_Column("In use", f"COUNTA({below})>0")]
+    columns += [_Column(name, formulas.define(node)) for node, name in at.steps.items()]
+    inputs = {each.name: each for each in card.model.inputs}
+    for number, ((name, _), block) in enumerate(blocks.items(), start=1):
+        formula = place_formula(formulas.inputs[name], inputs[name], block, spellings)
+        columns.append(_Column(f"Place {number}", formula))
+    places = {name: cell for (name, _), cell in formulas.places.items()}  # any one of an input's will do
+    for number, (name, feature) in enumerate(inputs.items(), start=1):
+        cell, place = formulas.inputs[name], places[name]
+        if feature.kind == "level":
+            is_unusual = f"{place}=1"
+        else:
+            low, high = (in_sheet_units(feature, end) for end in card.range_of(feature))
+            is_unusual = f"OR(N({cell})<{low:.15G},N({cell})>{high:.15G})"
+        state = f'IF(ISERROR({place}),{_WRONG},IF({cell}="",{_GAP},IF({is_unusual},{_UNUSUAL},{_USUAL})))'
+        columns.append(_Column(f"State {number}", state))
+    return columns
 
 
 def _write_formulas(sheet: Sheet, at: _Layout, columns: Sequence[_Column], n_rows: int) -> None:
@@ -178,29 +168,30 @@ def _write_formulas(sheet: Sheet, at: _Layout, columns: Sequence[_Column], n_row
             sheet.cells.write_formula(row, place, formula.replace("@", str(row + 1)), style, "")
 
 
-def _write_inputs(sheet: Sheet, card: Card, at: _Layout, tables: Sequence[Block], n_rows: int) -> None:
+def _write_inputs(sheet: Sheet, card: Card, at: _Layout, blocks: Mapping[Grid, Block], n_rows: int) -> None:
     cells, blue = sheet.cells, HEADER | {"bg_color": "#0072B2", "align": "center"}
     sheet.put(0, 0, "Case (optional)", blue)
     cells.set_column(0, 0, 12)
     for row in range(1, n_rows + 1):
         sheet.put(row, 0, None, _LINED | {"num_format": "@"})
-    for place, term, table in zip(at.groups["inputs"], card.formula["terms"], tables, strict=True):
-        sheet.put(0, place, term["feature"], blue)
-        cells.set_column(place, place, min(28, 3 + max(9, *map(len, [term["feature"], *term["levels"]]))))
-        # As text, or a level such as 01 or 1-2 would be changed as it is typed.
-        style = DATE if term["is_date"] else {} if term["knots"] else {"num_format": "@"}
+    for place, feature in zip(at.groups["inputs"], card.model.inputs, strict=True):
+        sheet.put(0, place, feature.name, blue)
+        cells.set_column(place, place, min(28, 3 + max(9, *map(len, [feature.name, *feature.levels]))))
+        # Levels as text, or one such as 01 or 1-2 would be changed as it is typed.
+        style = {"number": {}, "date": DATE, "level": {"num_format": "@"}}[feature.kind]
         for row in range(1, n_rows + 1):
             sheet.put(row, place, None, _LINED | {"align": "center"} | style)
-        hint = f"Seen: {card.expects(term)}. Leave it empty if it was not recorded."
+        hint = f"Seen: {card.expects(feature)}. Leave it empty if it was not recorded."
         check: dict[str, Any] = {"validate": "any", "input_message": hint}
-        if term["levels"]:
-            check |= {"validate": "list", "source": f"={_levels_in(table).column(2)}", "show_error": False}
+        if feature.levels:
+            levels = levels_in(blocks[feature.name, ()]).column(2)
+            check |= {"validate": "list", "source": f"={levels}", "show_error": False}
         cells.data_validation(1, place, n_rows, place, check)
     state = f"{xl_col_to_name(at.groups['states'].start)}2"
     for value, colour in ((_UNUSUAL, "#FFE98A"), (_WRONG, "#F8B4AD")):
         rule = {"type": "formula", "criteria": f"={state}={value}"}
         cells.conditional_format(
-            1, 1, n_rows, len(tables), rule | {"format": sheet.format({"bg_color": colour})}
+            1, 1, n_rows, len(card.model.inputs), rule | {"format": sheet.format({"bg_color": colour})}
         )
     for place in at.groups["outputs"]:
         cells.data_validation(0, place, n_rows, place, {"validate": "any", "input_message": card.title[:250]})

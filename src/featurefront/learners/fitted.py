@@ -17,14 +17,32 @@ from sklearn.utils.validation import check_is_fitted
 from featurefront.arrays import Floats
 from featurefront.audit.boxes import Boxes, without_blanks
 from featurefront.audit.shifts import TrainingProfile, profile_of, report_shifts
-from featurefront.learners.formula import Formula, features_of, hazard_by, target_of
 from featurefront.learners.learner import Learner, Predictor, Training
-from featurefront.learners.terms import Additive, term_values
 from featurefront.messages import InputError
 from featurefront.metrics.catalog import evaluation_of
-from featurefront.tables.frames import as_frame, has_names, level_name, match_columns
+from featurefront.model.formula import Formula, formula_of, model_of
+from featurefront.model.links import ProportionalHazards
+from featurefront.model.model import Model
+from featurefront.tables.frames import as_frame, has_names, match_columns
+from featurefront.targets.catalog import target_of
+from featurefront.targets.classes import Classes
 from featurefront.targets.survival import check_horizon
 from featurefront.targets.target import Target
+
+
+class AdditivePredictor(Predictor):
+    additive: Model
+
+    def __init__(self, model: Model) -> None:
+        self.additive, self.has_probabilities = model, bool(model.classes)
+
+    def predict(self, frame: pd.DataFrame) -> NDArray[Any]:
+        """The mean; for survival the score, which holds at every horizon."""
+        model = self.additive
+        return (model.outputs(frame) if model.horizon is None else model.scores(frame))[0]
+
+    def predict_proba(self, frame: pd.DataFrame) -> Floats:
+        return self.additive.probabilities(frame).T
 
 
 class FittedModel(BaseEstimator):
@@ -35,9 +53,8 @@ class FittedModel(BaseEstimator):
     """
 
     title = "the model"  # in messages
-    profile: TrainingProfile | None = (
-        None  # of the training rows; with one, new rows that differ get a notice
-    )
+    # Of the training rows. With one, new rows that differ get a notice.
+    profile: TrainingProfile | None = None
 
     has_probabilities = False
     _has_decisions = False
@@ -73,9 +90,10 @@ class FittedModel(BaseEstimator):
         **options: Any,
     ) -> Self:
         """Without its learner, it cannot be fitted again."""
-        target = target_of(formula, target_name)
-        model = cls(learner, target, features_of(formula), list(columns), **options)
-        return model._adopt(Additive(formula), target)
+        additive = model_of(formula)
+        target = target_of(additive, target_name)
+        model = cls(learner, target, additive.features, list(columns), **options)
+        return model._adopt(AdditivePredictor(additive), target)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit the same learner on the same features of these rows. There is no new search."""
@@ -111,7 +129,7 @@ class FittedModel(BaseEstimator):
         return self._adopt(learner.fit(training, mask, self.n_jobs), target)
 
     def _adopt(self, predictor: Predictor, target: Target) -> Self:
-        if target.has_cutoff and not predictor.has_probabilities:
+        if _has_cutoff(target) and not predictor.has_probabilities:
             raise InputError("A cutoff needs probabilities, and this estimator gives none.")
         self._predictor, self.target = predictor, target.take(np.empty(0, np.intp))
         self.has_probabilities, self.n_features_in_ = predictor.has_probabilities, len(self.columns)
@@ -133,28 +151,32 @@ class FittedModel(BaseEstimator):
     def with_boxes(self, boxes: Boxes) -> Self:
         """Taking a blank in these columns as unticked. Its formula says so too, for the exports."""
         self.tick_boxes = {name: boxes[name] for name in self._needed if name in boxes}
-        for term in self.formula["terms"] if self.formula else ():
-            if term["feature"] in boxes:
-                term["gap"] = term_values(term, pd.Series([boxes[term["feature"]]]))[:, 0].tolist()
+        if self.tick_boxes and self.additive:
+            self._predictor = AdditivePredictor(self.additive.with_boxes(self.tick_boxes))
         return self
+
+    @property
+    def additive(self) -> Model | None:
+        """The additive or linear model itself, if it is one."""
+        check_is_fitted(self)
+        return self._predictor.additive
 
     @property
     def formula(self) -> Formula | None:
         """The table of terms of an additive or linear model."""
-        check_is_fitted(self)
-        return self._predictor.formula
+        return formula_of(self.additive) if self.additive else None
 
     def predict(self, X: Any) -> NDArray[Any]:
         frame = self.columns_of(X)
         if not len(frame):
             return self.classes_[:0] if self.target.class_names else np.empty(0)
-        if self.decides_by_probability:
+        if isinstance(self.target, Classes) and self.decides_by_probability:
             return self.classes_[self.target.decide(self._predictor.predict_proba(frame))]
         return self._predictor.predict(frame)
 
     @property
     def decides_by_probability(self) -> bool:
-        return self.has_probabilities and bool(self.formula or self.target.has_cutoff)
+        return self.has_probabilities and (self.additive is not None or _has_cutoff(self.target))
 
     @available_if(lambda model: model.has_probabilities)
     def predict_proba(self, X: Any) -> Floats:
@@ -172,22 +194,16 @@ class FittedModel(BaseEstimator):
 
     def contributions(self, X: Any) -> pd.DataFrame:
         """The intercept and the terms, which add up to a row's score; with many classes, to each class's."""
-        if not (formula := self.formula):
+        if not (model := self.additive):
             raise InputError("Only an additive or linear model has contributions.")
-        frame, n_outputs = self.columns_of(X), len(formula["intercept"])
-        parts = {"intercept": np.repeat(np.array(formula["intercept"])[:, None], len(frame), axis=1)}
-        parts |= {
-            f"contribution_{term['feature']}": term_values(term, frame[term["feature"]])
-            for term in formula["terms"]
-        }
-        endings = [f"_{level_name(each)}" for each in formula["classes"] or ()] if n_outputs > 1 else [""]
-        return pd.DataFrame(
-            {
-                name + ending: values[place]
-                for place, ending in enumerate(endings)
-                for name, values in parts.items()
-            }
-        )
+        frame, columns = self.columns_of(X), {}
+        adds = model.contributions(frame)
+        for place, name in enumerate(model.link.score_names):
+            ending = f"_{name}" if len(model.intercept) > 1 else ""
+            columns[f"intercept{ending}"] = np.full(len(frame), model.intercept[place])
+            for term, values in zip(model.terms, adds, strict=True):
+                columns[f"contribution_{term.name}{ending}"] = values[place]
+        return pd.DataFrame(columns)
 
     def with_cutoff(self, cutoff: float | None) -> Self:
         """The same model, deciding at another probability."""
@@ -198,15 +214,19 @@ class FittedModel(BaseEstimator):
 
     def predict_risk(self, X: Any, horizon: float | None = None) -> Floats:
         """For survival, the probability of the event by the horizon."""
-        if not self.formula or "baseline" not in self.formula:
-            raise InputError("Only a survival model has risks by a horizon.")
-        horizon = self.formula["horizon"] if horizon is None else horizon
-        check_horizon(horizon, self.formula["baseline"]["follow_up"])
+        link = self._hazards
+        horizon = link.horizon if horizon is None else horizon
+        check_horizon(horizon, link.baseline.follow_up)
         return self.risk_of(self.predict(X), horizon)
 
     def risk_of(self, scores: Floats, horizon: float) -> Floats:
-        assert self.formula
-        return -np.expm1(-hazard_by(self.formula, horizon) * np.exp(scores.clip(max=500)))
+        return replace(self._hazards, horizon=horizon).apply(scores[None])[0]
+
+    @property
+    def _hazards(self) -> ProportionalHazards:
+        if not (self.additive and isinstance(self.additive.link, ProportionalHazards)):
+            raise InputError("Only a survival model has risks by a horizon.")
+        return self.additive.link
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy; for a regressor, R²; for survival, Harrell's C."""
@@ -238,11 +258,15 @@ class FittedModel(BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.required = True
-        if self.target.task == "classes":
+        if self.target.measured_as == "classes":
             tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
-        elif self.target.task == "numbers":
+        elif self.target.measured_as == "numbers":
             tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
         return tags
 
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
         return f"Model(features={self.features!r})"
+
+
+def _has_cutoff(target: Target) -> bool:
+    return isinstance(target, Classes) and target.cutoff is not None

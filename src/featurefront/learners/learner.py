@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 
 from featurefront.arrays import Floats, Masks, Rows, Split, State
-from featurefront.learners.formula import Formula
 from featurefront.messages import InputError, check_choice
 from featurefront.metrics.scoring import Scoring
+from featurefront.model.model import Model
 from featurefront.tables.preparation import Preparation
 from featurefront.tables.scaling import IMPUTERS, SCALERS, check_step, reads_other_columns
 from featurefront.targets.target import Target
@@ -101,7 +101,7 @@ class Predictor(ABC):
     """A fitted learner. It gets a frame with the columns that it was fitted on."""
 
     has_probabilities = False
-    formula: Formula | None = None
+    additive: Model | None = None  # if it is a sum of terms
 
     @abstractmethod
     def predict(self, frame: pd.DataFrame) -> NDArray[Any]: ...

@@ -34,6 +34,12 @@ class OfNumbers(Evaluation[Numbers]):
     def score(self, y: Any, predicted: NDArray[Any], sample_weight: Floats | None = None) -> float:
         return float(r2_score(y, predicted, sample_weight=sample_weight))
 
+    def predictions_of_responses(self, fitted: Floats) -> pd.DataFrame:
+        """Under a canonical link, the responses are the values less their mean."""
+        likelihood = self.target.likelihood()
+        mean = self.target.link().apply(likelihood.origin + likelihood.unit * likelihood.intercept[:, None])
+        return pd.DataFrame({"prediction": mean.item() + likelihood.unit * fitted[0]})
+
     def measures(self, predictions: pd.DataFrame, folds: Rows) -> dict[str, Measure]:
         observed, predicted = self.target.values.astype(float), predictions["prediction"].to_numpy()
         unit = np.abs(observed).max() or 1.0  # so that no square overflows

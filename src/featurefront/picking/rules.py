@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from featurefront.learners.formula import features_of
 from featurefront.learners.learner import Learner
 from featurefront.messages import InputError, check_choice
+from featurefront.model.formula import features_of
 from featurefront.picking.limits import PickLimits
 from featurefront.results.records import Pick, Subset, with_tuple
 from featurefront.results.result import Result

@@ -1,8 +1,8 @@
 """The sentences about a model's performance, which the terminal and the report share."""
 
-from featurefront.learners.formula import Formula, Term
 from featurefront.messages import counted
 from featurefront.metrics.measures import MEANINGS
+from featurefront.model.formula import model_of
 from featurefront.results.records import Estimate, Interval, SampleSize, Stability, Subset, figure_of
 from featurefront.results.result import Result
 
@@ -93,13 +93,10 @@ def expected(result: Result, limit: str) -> dict[float, Interval]:
     }
 
 
-def strongest_first(formula: Formula) -> list[Term]:
-    return sorted(formula["terms"], key=lambda term: -term["spread"])
-
-
 def scale_of(result: Result) -> str:
     """What the terms add up to."""
-    return result.target_kind.score_name(result.target, result.formula or {})
+    formula = result.formula or next(iter(result.other_formulas), None)
+    return model_of(formula).link.scale(result.target) if formula else "its link"
 
 
 def size_sentence(size: SampleSize) -> str:

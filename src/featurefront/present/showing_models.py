@@ -6,6 +6,7 @@ from rich.table import Table
 
 from featurefront.findings.registry import in_words
 from featurefront.messages import InputError, counted
+from featurefront.model.formula import model_of
 from featurefront.picking.limits import PickLimits
 from featurefront.picking.rules import choose
 from featurefront.present import performance, wording
@@ -24,7 +25,7 @@ def print_model(result: Result) -> None:
     say(" ".join(wording.search_sentences(result)))
     _print_front(result)
     if result.formula:
-        print_terms(result, result.formula)
+        print_terms(model_of(result.formula), result.target)
     if result.estimate and (size := result.estimate.get("sample_size")) and size["rows"] < size["needed"]:
         say(performance.size_sentence(size))
     for caution in cautions(result):

@@ -3,46 +3,51 @@
 import numpy as np
 from rich.table import Table
 
-from featurefront.learners.formula import Formula, Term, cell_names
 from featurefront.messages import counted
-from featurefront.present import performance
-from featurefront.results.result import Result
+from featurefront.model.model import Model
+from featurefront.model.terms import ANY_OTHER, NOT_RECORDED, MainEffect, Term
+from featurefront.present.performance import number
 from featurefront.terminal import plain, say, show_table
 
 _MOST_TERMS, _MOST_CELLS = 5, 4
 
 
-def print_terms(result: Result, formula: Formula) -> None:
-    terms, is_single = performance.strongest_first(formula), len(formula["intercept"]) == 1
-    start = (
-        f" and {performance.number(formula['intercept'][0])}" if is_single and formula["intercept"][0] else ""
-    )
-    say(f"The terms{start} add up to {performance.scale_of(result)}. The strongest come first:")
+def print_terms(model: Model, target: str) -> None:
+    terms, (intercept, *others) = model.strongest_first(), model.intercept
+    start = f" and {number(intercept)}" if intercept and not others else ""
+    say(f"The terms{start} add up to {model.link.scale(target)}. The strongest come first:")
     table = Table(box=None, show_header=False)
     for term in terms[:_MOST_TERMS]:
-        table.add_row(
-            plain(term["feature"], "bold"), plain(_values(term) if is_single else _by_class(term, formula))
-        )
+        cells = _by_class(term, model) if others else _values(term)
+        table.add_row(plain(term.name, "bold"), plain("   ".join(cells)))
     show_table(table)
     if len(terms) > _MOST_TERMS:
         say(f"And {counted(len(terms) - _MOST_TERMS, 'more term')}, which --json and --out have.", "dim")
     say("")
 
 
-def _values(term: Term) -> str:
-    names, values = cell_names(term), term["values"][0]
-    order = np.arange(len(names)) if term["knots"] else np.argsort(values, kind="stable")
-    places = order[np.unique(np.linspace(0, len(names) - 1, _MOST_CELLS).round().astype(int))]
-    pairs = [(names[place], values[place]) for place in places] + [("gap", term["gap"][0])] * (
-        term["gap_share"] > 0
-    )
-    digits = int(np.clip(2 - np.floor(np.log10(max(abs(value) for _, value in pairs) or 1)), 0, 12))
-    return "   ".join(
-        f"{name}: {value:+,.{min(digits, 2) if digits < 4 else digits}f}" for name, value in pairs
-    )
+def _values(term: Term) -> list[str]:
+    """Along a curve. Of any other term, from the least to the most."""
+    cells = [(name, values[0]) for name, values in _cells(term)]
+    if not (isinstance(term, MainEffect) and term.knots):
+        cells.sort(key=lambda cell: cell[1])
+    places = np.linspace(0, len(cells) - 1, _MOST_CELLS).round().tolist()
+    shown = [cell for place, cell in enumerate(cells) if place in places]
+    if isinstance(term, MainEffect) and term.input.gap_share:
+        shown.append(("gap", term.gap[0]))
+    largest = max((abs(value) for _, value in shown), default=0)
+    digits = int(np.clip(2 - np.floor(np.log10(largest or 1)), 0, 12))
+    return [f"{name}: {value:+,.{min(digits, 2) if digits < 4 else digits}f}" for name, value in shown]
 
 
-def _by_class(term: Term, formula: Formula) -> str:
-    names, classes, values = cell_names(term), formula["classes"] or [], np.array(term["values"])
-    places = sorted({0, len(names) - 1}) if term["knots"] else range(min(len(names), 3))
-    return "   ".join(f"{names[place]} favours {classes[values[:, place].argmax()]!r}" for place in places)
+def _by_class(term: Term, model: Model) -> list[str]:
+    cells = _cells(term)
+    if isinstance(term, MainEffect) and term.knots:
+        del cells[1:-1]
+    return [f"{name} favours {model.link.score_names[np.argmax(values)]!r}" for name, values in cells[:3]]
+
+
+def _cells(term: Term) -> list[tuple[str, list[float]]]:
+    """What it adds to each score where its inputs are recorded."""
+    rows = [row for row in term.tabulate() if not {ANY_OTHER, NOT_RECORDED} & set(row[0])]
+    return [(" and ".join(names), values) for names, values in rows]

@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 
 from featurefront.findings.finding import Finding
-from featurefront.learners.formula import Formula, features_of
 from featurefront.metrics.measures import MEANINGS
+from featurefront.model.formula import model_of
+from featurefront.model.links import ProportionalHazards
+from featurefront.model.model import Model
+from featurefront.model.terms import MainEffect
 from featurefront.results.records import Estimate
 from featurefront.results.result import Result
 
@@ -27,9 +30,9 @@ def model_cautions(result: Result) -> Iterator[Finding]:
     elif result.unflagged:
         yield Finding("flags_nobody", facts={"class": result.unflagged})
     if result.formula and result.has_signal is not False:
-        yield from _of_absence(result.formula)
+        yield from _of_absence(model_of(result.formula))
     if result.formula:  # even with no signal, since hazards that cross average to nothing
-        yield from _of_drift(result.formula)
+        yield from _of_drift(model_of(result.formula))
 
 
 def estimate_cautions(estimate: Estimate, trees: str) -> Iterator[Finding]:
@@ -68,15 +71,17 @@ def _of_recall(result: Result, estimate: Estimate) -> Iterator[Finding]:
         yield Finding("finds_few_cases", facts={"class": name, "found": found, "rows": total})
 
 
-def _of_absence(formula: Formula) -> Iterator[Finding]:
-    least = _LEAST_SHARE_OF_THE_SPREAD * max(term["spread"] for term in formula["terms"])
-    strong = [term for term in formula["terms"] if term["spread"] >= least]
-    if absent := tuple(term["feature"] for term in strong if term["absence"] > 0.5):
+def _of_absence(model: Model) -> Iterator[Finding]:
+    least = _LEAST_SHARE_OF_THE_SPREAD * max(term.spread for term in model.terms)
+    strong = [term for term in model.terms if isinstance(term, MainEffect) and term.spread >= least]
+    if absent := tuple(term.name for term in strong if term.absence > 0.5):
         yield Finding("predicts_by_absence", absent)
 
 
-def _of_drift(formula: Formula) -> Iterator[Finding]:
-    drifts = list(zip(features_of(formula), formula.get("drifts", ()), strict=False))
+def _of_drift(model: Model) -> Iterator[Finding]:
+    if not isinstance(model.link, ProportionalHazards):
+        return
+    drifts = list(zip(model.terms, model.link.drifts, strict=False))
     for change, sign in (("fades", -1), ("grows", 1)):
-        if names := tuple(name for name, drift in drifts if sign * drift > 0):
+        if names := tuple(term.name for term, drift in drifts if sign * drift > 0):
             yield Finding("effect_changes", names, {"change": change})

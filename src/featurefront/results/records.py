@@ -7,9 +7,9 @@ from msgspec import Meta
 
 from featurefront.arrays import Finite
 from featurefront.audit.shifts import TrainingProfile
-from featurefront.learners.formula import Formula
 from featurefront.learners.learner import LearnerRecord
 from featurefront.metrics.curves import Curves
+from featurefront.model.formula import Formula
 from featurefront.search.loop import Progress
 
 Share = Annotated[float, Meta(ge=0, le=1)]

@@ -8,11 +8,11 @@ import pandas as pd
 from featurefront.audit.shifts import TrainingProfile, profile_of
 from featurefront.learners.catalog import restore_learner
 from featurefront.learners.fitted import FittedModel
-from featurefront.learners.formula import Formula
 from featurefront.learners.learner import LearnerRecord, Training
 from featurefront.messages import InputError
 from featurefront.metrics import naming
 from featurefront.metrics.catalog import EVALUATIONS
+from featurefront.model.formula import Formula
 from featurefront.parallel import count_jobs
 from featurefront.results import records
 from featurefront.results.records import StoredResult, Subset, with_tuple
@@ -156,7 +156,7 @@ class Result:
                 "another run's, so it cannot predict."
             )
         learner, (frame, target, *_) = restore_learner(self.learner, self.seed), self.training_rows
-        target = target.restored({name: self.settings.get(name) for name in OPTIONS})
+        target = target.with_options(**{name: self.settings.get(name) for name in OPTIONS})
         return FittedModel.fitted(
             learner, Training(frame, target, None), self.picked["features"], n_jobs=count_jobs(-1)
         )

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from featurefront.learners.formula import Formula, features_of, is_coherent
 from featurefront.messages import InputError
+from featurefront.model.formula import Formula, features_of, is_coherent
 from featurefront.present.wording import ENDINGS
 from featurefront.results.records import Estimate, StoredResult
 from featurefront.results.result import FORMAT_VERSION, Result

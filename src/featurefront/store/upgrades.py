@@ -64,6 +64,34 @@ def _result_1(stored: Json) -> Json:
     }
 
 
+def _formula_2(formula: Json) -> Json:
+    """Version 2 has one term for each input, and its link follows from the task."""
+    if formula["classes"]:
+        link = "logit" if len(formula["classes"]) == 2 else "softmax"
+    else:
+        link = "proportional_hazards" if formula["task"] == "survival" else "identity"
+    inputs, terms = [], []
+    for term in formula["terms"]:
+        name, kind = term["feature"], "date" if term["is_date"] else "number"
+        if not term["knots"]:  # even a column of dates, if it was all gaps
+            kind = "level"
+        own = {"levels": term["levels"], "gap_share": term["gap_share"], "blank": None}
+        inputs.append({"name": name, "kind": kind} | own)
+        terms.append(term | {"kind": "main_effect", "features": [name], "is_date": kind == "date"})
+    return formula | {"link": link, "inputs": inputs, "terms": terms}
+
+
+def _result_2(stored: Json) -> Json:
+    return stored | {
+        "formula": stored["formula"] and _formula_2(stored["formula"]),
+        "other_formulas": [_formula_2(each) for each in stored["other_formulas"]],
+    }
+
+
+def _exported_model_1(stored: Json) -> Json:
+    return stored | {"formula": _formula_2(stored["formula"])}
+
+
 def _rows_1(stored: State) -> State:
     return stored | {"task": np.array("numbers" if stored.pop("is_regression") else "classes")}
 
@@ -80,7 +108,8 @@ def _checkpoint_1(stored: State) -> State:
 
 
 # A format's first step takes version 1 to 2, and so on. Its present version follows from their number.
-RESULT_STEPS, ROWS_STEPS, CHECKPOINT_STEPS = [_result_1], [_rows_1], [_checkpoint_1]
+RESULT_STEPS, ROWS_STEPS, CHECKPOINT_STEPS = [_result_1, _result_2], [_rows_1], [_checkpoint_1]
+EXPORTED_MODEL_STEPS = [_exported_model_1]
 
 
 def version_of(steps: Sequence[object]) -> int:

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from featurefront.model.links import ClassLink
+from featurefront.model.model import Model
 from featurefront.targets.classes import Classes
 from featurefront.targets.numbers import Numbers
 from featurefront.targets.survival import Survival
@@ -20,6 +22,16 @@ _NAME_OF_CLASSES = re.compile(r"class|label|type|categ|species|diagnos|code|grou
 _NAME_OF_NUMBERS = re.compile(
     r"\b(days?|nights?|hours?|weeks?|months?|years?|age|los|counts?|number|num|n|visits)\b"
 )
+
+
+def target_of(model: Model, name: str) -> Target:
+    """The target that a model predicts, with its classes and options and no rows."""
+    classes = model.link.classes if isinstance(model.link, ClassLink) else ()
+    target = TARGETS[model.task](name, np.empty(0, np.intp), np.array(classes))
+    if (target.class_names is None) != (not classes):
+        raise ValueError(f"The link {model.link.name!r} is not for a target of {model.task}.")
+    positive = None if model.positive is None else classes[model.positive]
+    return target.with_options(positive=positive, cutoff=model.cutoff, horizon=model.horizon)
 
 
 def read_target(y: Any, n_rows: int, tasks: Sequence[str]) -> Target:

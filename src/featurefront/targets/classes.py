@@ -1,6 +1,6 @@
 """Two or more classes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Self
@@ -8,12 +8,13 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import expit, softmax
 from sklearn.model_selection import StratifiedKFold
 
 from featurefront.arrays import Floats, Rows
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError, counted, listed
+from featurefront.model.links import Link, Logit, Softmax
+from featurefront.settings import as_json
 from featurefront.tables.frames import level_name
 from featurefront.tables.preparation import encode_levels
 from featurefront.targets.likelihood import Likelihood
@@ -97,21 +98,11 @@ class Classes(Target):
             )
         return replace(self, labels=labels, weights=None, design_effect=1.0)
 
-    @property
-    def has_cutoff(self) -> bool:
-        return self.cutoff is not None
-
     def decide(self, probabilities: Floats) -> Rows:
+        """The place of each row's predicted class."""
         if self.cutoff is None or probabilities.shape[1] != 2:
-            return super().decide(probabilities)
+            return probabilities.argmax(axis=1)
         return np.where(probabilities[:, self.positive] >= self.cutoff, self.positive, 1 - self.positive)
-
-    def complete_formula(self, terms: Any) -> dict[str, Any]:
-        return (
-            {"positive": self.class_names[self.positive], "cutoff": self.cutoff}
-            if len(self.classes) == 2
-            else {}
-        )
 
     @property
     def strata(self) -> Rows:
@@ -127,17 +118,15 @@ class Classes(Target):
     def likelihood(self) -> Likelihood:
         return Logistic(self.labels, len(self.classes), self.positive, self.effective_weights())
 
+    def link(self, terms: Iterable[Floats] = ()) -> Link:
+        names = tuple(as_json(self.class_names))
+        return Logit(names, names[self.positive], self.cutoff) if len(names) == 2 else Softmax(names)
+
     def responses(self) -> Floats:
         """Each class's is scaled by about its own noise, so that a rare one counts too."""
         residuals, weights = super().responses(), self.effective_weights()
         shares = np.bincount(self.labels, weights, len(self.classes)) / weights.sum()
         return residuals if len(residuals) == 1 else residuals / np.sqrt(shares + 5 / weights.sum())[:, None]
-
-    def respond(self, scores: Floats) -> Floats:
-        return expit(self._both(scores)) if len(scores) == 1 else softmax(scores, axis=0)
-
-    def _both(self, scores: Floats) -> Floats:
-        return scores * np.where(np.arange(2) == self.positive, 1, -1)[:, None]
 
     def give_notices(self, scoring: str) -> None:
         counts, names = self.class_sizes, self.class_names
@@ -156,12 +145,6 @@ class Classes(Target):
             np.bincount(self.labels == self.class_sizes.argmax(), each, 2) for each in (weights, weights**2)
         )
         return float((sums**2 / squares.clip(1e-300)).min() / self.design_effect)
-
-    @classmethod
-    def score_name(cls, name: str, formula: Mapping[str, Any]) -> str:
-        return (
-            f"the log odds of {formula['positive']!r}" if "positive" in formula else "a score for each class"
-        )
 
     def as_y(self) -> Any:
         return pd.Series(pd.Categorical(self.values), name=self.name)

@@ -17,6 +17,7 @@ def _from_then_on(amounts: Floats) -> Floats:
 class Cox(Likelihood):
     """Of d tied events the j-th has j / d of them taken from its risk set. Each has their mean weight."""
 
+    has_intercept = False
     usual_variance = 0.1
 
     def __init__(self, ranks: Rows, is_event: Masks, weights: Floats) -> None:

@@ -8,6 +8,7 @@ from featurefront.arrays import Floats
 class Likelihood(ABC):
     intercept: Floats  # the best scores that ignore the features
     origin, unit = 0.0, 1.0  # they turn a score into the target's own scale
+    has_intercept = True  # False if adding one number to all scores changes nothing
     usual_variance = 0.5  # of the effect of a standardised feature
 
     def __init__(self, weights: Floats) -> None:

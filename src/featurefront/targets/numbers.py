@@ -1,5 +1,6 @@
 """A measured or counted outcome."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from sklearn.model_selection import KFold
 from featurefront.arrays import Floats, Rows
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError, listed
+from featurefront.model.links import Identity, Link
 from featurefront.targets.likelihood import Likelihood
 from featurefront.targets.target import Target, folds_of
 
@@ -38,6 +40,9 @@ class Numbers(Target):
 
     def likelihood(self) -> Likelihood:
         return _Gaussian(self.values.astype(float).clip(*self.fences()), self.effective_weights())
+
+    def link(self, terms: Iterable[Floats] = ()) -> Link:
+        return Identity()
 
     def give_notices(self, scoring: str) -> None:
         low, high = self.fences()

@@ -1,6 +1,6 @@
 """A time, and whether it ended in the event or was censored."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from featurefront.arrays import Floats, Masks, Rows
 from featurefront.messages import InputError, counted, listed
+from featurefront.model.links import Baseline, Link, ProportionalHazards
 from featurefront.tables.frames import as_frame
 from featurefront.targets.classes import stratified_folds
 from featurefront.targets.hazards import Cox
@@ -73,21 +74,15 @@ class Survival(Target):
     def plain_values(self) -> NDArray[Any]:
         return self.times
 
-    @property
-    def prediction_name(self) -> str:
-        return "predicted_log_hazard"
-
     def with_options(self, horizon: Any = None, **others: Any) -> Self:
         super().with_options(**others)
         if horizon is None:
             return replace(self, horizon=self._round_horizon())
-        check_horizon(horizon, self.times.max())
-        if horizon < (first := self.times[self.is_event].min()):
-            raise InputError(f"The horizon {horizon:g} lies before the first event, at {first:g}.")
+        if len(self.labels):  # a stored model's target has no rows
+            check_horizon(horizon, self.times.max())
+            if horizon < (first := self.times[self.is_event].min()):
+                raise InputError(f"The horizon {horizon:g} lies before the first event, at {first:g}.")
         return replace(self, horizon=float(horizon))
-
-    def restored(self, options: Mapping[str, Any]) -> Self:
-        return replace(self, horizon=options["horizon"])
 
     def _round_horizon(self) -> float:
         """The last round time that a quarter of the rows reach, if some events precede it."""
@@ -117,31 +112,19 @@ class Survival(Target):
     def likelihood(self) -> Cox:
         return Cox(self.distinct_times[1], self.is_event, self.effective_weights())
 
-    def complete_formula(self, terms: Any) -> dict[str, Any]:
-        values, cox, times = np.array([each[0] for each in terms]), self.likelihood(), self.distinct_times[0]
+    def link(self, terms: Iterable[Floats] = ()) -> Link:
+        values = np.array([each[0] for each in terms]).reshape(-1, len(self.labels))
+        cox, times = self.likelihood(), self.distinct_times[0]
         hazards = cox.baseline(values.sum(axis=0))
         steps = np.flatnonzero(np.diff(hazards, prepend=0))
         kept = np.linspace(0, len(steps) - 1, _MOST_STEPS).round().astype(int)
         steps = steps[np.union1d(kept, [max(0, times[steps].searchsorted(self.horizon, "right") - 1)])]
-        baseline = {
-            "times": times[steps].tolist(),
-            "hazards": hazards[steps].tolist(),
-            "follow_up": float(times[-1]),
-        }
-        return {
-            "intercept": [0.0],
-            "baseline": baseline,
-            "horizon": self.horizon,
-            "drifts": cox.drifts(values),
-        }
+        baseline = Baseline(tuple(times[steps].tolist()), tuple(hazards[steps].tolist()), float(times[-1]))
+        return ProportionalHazards(baseline, float(self.horizon), tuple(cox.drifts(values)))
 
     def information(self) -> float:
         weights = self.effective_weights()[self.is_event]
         return float(weights.sum() ** 2 / max(weights @ weights, 1e-300) / self.design_effect)
-
-    @classmethod
-    def score_name(cls, name: str, formula: Mapping[str, Any]) -> str:
-        return "the log hazard ratio to an average row"
 
     def as_y(self) -> Any:
         frame = pd.DataFrame({"time": self.times, "event": self.is_event})

@@ -1,7 +1,7 @@
 """What every kind of outcome answers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -13,6 +13,7 @@ from sklearn.utils import column_or_1d
 
 from featurefront.arrays import Floats, Rows
 from featurefront.messages import InputError, counted
+from featurefront.model.links import Link
 from featurefront.tables.frames import unmasked
 from featurefront.targets.likelihood import Likelihood
 
@@ -35,6 +36,11 @@ class Target(ABC):
     trees: ClassVar[str] = ""  # the name of boosted trees for it
     counted_as: ClassVar[str] = "rows"  # what `information` counts
     strata_note: ClassVar[str] = ""  # how it became classes for a learner that takes nothing else
+
+    def __init_subclass__(cls) -> None:
+        # With its parent's link, a new likelihood would be fitted on one scale and predict on another.
+        if "likelihood" in vars(cls) and "link" not in vars(cls):
+            raise TypeError(f"{cls.__name__} defines its likelihood, so it must define its link too.")
 
     @classmethod
     def read(cls, y: Any, n_rows: int) -> Self:
@@ -64,26 +70,14 @@ class Target(ABC):
         """One value for each row."""
         return self.values
 
-    @property
-    def prediction_name(self) -> str:
-        return f"predicted_{self.name}"
-
     def with_options(self, **options: Any) -> Self:
         """With what the user said about this kind. Those of another kind must be None."""
         if given := [name for name, value in options.items() if value is not None]:
             raise InputError(f"{given[0]} does not apply to a target of {self.task}.")
         return self
 
-    def restored(self, options: Mapping[str, Any]) -> Self:
-        """With options that were settled before, on other rows."""
-        return self.with_options(**options)
-
     def facts(self) -> dict[str, Any]:
         """Further keys of a result's `data`."""
-        return {}
-
-    def complete_formula(self, terms: Iterable[Floats]) -> dict[str, Any]:
-        """Further keys of a formula, from each term's values in the training rows."""
         return {}
 
     @property
@@ -109,15 +103,18 @@ class Target(ABC):
     def likelihood(self) -> Likelihood:
         """For a model that adds up scores."""
 
+    @abstractmethod
+    def link(self, terms: Iterable[Floats] = ()) -> Link:
+        """What turns the likelihood's scores into predictions.
+
+        `terms` has each fitted term's values in these rows, for a link that is estimated after them.
+        """
+
     def responses(self) -> Floats:
         """Of shape (outputs, rows): what least squares fits in the target's place, with a mean of 0."""
         likelihood = self.likelihood()
         scores = np.broadcast_to(likelihood.intercept[:, None], (len(likelihood.intercept), len(self.labels)))
         return -likelihood.loss(scores)[1] / likelihood.weights
-
-    def respond(self, scores: Floats) -> Floats:
-        """Summed scores, on the scale on which they are used."""
-        return scores
 
     def effective_weights(self) -> Floats:
         """Scaled so that they add up to the effective number of rows, after Kish."""
@@ -137,19 +134,6 @@ class Target(ABC):
     def information(self) -> float:
         """The count that limits what can be learned: the rows, or the rarer of two outcomes."""
         return float(self.effective_weights().sum())
-
-    @classmethod
-    def score_name(cls, name: str, formula: Mapping[str, Any]) -> str:
-        """What an additive model's terms add up to."""
-        return name
-
-    def decide(self, probabilities: Floats) -> Rows:
-        """The place of each row's predicted class."""
-        return probabilities.argmax(axis=1)
-
-    @property
-    def has_cutoff(self) -> bool:
-        return False
 
     def as_y(self) -> Any:
         """The values in a form that is read as this kind again."""

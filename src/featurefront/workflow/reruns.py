@@ -120,7 +120,7 @@ def _rivals(
 ) -> dict[str, pd.DataFrame]:
     frame, target = setting.problem.frame.take(test), setting.problem.target
     rivals = {"no_features": evaluation_of(problem.target).blind_predictions(len(test))}
-    if model.formula:
+    if model.additive:
         rivals["flexible"] = flexible_predictions(problem, frame)
     for name in model.features[:_MOST_BLANKED]:
         blanked = frame.copy(deep=False)

@@ -5,49 +5,62 @@ const form = document.querySelector("form");
 const fields = [...form.querySelectorAll(".field")];
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
-function interpolate(x, knots, values) {
-  const next = knots.findIndex((knot) => x < knot);
-  if (next <= 0) return values[next === 0 ? 0 : values.length - 1];
-  const share = (x / 2 - knots[next - 1] / 2) / (knots[next] / 2 - knots[next - 1] / 2);
-  return values[next - 1] + share * (values[next] - values[next - 1]);
+const OPERATORS = {
+  add: (...parts) => parts.reduce((sum, part) => sum + part),
+  subtract: (a, b) => a - b,
+  multiply: (a, b) => a * b,
+  divide: (a, b) => a / b,
+  negate: (a) => -a,
+  exp: Math.exp,
+  one_minus_exp: (a) => 0 - Math.expm1(a),
+  log: Math.log,
+  max: Math.max,
+  clip: (a, low, high) => Math.min(Math.max(a, low), high),
+};
+
+function tableAt(step, reading) {
+  if (reading.isGap) return step.gap;
+  if (reading.x === undefined) return NaN;
+  if (step.op === "lookup") return step.values[reading.x] ?? step.unseen;
+  const place = step.knots.filter((knot) => knot <= reading.x).length - 1;
+  if (place < 0) return step.values[0];
+  // Halved, so that the range of the largest numbers does not overflow.
+  return step.values[place] + step.slopes[place] * (reading.x / 2 - step.knots[place] / 2) * 2;
 }
 
-function numberIn(text, term) {
-  if (term.is_date) return Date.parse(text.includes("T") ? text + "Z" : text) / 1000;
+// The value of each step: NaN if it needs a field that has not been answered.
+function compute(readings) {
+  const byName = new Map(model.inputs.map((input, place) => [input.name, readings[place]]));
+  const found = [];
+  for (const step of model.steps) {
+    if (step.op === "constant") found.push(step.value);
+    else if (step.of) found.push(OPERATORS[step.op](...step.of.map((place) => found[place])));
+    else found.push(tableAt(step, byName.get(step.input)));
+  }
+  return found;
+}
+
+function numberIn(text, input) {
+  if (input.kind === "date") return Date.parse(text.includes("T") ? text + "Z" : text) / 1000;
   // A phone's keypad may have only a comma. Before exactly three digits it could mark thousands instead.
   const plain = /^[+-]?[1-9]\d{0,2},\d{3}$/.test(text) ? text : text.replace(",", ".");
   return NUMBER.test(plain) ? Number(plain) : NaN;
 }
 
-// What a field adds to each score, if it has been answered, and what to say about it.
-function read(term, text, isGap) {
+// A field's number or its level's place, if it has been answered, and what to say about it.
+function read(input, text, isGap) {
   if (isGap) {
-    const note = term.gap_share ? "" : "This was always recorded in the model's data, so take care.";
-    return { adds: term.gap, note };
+    return { isGap, note: input.had_gaps ? "" : "This was always recorded in the model's data, so take care." };
   }
   if (!text) return {};
-  if (!term.knots.length) {
-    if (text === "other") return { adds: term.unseen, note: "The model knows nothing of other values." };
-    return { adds: term.values.map((values) => values[text]) };
-  }
-  const x = numberIn(text, term);
+  if (text === "other" && input.kind === "level") return { x: -1, note: "The model knows nothing of other values." };
+  if (input.kind === "level") return { x: Number(text) };
+  const x = numberIn(text, input);
   if (!Number.isFinite(x)) {
-    return { isBad: true, note: term.is_date ? "Enter a date." : "Enter a number, such as 1250 or 12.5." };
+    return { isBad: true, note: input.kind === "date" ? "Enter a date." : "Enter a number, such as 1250 or 12.5." };
   }
-  const isOutside = x < term.range[0] || x > term.range[1];
-  return {
-    adds: term.values.map((values) => interpolate(x, term.knots, values)),
-    note: isOutside ? "Outside the range that the model has seen. Check the value and its unit." : "",
-  };
-}
-
-function respond(scores) {
-  if (model.hazard !== null) return [-Math.expm1(-model.hazard * Math.exp(Math.min(scores[0], 500)))];
-  if (model.positive !== null) return [1 / (1 + Math.exp(-scores[0]))];
-  if (scores.length === 1) return scores;
-  const powers = scores.map((score) => Math.exp(score - Math.max(...scores)));
-  const total = powers.reduce((sum, power) => sum + power);
-  return powers.map((power) => power / total);
+  const isOutside = x < input.range[0] || x > input.range[1];
+  return { x, note: isOutside ? "Outside the range that the model has seen. Check the value and its unit." : "" };
 }
 
 function figure(value, signDisplay = "auto") {
@@ -67,21 +80,21 @@ function classItem(name, share) {
   return item;
 }
 
-function showField(field, reading, output, reach) {
-  const adds = reading.adds?.[output];
-  const bar = field.querySelector(".bar i");
-  field.querySelector(".value").setAttribute("aria-invalid", Boolean(reading.isBad));
-  field.querySelector(".note").textContent = reading.note ?? "";
-  field.querySelector(".adds").textContent = adds === undefined ? "" : figure(adds, "exceptZero");
-  bar.style.width = (50 * Math.abs(adds ?? 0)) / reach + "%";
-  bar.className = adds < 0 ? "lowers" : "";
+function showTerms(adds) {
+  // The longest bar is the largest part, or a typical one if all are small.
+  const reach = Math.max(model.spread, ...adds.map((each) => Math.abs(each || 0)));
+  for (const bar of form.querySelectorAll(".bar")) {
+    const own = adds[bar.dataset.term];
+    bar.nextElementSibling.textContent = Number.isFinite(own) ? figure(own, "exceptZero") : "";
+    bar.firstChild.style.width = (50 * Math.abs(own || 0)) / reach + "%";
+    bar.firstChild.className = own < 0 ? "lowers" : "";
+  }
 }
 
 function showAnswer(scores, values, top) {
   const [sign, cutoff] = model.threshold;
-  const isShare = model.classes.length || model.hazard !== null;
   const amount = (value) => value.toLocaleString("en", { maximumSignificantDigits: 5 });
-  byId("prediction").textContent = (isShare ? percent : amount)(values[top]);
+  byId("prediction").textContent = (model.gives_probabilities ? percent : amount)(values[top]);
   byId("prediction").dataset.values = JSON.stringify(values); // with every digit
   if (values.length > 1) {
     const order = [...values.keys()].sort((a, b) => values[b] - values[a]);
@@ -102,28 +115,27 @@ function update() {
   const readings = fields.map((field, place) => {
     const entry = field.querySelector(".value");
     entry.disabled = field.querySelector(".gap input").checked;
-    return read(model.terms[place], entry.value.trim(), entry.disabled);
+    const reading = read(model.inputs[place], entry.value.trim(), entry.disabled);
+    entry.setAttribute("aria-invalid", Boolean(reading.isBad));
+    field.querySelector(".note").textContent = reading.note ?? "";
+    return reading;
   });
   for (const id of ["prediction", "verdict", "classes", "sum"]) byId(id).replaceChildren();
   delete byId("prediction").dataset.values;
   // An empty field is not taken for a gap, which may itself raise the risk.
-  const open = readings.filter((reading) => !reading.adds).length;
-  let top = model.intercept.length > 1 ? null : 0;
+  const open = readings.filter((reading) => !reading.isGap && reading.x === undefined).length;
+  const found = compute(readings);
+  let top = model.outputs.length > 1 ? null : 0;
   if (open) {
     byId("verdict").textContent = readings.some((reading) => reading.isBad)
       ? "Correct the marked value."
       : `${open} ${open > 1 ? "values" : "value"} still to give.`;
   } else {
-    const scores = model.intercept.map((start, output) =>
-      readings.reduce((sum, reading) => sum + reading.adds[output], start),
-    );
-    const values = respond(scores);
+    const [scores, values] = [model.scores, model.outputs].map((steps) => steps.map((step) => found[step]));
     top = values.indexOf(Math.max(...values));
     showAnswer(scores, values, top);
   }
-  // The longest bar is the largest part, or a typical one if all are small.
-  const reach = Math.max(...model.terms.flatMap((term, place) => [term.spread, Math.abs(readings[place].adds?.[top] ?? 0)]));
-  fields.forEach((field, place) => showField(field, readings[place], top, reach));
+  showTerms(model.terms.map((steps) => found[steps[top]]));
 }
 
 form.addEventListener("input", update);

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -13,14 +13,15 @@ from featurefront.learners.additive.fitting import fit_terms, shrunk
 from featurefront.learners.additive.reference import Reference
 from featurefront.learners.additive.scorer import ReferenceScorer
 from featurefront.learners.additive.screening import MOST_CANDIDATES
-from featurefront.learners.formula import Formula, Term
+from featurefront.learners.fitted import AdditivePredictor
 from featurefront.learners.learner import Learner, Predictor, Scorer, Training
 from featurefront.learners.refitting import RefittingScorer
-from featurefront.learners.terms import Additive
 from featurefront.messages import InputError
 from featurefront.metrics.scoring import Scoring
+from featurefront.model.inputs import Input
+from featurefront.model.model import Model
+from featurefront.model.terms import MainEffect
 from featurefront.parallel import one_blas_thread, threads_for
-from featurefront.settings import as_json
 from featurefront.targets.catalog import TARGETS
 from featurefront.targets.target import Target
 
@@ -47,10 +48,8 @@ class AdditiveLearner(Learner):
 
     @property
     def description(self) -> str:
-        return (
-            f"a{'n' * (self.name[0] == 'a')} {self.name} model with a ridge penalty chosen by marginal "
-            "likelihood"
-        )
+        article = "an" if self.name[0] in "aeiou" else "a"
+        return f"{article} {self.name} model with a ridge penalty chosen by marginal likelihood"
 
     @property
     def own_preparation(self) -> str:
@@ -100,21 +99,20 @@ class AdditiveLearner(Learner):
             fit = fit_terms(design, target, likelihood)
             if is_selection and design.starts[-1] <= _MOST_SHAPES:
                 fit = shrunk(fit, reference.expected_slope(features), design, likelihood)
-        dtypes = frame.dtypes.iloc[features]
-        terms = zip(
-            dtypes.items(), design.cells, design.values(fit.coefficients * likelihood.unit), strict=True
+        dtypes, tables = frame.dtypes.iloc[features], design.values(fit.coefficients * likelihood.unit)
+        terms = tuple(
+            _term(str(name), dtype.kind == "M", cells, values)
+            for (name, dtype), cells, values in zip(dtypes.items(), design.cells, tables, strict=True)
         )
-        formula = Formula(
+        intercept = fit.intercept * likelihood.unit + likelihood.origin
+        model = Model(
             task=target.task,
-            classes=as_json(target.class_names),
-            intercept=(fit.intercept * likelihood.unit + likelihood.origin).tolist(),
-            terms=[
-                _term(str(name), dtype.kind == "M", cells, values) for (name, dtype), cells, values in terms
-            ],
+            inputs=tuple(term.input for term in terms),
+            intercept=tuple(intercept.tolist()) if likelihood.has_intercept else (0.0,) * len(intercept),
+            terms=terms,
+            link=target.link(design.terms(fit.coefficients)),
         )
-        return Additive(
-            cast(Formula, formula | as_json(target.complete_formula(design.terms(fit.coefficients))))
-        )
+        return AdditivePredictor(model)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,22 +129,24 @@ def _is_too_wide(reference: Reference, features: list[int]) -> bool:
     return bool(width > _MOST_SHAPES and width * len(reference.weights) > _MOST_CELLS)
 
 
-def _term(name: str, is_date: bool, cells: Cells, values: Floats) -> Term:
+def _term(name: str, is_date: bool, cells: Cells, values: Floats) -> MainEffect:
     shares, count = cells.shares, len(cells.knots) or len(cells.levels)
     largest = np.abs(values).max() or 1.0  # so that the squares of a huge target do not overflow
     variance = float(np.vdot(values / largest @ cells.moments, values / largest))
     # The term's mean is 0, so the mean where there is a value follows from the value for a gap.
     by_absence = float(((values[:, -1] / largest) ** 2).sum() * shares[-1] / max(1 - shares[-1], 1e-12))
-    return Term(
-        feature=name,
-        is_date=is_date,
-        knots=cells.knots.tolist(),
-        levels=cells.levels,
-        values=values[:, :count].tolist(),
-        gap=values[:, -1].tolist(),
-        unseen=(values[:, -2] if cells.levels else 0 * values[:, -1]).tolist(),
-        shares=shares[:count].round(4).tolist(),
-        gap_share=round(float(shares[-1]), 6),
+    gap_share = round(float(shares[-1]), 6)
+    if len(cells.knots):
+        own = Input(name, "date" if is_date else "number", gap_share=gap_share)
+    else:
+        own = Input(name, "level", tuple(cells.levels), gap_share)
+    return MainEffect(
+        inputs=(own,),
+        knots=tuple(cells.knots.tolist()),
+        values=tuple(map(tuple, values[:, :count].tolist())),
+        gap=tuple(values[:, -1].tolist()),
+        unseen=tuple(values[:, -2].tolist()) if cells.levels else (0.0,) * len(values),
+        shares=tuple(shares[:count].round(4).tolist()),
         spread=float(largest * max(variance, 0) ** 0.5),
         absence=round(min(1.0, by_absence / variance), 6) if variance > 0 else 0.0,
     )

@@ -3,7 +3,7 @@
 import shlex
 from typing import Any
 
-from featurefront.learners.formula import features_of
+from featurefront.model.formula import features_of
 from featurefront.present import performance
 from featurefront.results.result import Result
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError
-from featurefront.present.performance import scale_of
+from featurefront.model.formula import model_of
 from featurefront.present.report import columns, curves, expectations, progress, subsets, terms
 from featurefront.present.report.drawing import Chart, draw
 from featurefront.present.wording import agreement_of
@@ -54,7 +54,7 @@ def plot_terms(run: Any) -> Figure:
     """What each feature adds, in its own units. `run` is as for `plot_front`."""
     if not (formula := (result := result_of(run)).formula):
         raise NothingToPlot("plot_terms needs an additive or linear model.")
-    return draw([*terms.term_panels(formula, scale_of(result))])
+    return draw([*terms.term_panels(model_of(formula), result.target)])
 
 
 def plot_subsets(run: Any) -> Figure:

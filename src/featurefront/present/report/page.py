@@ -10,11 +10,11 @@ from markupsafe import Markup
 
 from featurefront.audit.shifts import summary_of
 from featurefront.findings.registry import in_words
-from featurefront.learners.formula import cell_names, hazard_by
 from featurefront.messages import counted
 from featurefront.metrics.curves import Curves
 from featurefront.metrics.measures import MEANINGS
 from featurefront.metrics.naming import capitalised
+from featurefront.model.formula import model_of
 from featurefront.present import performance, wording
 from featurefront.present.report import (
     columns,
@@ -39,8 +39,8 @@ _HELPERS = {
     "guides": curves.GUIDES,
     "summary_of": summary_of,
     "meanings": MEANINGS,
-    "cell_names": cell_names,
-    "hazard_by": hazard_by,
+    "model_of": model_of,
+    "link_sentence": terms.link_sentence,
     "counted": counted,
     "capitalised": capitalised,
     "abridged": abridged,
@@ -110,8 +110,7 @@ def _plots(result: Result) -> dict[str, Any]:
         "fronts": [interactive.flat(panel) for panel in fronts],
         "performance": [interactive.flat(panel) for panel in expectations.expectation_panels(result)],
         "terms": [
-            interactive.flat(panel)
-            for panel in terms.term_panels(result.formula, performance.scale_of(result))
+            interactive.flat(panel) for panel in terms.term_panels(model_of(result.formula), result.target)
         ]
         if result.formula
         else [],

@@ -1,79 +1,96 @@
 """The charts of a model's terms. All share one scale, so that the strong ones look strong."""
 
 import re
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from featurefront.learners.formula import Formula, Term, cell_names
-from featurefront.present.performance import number, strongest_first
+from featurefront.model.model import Model
+from featurefront.model.notation import Notation
+from featurefront.model.terms import MainEffect
+from featurefront.present.performance import number
 from featurefront.present.report.charts import PALETTE, Axis, Panel, Series, abridged, percent
 
 MOST_TERMS = 24
 _MOST_LEVELS = 12
 
 
-def term_panels(formula: Formula, scale_name: str) -> list[Panel]:
-    terms = strongest_first(formula)[:MOST_TERMS]
-    low, high = np.percentile(
-        np.concatenate([np.ravel([*each["values"]]) for each in terms] + [each["gap"] for each in terms]),
-        [0, 100],
-    )
-    scale = Axis.around(
-        abridged(f"Adds to {re.split(' of | to | for ', scale_name)[0]}", 30),
-        [low - 0.14 * (high - low), high],
-    )
-    return [(_curve if term["knots"] else _levels)(term, _outputs(formula, term), scale) for term in terms]
+class _Rounded(Notation):
+    def number(self, value: float) -> str:
+        return f"{value:.4g}"
 
 
-def _outputs(formula: Formula, term: Term) -> dict[int, str]:
-    """Of many classes, those that the term moves most."""
-    if len(term["gap"]) == 1:
-        return {0: ""}
-    reach = np.ptp(np.column_stack([term["values"], term["gap"]]), axis=1)
+def link_sentence(model: Model) -> str:
+    """How the sum of the terms becomes the prediction, if there is one sum and it is not that already."""
+    _, scores, outputs = model.tree
+    if len(scores) > 1 or outputs == scores:
+        return ""
+    subject = "probability" if model.classes else "prediction"
+    if model.horizon is not None:
+        subject = "risk by the horizon"
+    text = _Rounded({scores[0]: "sum"}).write(outputs[0]).replace("*", "\N{MULTIPLICATION SIGN}")
+    return f"The {subject} is {text}."
+
+
+def term_panels(model: Model, target: str) -> list[Panel]:
+    """Of the main effects. A term of another kind is shown only in the table."""
+    terms = [term for term in model.strongest_first() if isinstance(term, MainEffect)][:MOST_TERMS]
+    values = [value for term in terms for row in (*term.values, term.gap) for value in row]
+    low, high = min(values, default=0), max(values, default=0)
+    scale_name = re.split(" of | to | for ", model.link.scale(target))[0]
+    scale = Axis.around(abridged(f"Adds to {scale_name}", 30), [low - 0.14 * (high - low), high])
+    return [(_curve if term.knots else _levels)(term, _scores(model, term), scale) for term in terms]
+
+
+def _scores(model: Model, term: MainEffect) -> dict[int, str]:
+    """The places and names of the scores to draw: of many classes, those that the term moves most."""
+    reach = np.ptp(np.column_stack([term.values, term.gap]), axis=1)
     places = np.sort(np.argsort(-reach, kind="stable")[: len(PALETTE) - 2]).tolist()
-    return {place: abridged(str((formula["classes"] or [])[place]), 20) for place in places}
+    return {place: abridged(model.link.score_names[place], 20) for place in places}
 
 
-def _notes(names: list[str], values: list[float], shares: list[float], output: str) -> list[list[str]]:
+def _notes(names: list[str], values: Sequence[float], shares: Sequence[float], score: str) -> list[list[str]]:
+    ending = f" for {score}" if score else ""
     return [
-        [
-            abridged(name, 40),
-            f"Adds {number(value)}{f' for {output}' * bool(output)}",
-            f"{percent(share)} of rows",
-        ]
+        [abridged(name, 40), f"Adds {number(value)}{ending}", f"{percent(share)} of rows"]
         for name, value, share in zip(names, values, shares, strict=True)
     ]
 
 
-def _curve(term: Term, outputs: dict[int, str], scale: Axis) -> Panel:
-    knots, names = term["knots"], cell_names(term)
+def _curve(term: MainEffect, scores: dict[int, str], scale: Axis) -> Panel:
+    knots, names, gap_share = list(term.knots), term.cell_names, term.input.gap_share
     across = Axis.around("", knots)
-    if term["is_date"]:
+    if term.input.kind == "date":
         across = Axis("", across.limits, [knots[0], knots[-1]], names=[names[0], names[-1]])
-    series = [Series.rug(knots, term["shares"], scale)]
-    for hue, (place, output) in enumerate(outputs.items()):
-        values, gap = term["values"][place], term["gap"][place]
-        series.append(
-            Series(output, "line", knots, values, _notes(names, values, term["shares"], output), hue=hue)
-        )
-        if term["gap_share"]:
-            name = "" if output else f"Not recorded ({percent(term['gap_share'])} of rows)"
-            series.append(Series(name, "level", across.limits, [gap, gap], hue=hue if output else None))
-    return Panel(across, scale, series, title=abridged(term["feature"], 40))
+    series = [Series.rug(knots, term.shares, scale)]
+    for hue, (place, score) in enumerate(scores.items()):
+        values, gap = list(term.values[place]), term.gap[place]
+        notes = _notes(names, values, term.shares, score)
+        series.append(Series(score, "line", knots, values, notes, hue=hue))
+        if gap_share:
+            name = "" if score else f"Not recorded ({percent(gap_share)} of rows)"
+            series.append(Series(name, "level", across.limits, [gap, gap], hue=hue if score else None))
+    return Panel(across, scale, series, title=abridged(term.name, 40))
 
 
-def _levels(term: Term, outputs: dict[int, str], scale: Axis) -> Panel:
+def _levels(term: MainEffect, scores: dict[int, str], scale: Axis) -> Panel:
     """The commonest levels, in the order of their values."""
-    common = np.argsort(np.negative(term["shares"]), kind="stable")[:_MOST_LEVELS]
-    shown = sorted(common.tolist(), key=term["values"][next(iter(outputs))].__getitem__, reverse=True)
-    has_gap = term["gap_share"] > 0
-    names = [term["levels"][each] for each in shown] + ["not recorded"] * has_gap
-    shares = [term["shares"][each] for each in shown] + [term["gap_share"]] * has_gap
+    levels, title = term.input.levels, abridged(term.name, 30)
+    common = np.argsort(np.negative(term.shares), kind="stable")[:_MOST_LEVELS]
+    shown = sorted(common.tolist(), key=term.values[next(iter(scores))].__getitem__, reverse=True)
+    if len(shown) < len(levels):
+        title += f": {len(shown)} of {len(levels):,} levels"
+    if term.input.gap_share:
+        shown.append(len(levels))
+
+    def of_shown(at_levels: Sequence[Any], at_gap: Any) -> list[Any]:
+        return [(*at_levels, at_gap)[place] for place in shown]
+
+    names, shares = of_shown(levels, "not recorded"), of_shown(term.shares, term.input.gap_share)
     rows, series = list(range(len(names), 0, -1)), []
-    for hue, (place, output) in enumerate(outputs.items()):
-        values = [term["values"][place][each] for each in shown] + [term["gap"][place]] * has_gap
-        series.append(Series(output, "dots", values, rows, _notes(names, values, shares, output), hue=hue))
+    for hue, (place, score) in enumerate(scores.items()):
+        values = of_shown(term.values[place], term.gap[place])
+        series.append(Series(score, "dots", values, rows, _notes(names, values, shares, score), hue=hue))
     ticks = [f"{abridged(name, 18)} ({percent(share)})" for name, share in zip(names, shares, strict=True)]
-    rest = f": {len(shown)} of {len(term['levels']):,} levels" * (len(shown) < len(term["levels"]))
-    up = Axis("", (0.4, len(rows) + 0.6), rows, names=ticks)
-    return Panel(scale, up, series, title=abridged(term["feature"], 30) + rest)
+    return Panel(scale, Axis("", (0.4, len(rows) + 0.6), rows, names=ticks), series, title=title)

@@ -1,0 +1,173 @@
+"""How a model's scores become its outputs, and what those mean. A link's fields are keys of the formula."""
+
+import math
+from abc import ABC, abstractmethod
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+import numpy as np
+from msgspec import Meta
+
+from featurefront.arrays import Finite, Floats
+from featurefront.model.expressions import (
+    LARGEST_POWER,
+    Named,
+    Node,
+    Operation,
+    evaluate,
+    exp,
+    largest,
+    total,
+)
+from featurefront.tables.frames import level_name
+
+ClassName = str | bool | int | float
+Cutoff = Annotated[float, Meta(gt=0, lt=1)]
+
+
+@dataclass(frozen=True)
+class Link(ABC):
+    name: ClassVar[str]
+
+    @abstractmethod
+    def outputs(self, scores: Sequence[Named]) -> list[Node]:
+        """What the model predicts: a mean, a risk, or probabilities."""
+
+    @abstractmethod
+    def scale(self, target: str) -> str:
+        """What the terms add up to, for a target of that name."""
+
+    @property
+    def score_names(self) -> list[str]:
+        """What each score is for. A sole score needs no name."""
+        return [""]
+
+    def apply(self, scores: Floats) -> Floats:
+        """The outputs of scores that are at hand. Both have a column for each row."""
+        known = {Named("score", math.nan): each for each in scores}  # NaN, since they have no bounds
+        return np.array([evaluate(each, {}, known) for each in self.outputs(list(known))])
+
+
+@dataclass(frozen=True)
+class Identity(Link):
+    name = "identity"
+
+    def outputs(self, scores: Sequence[Named]) -> list[Node]:
+        return [scores[0]]
+
+    def scale(self, target: str) -> str:
+        return target
+
+
+@dataclass(frozen=True)
+class Log(Link):
+    name = "log"
+
+    def outputs(self, scores: Sequence[Named]) -> list[Node]:
+        return [exp(scores[0])]
+
+    def scale(self, target: str) -> str:
+        return f"the logarithm of the mean of {target}"
+
+
+@dataclass(frozen=True)
+class ClassLink(Link):
+    classes: tuple[ClassName, ...]
+
+    def probabilities(self, scores: Sequence[Named]) -> list[Node]:
+        """One for each class."""
+        return self.outputs(scores)
+
+
+@dataclass(frozen=True)
+class Logit(ClassLink):
+    """Its one output is the probability of the positive class."""
+
+    positive: ClassName
+    cutoff: Cutoff | None = None  # the probability from which a row is given the positive class
+
+    name = "logit"
+
+    def __post_init__(self) -> None:
+        if len(self.classes) != 2 or self.positive not in self.classes:
+            raise ValueError("The positive class must be one of two.")
+
+    def outputs(self, scores: Sequence[Named]) -> list[Node]:
+        return [self.probabilities(scores)[self.classes.index(self.positive)]]
+
+    def probabilities(self, scores: Sequence[Named]) -> list[Node]:
+        # Not 1 less the other's, which would round a small probability to 0.
+        return [1 / (1 + exp(-scores[0] if each == self.positive else scores[0])) for each in self.classes]
+
+    def scale(self, target: str) -> str:
+        return f"the log odds of {self.positive!r}"
+
+
+@dataclass(frozen=True)
+class Softmax(ClassLink):
+    name = "softmax"
+
+    def __post_init__(self) -> None:
+        if len(self.classes) < 3:
+            raise ValueError("A score for each class needs more than two classes.")
+
+    @property
+    def score_names(self) -> list[str]:
+        return [level_name(each) for each in self.classes]
+
+    def outputs(self, scores: Sequence[Named]) -> list[Node]:
+        if all(abs(end) < LARGEST_POWER / 2 for score in scores for end in score.bounds):
+            powers = [exp(score) for score in scores]
+        else:
+            top = Named("top", largest(scores))
+            powers = [exp(score - top) for score in scores]
+        whole = Named("total", total(powers))
+        return [power / whole for power in powers]
+
+    def scale(self, target: str) -> str:
+        return "a score for each class"
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The cumulative hazard of a score of 0, which steps up at these times."""
+
+    times: tuple[Finite, ...]
+    hazards: tuple[Finite, ...]
+    follow_up: Finite  # the last time that was observed
+
+    def __post_init__(self) -> None:
+        times, hazards = list(self.times), [0, *self.hazards]
+        if not 0 < len(times) == len(self.hazards) or times != sorted(times) or hazards != sorted(hazards):
+            raise ValueError("A baseline needs rising times, and at each a hazard that rises from 0.")
+
+    def by(self, time: float) -> float:
+        return (0.0, *self.hazards)[bisect_right(self.times, time)]
+
+
+@dataclass(frozen=True)
+class ProportionalHazards(Link):
+    """Its one output is the risk of the event by the horizon."""
+
+    baseline: Baseline
+    horizon: Finite
+    drifts: tuple[Finite, ...]  # the share of its effect that each term clearly gains over time
+
+    name = "proportional_hazards"
+
+    def outputs(self, scores: Sequence[Named]) -> list[Node]:
+        hazard = self.baseline.by(self.horizon)
+        shift = math.log(hazard or 1)
+        # A cumulative hazard of exp(6) is already a risk of 1, and a far larger one would overflow.
+        ratio = exp(scores[0], low=-LARGEST_POWER - min(shift, 0), high=min(6 - shift, LARGEST_POWER))
+        return [Operation("one_minus_exp", (-hazard * ratio,))]
+
+    def scale(self, target: str) -> str:
+        return "the log hazard ratio to an average row"
+
+
+LINKS: dict[str, type[Link]] = {
+    link.name: link for link in (Identity, Log, Logit, Softmax, ProportionalHazards)
+}
