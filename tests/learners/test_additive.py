@@ -258,3 +258,12 @@ def test_columns_with_nothing_to_learn_from_add_nothing(tmp_path):
     model = load_result(tmp_path).model()
     changed = X.assign(blank=3.0, no_text="new", one=np.nan, same="other")
     np.testing.assert_allclose(model.predict_proba(changed), model.predict_proba(X))
+
+
+def test_taking_blanks_as_unticked_leaves_the_first_model_as_it_was():
+    X = pd.DataFrame({"smoker": np.arange(60) % 2})
+    model = ParetoRegressor().fit(X, X["smoker"] + np.sin(np.arange(60))).model_.additive
+    boxed, rows = model.with_boxes({"smoker": 0}), pd.DataFrame({"smoker": [np.nan, 0]})
+    unticked = model.outputs(rows)[0, 1]
+    assert boxed.outputs(rows).tolist() == [[unticked, unticked]]
+    assert boxed.terms[0].gap == (model.terms[0].values[0][0],) != model.terms[0].gap

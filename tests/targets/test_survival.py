@@ -11,6 +11,7 @@ from statsmodels.duration.hazard_regression import PHReg
 
 import featurefront as ff
 from featurefront.learners.additive.fitting import fit_terms
+from featurefront.metrics.survival import OfSurvival
 from featurefront.targets.hazards import Cox
 from featurefront.targets.survival import Survival
 
@@ -25,7 +26,9 @@ def efron(X, y):
 
 def measured(y, scores, risks, horizon, weights=None):
     target = Survival.read(y, len(y)).with_options(horizon=horizon)
-    found = target.measures(pd.DataFrame({"prediction": scores, "risk": risks}), np.zeros(len(y), int))
+    found = OfSurvival(target).measures(
+        pd.DataFrame({"prediction": scores, "risk": risks}), np.zeros(len(y), int)
+    )
     weights = np.ones(len(y)) if weights is None else weights
     return {name: measure(np.array([weights], float))[0] for name, measure in found.items()}
 

@@ -4,6 +4,7 @@ An expression is a constant, a `Curve` or a `Lookup` of one input, an `Operation
 `Named` one. Nodes are compared by identity, and combined with + - * / and the functions here.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -83,9 +84,11 @@ class Curve(Table):
     def at(self, cells: Floats) -> Floats:
         if self.is_stepped:
             values = np.array(self.values, float)[np.searchsorted(self.knots[1:], cells, "right")]
-        else:  # halved, so that the range of the largest floats does not overflow
+        elif math.isfinite(self.knots[-1] - self.knots[0]):
+            values = np.interp(cells, self.knots, self.values)
+        else:  # halved, since the range of the largest floats overflows
             values = np.interp(cells / 2, np.divide(self.knots, 2), self.values)
-        values[np.isnan(cells)] = self.gap
+        np.putmask(values, np.isnan(cells), self.gap)
         return values
 
     @property
