@@ -176,3 +176,9 @@ def test_a_caution_comes_without_advice_on_options(model, tmp_path):
     assert json.loads(path.read_text())["cautions"] == [
         "The model flags nobody: it predicts the class 'yes' for none of its training rows."
     ]
+
+
+def test_many_rows_are_predicted_as_few_are():
+    card, rows = seeded("more-1")
+    many = pd.concat([rows] * 600)
+    np.testing.assert_allclose(card.model.outputs(many), np.tile(card.model.outputs(rows), 600), rtol=1e-14)

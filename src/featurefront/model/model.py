@@ -1,6 +1,6 @@
 """A fitted additive model. It holds no training row, and needs only NumPy to predict."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -14,6 +14,8 @@ from featurefront.model.inputs import Input
 from featurefront.model.links import ClassLink, Link, Logit, ProportionalHazards
 from featurefront.model.terms import Term
 from featurefront.tables.frames import level_name
+
+_ROWS_AT_ONCE = 2**15  # so that the arrays between the nodes stay in the processor's cache
 
 
 class Tree(NamedTuple):
@@ -100,13 +102,18 @@ class Model:
 
     def contributions(self, frame: pd.DataFrame) -> Floats:
         """What each term adds, of shape (terms, scores, rows)."""
-        values = self._evaluate((node for adds in self._adds for node in adds), frame)
+        values = self._evaluate([node for adds in self._adds for node in adds], frame)
         return values.reshape(len(self.terms), len(self.intercept), len(frame))
 
-    def _evaluate(self, nodes: Iterable[Node], frame: pd.DataFrame) -> Floats:
+    def _evaluate(self, nodes: Sequence[Node], frame: pd.DataFrame) -> Floats:
         cells = {each.name: each.read(frame[each.name]) for each in self.inputs}
-        known: dict[Named, Any] = {}
-        return np.array([evaluate(node, cells, known) for node in nodes])
+        values = np.empty((len(nodes), len(frame)))
+        for start in range(0, len(frame), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            part = {name: column[rows] for name, column in cells.items()}
+            known: dict[Named, Any] = {}
+            values[:, rows] = [evaluate(node, part, known) for node in nodes]
+        return values
 
     def strongest_first(self) -> list[Term]:
         return sorted(self.terms, key=lambda term: -term.spread)
