@@ -17,7 +17,7 @@ from featurefront.model.expressions import Curve, Lookup, Named, log
 from featurefront.model.formula import formula_of
 from featurefront.model.terms import TERMS, Term
 from featurefront.present.report.page import render_page
-from featurefront.present.showing_models import print_model
+from featurefront.present.showing import print_result
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,5 +123,5 @@ def test_it_is_stored_and_shown(plain, result, tmp_path, capsys):
     (tmp_path / "result.json").write_text(json.dumps(stored))
     assert load_result(tmp_path).model().additive == card_of(result).model
     assert "<td>5 and (any other)</td>" in render_page(result)
-    print_model(result)
+    print_result(result, as_json=False)
     assert "dose and ward" in capsys.readouterr().out

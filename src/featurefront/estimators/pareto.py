@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from featurefront.estimators.searching import FrontSearch
+from featurefront.estimators.planning import front_search_of
 from featurefront.estimators.selector import BaseSelector
 from featurefront.problem.objectives import DEFAULT_OBJECTIVES
+from featurefront.workflow.plan import Plan
 
 
-class ParetoSelector(BaseSelector, FrontSearch):
+class ParetoSelector(BaseSelector):
     """Search the trade-off between error, number of features and missingness, and pick one subset.
 
     The search chose its subsets for their cross-validated error, so that score flatters them. `assess` gives
@@ -41,7 +42,7 @@ class ParetoSelector(BaseSelector, FrontSearch):
     max_evaluations : int or None
         The search's budget, which counts repeated subsets too. None is the algorithm's default.
     max_time : float or None
-        Seconds, compilation aside, after which the search stops. The result then depends on the machine.
+        Stop the search this many seconds after its first scores. The result then depends on the machine.
     patience : int or None
         Stop after this many evaluations without a change in the front.
     min_features, max_features : int
@@ -147,3 +148,6 @@ class ParetoSelector(BaseSelector, FrontSearch):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
+
+    def plan(self) -> Plan:
+        return self._plan_with(**front_search_of(self.get_params(deep=False)))

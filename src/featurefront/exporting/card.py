@@ -6,14 +6,14 @@ from featurefront import __version__
 from featurefront.audit.shifts import TrainingProfile
 from featurefront.findings.registry import in_words
 from featurefront.messages import InputError, counted
-from featurefront.metrics.measures import MEANINGS
+from featurefront.metrics.intervals import Interval
+from featurefront.metrics.registry import METRICS
 from featurefront.model.expressions import knots_in
 from featurefront.model.formula import model_of
 from featurefront.model.inputs import Input
 from featurefront.model.model import Model
 from featurefront.present.performance import number, span
 from featurefront.results.cautions import cautions
-from featurefront.results.records import Interval
 from featurefront.results.result import Result
 
 UNMEASURED = "Its performance has not been measured."
@@ -66,7 +66,7 @@ class Card:
     def performance(self) -> list[tuple[str, str, str, str]]:
         """Each metric's title, value, interval and meaning."""
         return [
-            (MEANINGS[name].title, number(each["value"]), span(each), MEANINGS[name].gloss)
+            (METRICS[name].title, number(each["value"]), span(each), METRICS[name].gloss)
             for name, each in self.metrics.items()
         ]
 
@@ -103,6 +103,6 @@ def card_of(result: Result) -> Card:
         columns=result.feature_names,
         rows=result.data["rows"],
         profile={name: profile[name] for name in result.picked["features"] if name in profile},
-        metrics=result.estimate.get("metrics", {}) if result.estimate else {},
+        metrics=result.estimate["metrics"] if result.estimate else {},
         cautions=[in_words(caution, with_remedy=False) for caution in cautions(result)],
     )

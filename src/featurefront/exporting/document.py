@@ -14,10 +14,10 @@ from featurefront.exporting import steps
 from featurefront.exporting.card import Card
 from featurefront.learners.fitted import FittedModel
 from featurefront.messages import InputError
+from featurefront.metrics.intervals import Interval
 from featurefront.model.formula import Formula, features_of, formula_of, is_coherent, model_of
 from featurefront.model.inputs import Input
 from featurefront.model.notation import Notation, names_in
-from featurefront.results.records import Interval
 from featurefront.store.files import checked, json_text, parse_json, read_versioned, reading
 from featurefront.store.upgrades import EXPORTED_MODEL_STEPS, upgraded, version_of
 from featurefront.tables.frames import as_frame

@@ -6,11 +6,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError, check_count, counted
 from featurefront.parallel import Workers, count_jobs
-from featurefront.problem.problem import as_seed
 from featurefront.results.describing import package_versions
+from featurefront.settings import as_seed
 from featurefront.store.files import locked
 from featurefront.study.analysis import check_view
 from featurefront.study.contenders import PAPER_ALGORITHMS, Contender, as_contenders
@@ -114,10 +115,7 @@ def run_study(
         study = Study(plan, _complete(keys, store, shared, n_jobs, verbose), front, baseline)
         study.save(path)
     if others := store.runs.keys() - keys:
-        notify(
-            f"The outputs leave out {counted(len(others), 'stored run')} not asked for here. "
-            "To compare all, give only --out (in Python, load_study)."
-        )
+        notify(Finding("runs_not_asked_for", facts={"count": len(others)}))
     return study
 
 

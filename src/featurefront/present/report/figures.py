@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError
 from featurefront.model.formula import model_of
@@ -44,9 +45,9 @@ def plot_front(run: Any, against: str | None = None) -> Figure:
 
 
 def plot_performance(run: Any) -> Figure:
-    """The performance to expect by size and by incomplete rows. `run` is a `fit` run with its estimate."""
+    """The performance to expect by size and by incomplete rows. `run` is a stored run with its estimate."""
     if not (panels := expectations.expectation_panels(result_of(run))):
-        raise NothingToPlot("plot_performance needs a model that was stored with its estimate.")
+        raise NothingToPlot("plot_performance needs a run that was stored with its estimate.")
     return draw([*panels])
 
 
@@ -104,7 +105,7 @@ def plot_history(run: Any) -> Figure:
 def _plot_curves(kind: str, run: Any) -> Figure:
     if (own := getattr(run, "curves", None)) is None:
         estimate = result_of(run).estimate
-        own = estimate.get("curves", {}) if estimate else {}
+        own = estimate["curves"] if estimate else {}
     if not (panel := curves.panels(own).get(kind)):
         raise NothingToPlot(
             f"plot_{kind} needs what assess or validate gave, or a run with its estimate, for a target that "
@@ -169,5 +170,5 @@ def figure_files(result: Result, kind: str, dpi: int) -> dict[str, bytes]:
     for warning in others:
         warnings.warn(warning, stacklevel=2)
     if kind == "png" and len(others) < len(raised):
-        notify("Matplotlib has no font for some characters of the names. --figures svg keeps them as text.")
+        notify(Finding("no_font"))
     return files

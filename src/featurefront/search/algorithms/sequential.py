@@ -1,13 +1,13 @@
 """Sequential selection: add or drop the one bit that leaves the lowest error, again and again."""
 
 import math
+import time
 from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from featurefront.compiling import clock
-from featurefront.problem.problem import SelectionProblem
+from featurefront.problem.problem import Problem
 from featurefront.problem.space import Masks, Objectives, Space
 from featurefront.search.algorithm import Algorithm, Tuning
 from featurefront.search.loop import Limits, Search, default_budget
@@ -83,7 +83,8 @@ class Sequential(Algorithm):
         """What a walk takes to the size limit that was set for it, at most; 0 if none was."""
         is_capped = space.most < space.sizes.sum()
         if cls.adds:
-            n_steps = space.most if is_capped else space.least * (space.least > 1)
+            least = space.least if space.least > 1 else 0
+            n_steps = space.most if is_capped else least
         else:
             n_steps = space.n_bits if is_capped or space.least > 1 else 0
         return 1 + n_steps * space.n_bits * (2 * _PASSES_OF_A_FLOATING_STEP if cls.floats else 1)
@@ -170,11 +171,11 @@ class Walk(Search):
         if self.problem.n_subsets:
             self.algorithm.is_hurried = False
             return super()._reason_to_stop()
-        self.algorithm.is_hurried = clock() > self._deadline
+        self.algorithm.is_hurried = time.monotonic() > self._deadline
         return ""
 
 
-def walk_budget(problem: SelectionProblem, kind: type[Sequential], limits: Limits) -> int:
+def walk_budget(problem: Problem, kind: type[Sequential], limits: Limits) -> int:
     """By default, a size limit is a request to walk that far, however slow the scoring."""
     if limits.max_evaluations:
         return limits.max_evaluations
