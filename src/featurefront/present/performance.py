@@ -1,10 +1,10 @@
 """The sentences about a model's performance, which the terminal and the report share."""
 
-from featurefront.learners.formula import Formula, Term
 from featurefront.messages import capitalised, counted
 from featurefront.metrics.catalog import EVALUATIONS
 from featurefront.metrics.intervals import Interval
 from featurefront.metrics.registry import METRICS, baseline_name, error_name, in_a_sentence, metric_of
+from featurefront.model.formula import model_of
 from featurefront.results.records import Estimate, SampleSize, Stability, Subset, figure_of
 from featurefront.results.result import Result
 from featurefront.targets.target import Target
@@ -128,13 +128,10 @@ def expected(result: Result, limit: str) -> dict[float, Interval]:
     }
 
 
-def strongest_first(formula: Formula) -> list[Term]:
-    return sorted(formula["terms"], key=lambda term: -term["spread"])
-
-
 def scale_of(result: Result) -> str:
     """What the terms add up to."""
-    return result.target_kind.score_name(result.target, result.formula or {})
+    formula = result.formula or next(iter(result.other_formulas), None)
+    return model_of(formula).link.scale(result.target) if formula else "its link"
 
 
 def size_sentence(size: SampleSize) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from featurefront.findings.registry import in_words
+from featurefront.model.formula import model_of
 from featurefront.present import performance, wording
 from featurefront.present.terminal_front import print_front
 from featurefront.present.terminal_terms import print_terms
@@ -25,7 +26,7 @@ def print_result(result: Result, as_json: bool) -> None:
     say(" ".join(wording.search_sentences(result)))
     print_front(result)
     if result.formula:
-        print_terms(result, result.formula)
+        print_terms(model_of(result.formula), result.target)
     if result.estimate and (size := result.estimate.get("sample_size")) and size["rows"] < size["needed"]:
         say(performance.size_sentence(size))
     _print_cautions(result, stderr=False)

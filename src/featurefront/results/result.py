@@ -13,10 +13,10 @@ from featurefront.findings.finding import Finding
 from featurefront.findings.registry import in_words
 from featurefront.learners.catalog import restore_learner
 from featurefront.learners.fitted import FittedModel
-from featurefront.learners.formula import Formula
 from featurefront.learners.learner import LearnerRecord, Training
 from featurefront.messages import InputError
 from featurefront.metrics.registry import error_name
+from featurefront.model.formula import Formula
 from featurefront.parallel import count_jobs
 from featurefront.results import records
 from featurefront.results.records import Count, Positive, Subset, with_tuple

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from msgspec import Meta
 
-from featurefront.learners.formula import Formula, features_of, is_coherent
 from featurefront.messages import InputError
+from featurefront.model.formula import Formula, features_of, is_coherent
 from featurefront.results.records import Estimate, Subset
 from featurefront.results.result import FORMAT_VERSION, STORED_FIELDS, Result
 from featurefront.store.checkpoint import CHECKPOINT_FILE

@@ -70,6 +70,27 @@ def _result_1(stored: Json) -> Json:
     }
 
 
+def _formula_2(formula: Json) -> Json:
+    """Version 2 has one term for each input, and its link follows from the task."""
+    if formula["classes"]:
+        link = "logit" if len(formula["classes"]) == 2 else "softmax"
+    else:
+        link = "proportional_hazards" if formula["task"] == "survival" else "identity"
+    inputs, terms = [], []
+    for term in formula["terms"]:
+        name, kind = term["feature"], "date" if term["is_date"] else "number"
+        if not term["knots"]:  # even a column of dates, if it was all gaps
+            kind = "level"
+        own = {"levels": term["levels"], "gap_share": term["gap_share"], "blank": None}
+        inputs.append({"name": name, "kind": kind} | own)
+        terms.append(term | {"kind": "main_effect", "features": [name], "is_date": kind == "date"})
+    return formula | {"link": link, "inputs": inputs, "terms": terms}
+
+
+def _exported_model_1(stored: Json) -> Json:
+    return stored | {"formula": _formula_2(stored["formula"])}
+
+
 def _result_2(stored: Json) -> Json:
     is_fit = stored["command"] == "fit"
     stored["default_rules"] = {
@@ -81,6 +102,8 @@ def _result_2(stored: Json) -> Json:
         if stored[name]:
             empty: Json = {"metrics": {}, "curves": {}, "baselines": {}, "expected": [], "without": {}}
             stored[name] = empty | {"scoring": stored["scoring"]} | stored[name]
+    stored["formula"] = stored["formula"] and _formula_2(stored["formula"])
+    stored["other_formulas"] = [_formula_2(each) for each in stored["other_formulas"]]
     return stored
 
 
@@ -138,6 +161,7 @@ def earlier_hashes(data: Data) -> Iterator[str]:
 RESULT_STEPS = [_result_1, _result_2]
 ROWS_STEPS = [_rows_1]
 CHECKPOINT_STEPS = [_checkpoint_1, _checkpoint_2]
+EXPORTED_MODEL_STEPS = [_exported_model_1]
 
 
 def version_of(steps: Sequence[object]) -> int:

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from featurefront.model.links import ClassLink
+from featurefront.model.model import Model
 from featurefront.targets.classes import Classes
 from featurefront.targets.guessing import look_of
 from featurefront.targets.numbers import Numbers
@@ -13,6 +15,16 @@ from featurefront.targets.target import Target, name_of, read_column
 
 TARGETS: dict[str, type[Target]] = {kind.task: kind for kind in (Classes, Numbers, Survival)}
 OPTIONS = ("horizon", "positive", "cutoff")  # each of one kind
+
+
+def target_of(model: Model, name: str) -> Target:
+    """The target that a model predicts, with its classes and options and no rows."""
+    classes = model.link.classes if isinstance(model.link, ClassLink) else ()
+    target = TARGETS[model.task](name, np.empty(0, np.intp), np.array(classes))
+    if (target.class_names is None) != (not classes):
+        raise ValueError(f"The link {model.link.name!r} is not for a target of {model.task}.")
+    positive = None if model.positive is None else classes[model.positive]
+    return target.with_options(positive=positive, cutoff=model.cutoff, horizon=model.horizon)
 
 
 def read_target(y: Any, n_rows: int, tasks: Sequence[str]) -> Target:

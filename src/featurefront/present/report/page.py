@@ -10,10 +10,10 @@ from markupsafe import Markup
 
 from featurefront.audit.shifts import summary_of
 from featurefront.findings.registry import in_words
-from featurefront.learners.formula import cell_names, hazard_by
 from featurefront.messages import capitalised, counted
 from featurefront.metrics.curves import Curves
 from featurefront.metrics.registry import METRICS, error_name
+from featurefront.model.formula import model_of
 from featurefront.present import performance, wording
 from featurefront.present.report import (
     columns,
@@ -38,8 +38,8 @@ _HELPERS = {
     "guides": curves.GUIDES,
     "summary_of": summary_of,
     "meanings": METRICS,
-    "cell_names": cell_names,
-    "hazard_by": hazard_by,
+    "model_of": model_of,
+    "link_sentence": terms.link_sentence,
     "counted": counted,
     "error_name": error_name,
     "capitalised": capitalised,
@@ -103,8 +103,7 @@ def _plots(result: Result) -> dict[str, Any]:
         "fronts": [interactive.flat(panel) for panel in fronts],
         "performance": [interactive.flat(panel) for panel in expectations.expectation_panels(result)],
         "terms": [
-            interactive.flat(panel)
-            for panel in terms.term_panels(result.formula, performance.scale_of(result))
+            interactive.flat(panel) for panel in terms.term_panels(model_of(result.formula), result.target)
         ]
         if result.formula
         else [],
