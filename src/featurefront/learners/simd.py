@@ -169,7 +169,7 @@ def _define(function: Any, instruction: str) -> None:
         is_float = isinstance(kind.element, types.Float)
         if compares:
             return (builder.fcmp_ordered if is_float else builder.icmp_signed)(instruction, *operands)
-        return getattr(builder, "f" * is_float + instruction)(*operands)
+        return getattr(builder, f"f{instruction}" if is_float else instruction)(*operands)
 
     type_callable(function)(lambda context: result_type)
     for operands in (Vector, Vector), (Vector, types.Number), (types.Number, Vector):

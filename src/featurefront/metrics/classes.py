@@ -92,6 +92,11 @@ class OfClasses(Evaluation[Classes]):
             }
         return pd.DataFrame(columns)
 
+    def predictions_for(self, metric: str | None, model: Any, X: Any) -> pd.DataFrame:
+        if metric not in measures.OF_DECISIONS:
+            return self.predictions(model, X)
+        return pd.DataFrame({"prediction": self.target.classes.searchsorted(model.predict(X)).astype(float)})
+
     def predictions_of_responses(self, fitted: Floats) -> pd.DataFrame:
         scores = (
             fitted * np.where(np.arange(2) == self.target.positive, 1, -1)[:, None]

@@ -50,6 +50,10 @@ class Evaluation(ABC, Generic[Kind]):
         """All that a model says about each row, as numbers."""
         return pd.DataFrame({"prediction": np.asarray(model.predict(X), float)})
 
+    def predictions_for(self, metric: str | None, model: Any, X: Any) -> pd.DataFrame:
+        """Enough for this one metric."""
+        return self.predictions(model, X)
+
     @abstractmethod
     def measures(self, predictions: pd.DataFrame, folds: Rows) -> dict[str, Measure]:
         """The metrics that these predictions allow, the main one first. Each fold had its own model."""

@@ -9,6 +9,8 @@ from featurefront.arrays import Floats, Masks, Rows
 
 Measure = Callable[[Floats], Floats]
 
+OF_DECISIONS = ("accuracy", "balanced_accuracy", "f1", "f1_macro", "mcc")
+
 
 def mean_of(values: Floats | Masks) -> Measure:
     return lambda weights: weights @ values / weights.sum(axis=1)

@@ -10,7 +10,6 @@ from featurefront.arrays import Rows
 from featurefront.data.data import Data
 from featurefront.metrics.catalog import evaluation_of
 from featurefront.metrics.intervals import Judge
-from featurefront.metrics.registry import metric_of
 from featurefront.picking.stability import nogueira_index
 from featurefront.problem.problem import Problem
 from featurefront.results.records import (
@@ -29,13 +28,16 @@ _STRETCHES = 40
 
 
 def estimate_of(
-    problem: Problem, held_out: pd.DataFrame, reruns: Sequence[Rerun], leads_with_scoring: bool
+    problem: Problem, held_out: pd.DataFrame, reruns: Sequence[Rerun], leader: str | None
 ) -> Estimate:
-    """`held_out` has the `row` and the `fold` of each rerun's test rows in turn."""
+    """`held_out` has the `row` and the `fold` of each rerun's test rows in turn.
+
+    The `leader` is the main metric, if that is not the target's first.
+    """
     data, scoring, rows = problem.data, problem.trainer.scoring.name, held_out["row"].to_numpy()
     evaluation = evaluation_of(target := data.target.take(rows))
     judge = Judge(target, held_out["fold"].to_numpy(), _units(data, rows), is_nested=True)
-    picked, leader = joined(reruns, PICK), metric_of(scoring) if leads_with_scoring else None
+    picked = joined(reruns, PICK)
     metrics = (judge.metrics(picked, [leader]) if leader else {}) | judge.metrics(picked)
     rivals = _rivals(judge, reruns, next(iter(metrics), ""))
     folds = _of_folds([rerun.fold for rerun in reruns if rerun.fold], target)

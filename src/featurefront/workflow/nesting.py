@@ -17,6 +17,7 @@ from featurefront.data.folds import among_rows
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError, check_count
+from featurefront.metrics.registry import metric_of
 from featurefront.parallel import Workers, in_threads, one_blas_thread, threads_for
 from featurefront.picking.limits import PickLimits
 from featurefront.problem.problem import Problem
@@ -53,6 +54,7 @@ def assess(
         pick["rule"] if pick else plan.rule,
         PickLimits.of(pick["limits"] if pick else {}, problem.feature_names),
         problem.trainer.scoring.over(data.target, splits),
+        metric_of(problem.trainer.scoring.name) if plan.leads_with_scoring else None,
         np.unique(np.linspace(0, len(data) - 1, _N_PROBES).astype(int)),
     )
     runner = _Runner(setting, _is_light(problem), plan.verbose)
@@ -60,7 +62,7 @@ def assess(
     halves = runner.halves(resamples, checkpoint) if resamples else []
     places = [pd.DataFrame({"row": split.test, "fold": number}) for number, split in enumerate(splits)]
     held_out = pd.concat(places, ignore_index=True)
-    estimate = estimate_of(problem, held_out, folds, plan.leads_with_scoring)
+    estimate = estimate_of(problem, held_out, folds, setting.leader)
     if len(reruns := halves if len(halves) > 1 else folds) > 1:
         estimate["stability"] = stability_of(problem.subsets.searched, reruns, are_folds=reruns is folds)
     return estimate, held_out.assign(row=data.given_places[held_out["row"]]).join(joined(folds, PICK))

@@ -46,6 +46,7 @@ class Setting(NamedTuple):
     rule: str
     limits: PickLimits
     scoring: Scoring  # of the folds' errors
+    leader: str | None  # the main metric, unless that is the target's first
     probes: Rows  # the rows that every rerun predicts
 
 
@@ -94,14 +95,17 @@ def _tested(setting: Setting, split: Split, fold: CheckpointFold | None) -> Reru
     problem, picked, result = _selected(setting, split.train, fold["features"] if fold else None)
     test, model_of = setting.data.take(split.test), cache(problem.trainer.model)
     evaluation = evaluation_of(test.target)
-    predict = cache(lambda features: evaluation.predictions(model_of(features), test.frame))
+    predict = cache(
+        lambda features: evaluation.predictions_for(setting.leader, model_of(features), test.frame)
+    )
     others = _alternatives(result) if result else {}
     if fold:
         others = fold.get("alternatives", {})
-    subsets = {PICK: picked, "all_columns": problem.subsets.searched, **others}
+    subsets = {"all_columns": problem.subsets.searched, **others}
     if kept := problem.subsets.columns.named(problem.constraints.kept):
         subsets["kept"] = kept
-    predictions = {name: predict(tuple(features)) for name, features in subsets.items()}
+    predictions = {PICK: evaluation.predictions(model_of(picked), test.frame)}
+    predictions |= {name: predict(tuple(features)) for name, features in subsets.items()}
     predictions |= _rivals(setting, split, problem, model_of(picked))
     if not fold:
         error, all_features_error = _errors(setting, problem, test, picked, model_of)
@@ -153,7 +157,7 @@ def _rivals(setting: Setting, split: Split, problem: Problem, model: FittedModel
     for name in model.features[:_MOST_BLANKED]:
         blanked = frame.copy(deep=False)
         blanked[name] = frame[name].where(np.zeros(len(frame), bool))
-        rivals[f"{BLANK} {name}"] = evaluation_of(target).predictions(model, blanked)
+        rivals[f"{BLANK} {name}"] = evaluation_of(target).predictions_for(setting.leader, model, blanked)
     return rivals
 
 

@@ -90,11 +90,9 @@ class EstimatorLearner(Learner):
             return (
                 "The estimator was given the columns as they were, with their missing values and categories."
             )
-        return (
-            "The columns were prepared by the estimator's own pipeline, within each fold."
-            * self._has_own_pipeline
-            or None
-        )
+        if self._has_own_pipeline:
+            return "The columns were prepared by the estimator's own pipeline, within each fold."
+        return None
 
     @property
     def _has_own_pipeline(self) -> bool:

@@ -151,7 +151,7 @@ def _longest(names: list[str]) -> float:
 
 
 def _widths(grid: Grid) -> list[float]:
-    return [_CELL * len(grid.columns)] * bool(grid.columns) + [_BAR] * len(grid.bars)
+    return ([_CELL * len(grid.columns)] if grid.columns else []) + [_BAR] * len(grid.bars)
 
 
 def _width(grid: Grid) -> float:
@@ -178,7 +178,9 @@ def _draw_grid(part: FigureBase, grid: Grid) -> None:
     for axes, bars in zip(every[-len(grid.bars) :], grid.bars, strict=True):
         _draw_bars(axes, bars, grid.is_picked)
     rows = zip(grid.rows, grid.is_picked, strict=True)
-    every[0].set_yticks(range(len(grid.rows)), ["★ " * is_picked + abridged(row) for row, is_picked in rows])
+    every[0].set_yticks(
+        range(len(grid.rows)), [("★ " if is_picked else "") + abridged(row) for row, is_picked in rows]
+    )
     every[0].set(ylim=(max(3, len(grid.rows)) - 0.5, -0.5), ylabel=grid.row_title if grid.columns else "")
     if lines := _caption(grid):
         part.supxlabel("\n".join(lines), fontsize=8, color="#52606D")
