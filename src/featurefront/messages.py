@@ -10,6 +10,8 @@ from typing import Any
 class InputError(ValueError):
     """A table, file or option that cannot be used. The message names the cause."""
 
+    finding: Any = None  # if it is a stop, which `accept` can pass
+
 
 class Notice(UserWarning):
     """Something that was done to the input, or that the user should know about it.

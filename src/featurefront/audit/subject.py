@@ -17,7 +17,7 @@ class Subject(NamedTuple):
     target: Target | None = None
     is_named: bool = True  # or else its names are made up, and are no hints
     excluded: Collection[str] = ()
-    forced: Collection[str] = ()  # used whatever they look like: kept, or in a feature group
+    forced: Collection[str] = ()  # used whatever they look like: kept, allowed, or in a feature group
     tick_boxes: Mapping[str, int | str] | None = None  # None finds them
     has_groups: bool = False
     has_own_splits: bool = False  # which no groups of the audit's can change

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 _COMMON = {
     "exclude",
     "keep",
+    "allow",
+    "accept",
     "max_features",
     "max_incomplete_rows",
     "group",

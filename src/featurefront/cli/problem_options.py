@@ -53,6 +53,10 @@ def subset_options(
     keep: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="A column for every subset. Repeatable.")
     ] = None,
+    allow: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="A column that would be set aside, as a candidate. Repeatable."),
+    ] = None,
     min_features: Annotated[int, Option(help="The least size of a subset.")] = 1,
     max_features: Annotated[int | None, Option(help="The greatest size of a subset.")] = None,
     feature_group: Annotated[
@@ -106,6 +110,7 @@ def subset_parameters(
     return {
         "exclude": [feature(each) for each in [*(options["exclude"] or []), *filter(None, roles)]] or None,
         "keep": [feature(each) for each in options["keep"] or []] or None,
+        "allow": [feature(each) for each in options["allow"] or []] or None,
         "min_features": options["min_features"],
         "max_features": options["max_features"],
         "feature_groups": panels or None,

@@ -9,6 +9,9 @@ from featurefront.cli.problem_options import Options
 from featurefront.cli.scheduler import Scheduler
 from featurefront.messages import InputError, check_count
 
+Accept = Annotated[
+    list[str] | None, Option(metavar="CODE", help="Go on past the stop with this code. Repeatable.")
+]
 Resamples = Annotated[
     int,
     Option(
@@ -53,6 +56,7 @@ def run_options(
     max_incomplete_rows: Annotated[
         float | None, Option(help="Pick one with a gap in at most this share of the rows.")
     ] = None,
+    accept: Accept = None,
     estimate: Annotated[
         bool, Option(help="Whether to estimate the performance on new rows, by five more searches.")
     ] = True,
@@ -76,7 +80,7 @@ def run_options(
     if resamples and not estimate:
         raise InputError("--resamples is a part of the estimate, so it does not go with --no-estimate.")
     check_count("--resamples", resamples, least=2 if resamples else 0)
-    parameters = {"n_jobs": jobs, "random_state": seed, "verbose": True}
+    parameters = {"n_jobs": jobs, "random_state": seed, "verbose": True, "accept": accept or None}
     limits = {"max_missing": max_missing, "max_cost": max_cost, "max_incomplete_rows": max_incomplete_rows}
     return RunOptions(
         {"groups": group, "order": order},

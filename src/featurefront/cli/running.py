@@ -17,7 +17,7 @@ from featurefront.cli.scheduler import connected
 from featurefront.compiling import announcing_compilation
 from featurefront.data.data import Data
 from featurefront.findings.finding import Finding
-from featurefront.findings.notices import noticing, notify
+from featurefront.findings.notices import noticing, notify, stopping
 from featurefront.messages import InputError
 from featurefront.picking.limits import PickLimits
 from featurefront.present.showing import print_result
@@ -50,17 +50,18 @@ def run_on_file(
         else nullcontext() as destination
     ):
         with connected(options.scheduler), announcing_compilation(), noticing() as findings:
-            table = read(file, reading, target)
-            named = resolve_roles(columns := list(table.frame.columns), roles, target)
-            X, y, of_rows = split_roles(table.frame, target, named)
-            others, target = (
-                [column_and_value(columns, text)[0] for text in named.values()],
-                find_column(columns, target),
-            )
-            plan, y = build(y, partial(subset_parameters, columns=columns, target=target, roles=others))
-            if limits.max_cost is not None and plan.subsets.costs is None:
-                raise InputError("--max-cost needs costs: give --cost COLUMN=COST.")
-            course = Course(plan, prepare(plan, X, y, **of_rows), options, limits, destination)
+            with stopping(options.parameters["accept"]):
+                table = read(file, reading, target)
+                named = resolve_roles(columns := list(table.frame.columns), roles, target)
+                X, y, of_rows = split_roles(table.frame, target, named)
+                others, target = (
+                    [column_and_value(columns, text)[0] for text in named.values()],
+                    find_column(columns, target),
+                )
+                plan, y = build(y, partial(subset_parameters, columns=columns, target=target, roles=others))
+                if limits.max_cost is not None and plan.subsets.costs is None:
+                    raise InputError("--max-cost needs costs: give --cost COLUMN=COST.")
+                course = Course(plan, prepare(plan, X, y, **of_rows), options, limits, destination)
             if stored := course.finished_run():
                 result, failure = course.extended(stored), None
             else:

@@ -7,7 +7,7 @@ from sklearn.base import clone
 from featurefront.audit.pairing import report_other_order
 from featurefront.estimators.assessment import Assessment
 from featurefront.estimators.base import Procedure
-from featurefront.findings.notices import noticing, notify
+from featurefront.findings.notices import noticing, notify, stopping
 from featurefront.messages import InputError
 from featurefront.results.cautions import estimate_cautions
 from featurefront.workflow import nesting
@@ -64,7 +64,7 @@ def assess(
         selector, pick = clone(selector).set_params(random_state=fitted.seed), fitted.pick
     plan, roles = selector.plan(), {"groups": groups, "sample_weight": sample_weight, "order": order}
     report_other_order(X, y=y, **roles)
-    with noticing(silent=True):  # `fit` gives the table's notices
+    with noticing(silent=True), stopping(plan.accept):  # `fit` gives the table's notices
         data = prepare(plan, X, y, **roles)
     estimate, predictions = nesting.assess(plan, data, pick, cv, resamples)
     for caution in estimate_cautions(estimate, data.target.trees):

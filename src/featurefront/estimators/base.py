@@ -13,7 +13,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from featurefront.estimators.assessment import Assessment
-from featurefront.findings.notices import noticing
+from featurefront.findings.notices import noticing, stopping
 from featurefront.learners.fitted import FittedModel
 from featurefront.messages import InputError
 from featurefront.picking.limits import PickLimits
@@ -48,7 +48,8 @@ class Procedure(BaseEstimator):
             self.__dict__.pop(name, None)
         folder = None if checkpoint is None else Path(checkpoint).expanduser()
         with noticing() as findings, locked(folder) if folder else nullcontext():
-            data = prepare(plan, X, y, **roles)
+            with stopping(plan.accept):
+                data = prepare(plan, X, y, **roles)
             store = Checkpoint(folder / CHECKPOINT_FILE, plan.identity(data), data) if folder else None
             try:
                 run = picks.fit(plan, data, store)

@@ -113,6 +113,8 @@ class GeneticSelector(BaseSelector):
         max_features: int | None = None,
         keep: Any = None,
         exclude: Any = None,
+        allow: Any = None,
+        accept: Any = None,
         feature_groups: Any = None,
         costs: Any = None,
         n_jobs: int | None = None,
@@ -149,6 +151,8 @@ class GeneticSelector(BaseSelector):
         self.max_features = max_features
         self.keep = keep
         self.exclude = exclude
+        self.allow = allow
+        self.accept = accept
         self.feature_groups = feature_groups
         self.costs = costs
         self.n_jobs = n_jobs

@@ -49,6 +49,10 @@ class ParetoSelector(BaseSelector):
         The size of a subset, kept columns included.
     keep, exclude : list of columns or None
         In every subset, and in none. A column is a name, or a position counted from 0.
+    allow : list of columns or None
+        Columns that would be set aside, such as a date, as ordinary candidates.
+    accept : list of str or None
+        The codes of stops to pass. What was accepted is stated with the result, and in its exports.
     feature_groups : list of lists of columns, dict of such lists, or None
         Columns that are taken together or not at all.
     costs : dict, sequence or None
@@ -112,6 +116,8 @@ class ParetoSelector(BaseSelector):
         max_features: int | None = None,
         keep: Any = None,
         exclude: Any = None,
+        allow: Any = None,
+        accept: Any = None,
         feature_groups: Any = None,
         costs: Any = None,
         pick: str = "auto",
@@ -138,6 +144,8 @@ class ParetoSelector(BaseSelector):
         self.max_features = max_features
         self.keep = keep
         self.exclude = exclude
+        self.allow = allow
+        self.accept = accept
         self.feature_groups = feature_groups
         self.costs = costs
         self.pick = pick

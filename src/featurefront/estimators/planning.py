@@ -5,6 +5,7 @@ from dataclasses import fields
 from numbers import Integral
 from typing import Any
 
+from featurefront.findings.notices import accepted_codes
 from featurefront.learners.catalog import resolve_learner
 from featurefront.parallel import count_jobs
 from featurefront.picking.rules import check_rule
@@ -47,9 +48,14 @@ def front_search_of(given: Parameters) -> dict[str, Any]:
 
 
 def shared_parts_of(given: Parameters) -> dict[str, Any]:
-    """A plan's `max_rows`, `verbose` and `settings`."""
+    """A plan's `max_rows`, `accept`, `verbose` and `settings`."""
     check_max_rows(given["max_rows"])
     settings = {name: value for name, value in given.items() if name not in _WITHOUT_EFFECT}
     if not isinstance(given["cv"], Integral | None) and not hasattr(given["cv"], "split"):
         settings["cv"] = "a list of splits"
-    return {"max_rows": given["max_rows"], "verbose": given["verbose"], "settings": as_json(settings)}
+    return {
+        "max_rows": given["max_rows"],
+        "accept": accepted_codes(given["accept"]),
+        "verbose": given["verbose"],
+        "settings": as_json(settings),
+    }

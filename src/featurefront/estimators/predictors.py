@@ -88,6 +88,8 @@ class BasePredictor(Procedure):
         max_features: int | None = None,
         keep: Any = None,
         exclude: Any = None,
+        allow: Any = None,
+        accept: Any = None,
         feature_groups: Any = None,
         costs: Any = None,
         pick: str = "auto",
@@ -118,6 +120,8 @@ class BasePredictor(Procedure):
         self.max_features = max_features
         self.keep = keep
         self.exclude = exclude
+        self.allow = allow
+        self.accept = accept
         self.feature_groups = feature_groups
         self.costs = costs
         self.pick = pick

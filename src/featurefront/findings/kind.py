@@ -7,7 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 from featurefront.messages import counted, listed, option
 
-Action = Literal["nothing", "read_as", "left_out", "set_aside", "grouped", "adjusted"]
+# The product notes a finding ("nothing"), stops at it, or acts on it in one of the other ways.
+Action = Literal["nothing", "stop", "read_as", "left_out", "set_aside", "grouped", "adjusted"]
 Wording = str | Callable[..., str]
 
 

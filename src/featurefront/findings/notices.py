@@ -1,18 +1,27 @@
-"""How a finding reaches the user: as a warning, unless it is being collected in silence."""
+"""How a finding reaches the user: as a refusal if it is a stop, and otherwise as a warning."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
+from msgspec.structs import replace
+
+from featurefront.findings.catalog import KINDS
 from featurefront.findings.finding import Finding
 from featurefront.findings.registry import in_words
-from featurefront.messages import Notice
+from featurefront.messages import InputError, Notice, check_choice, option
 
 _listeners: ContextVar[tuple[tuple[list[Finding], bool], ...]] = ContextVar("listeners", default=())
+_accepted: ContextVar[frozenset[str] | None] = ContextVar("accepted", default=None)  # None: nothing stops
 
 
 def notify(finding: Finding, with_remedy: bool = True) -> None:
+    if finding.action == "stop" and (accepted := _accepted.get()) is not None:
+        if finding.code not in accepted:
+            raise _refusal(finding)
+        finding = replace(finding, action="accepted")
     for findings, silent in reversed(_listeners.get()):
         findings.append(finding)
         if silent:
@@ -31,3 +40,30 @@ def noticing(silent: bool = False) -> Iterator[list[Finding]]:
         yield findings
     finally:
         _listeners.reset(token)
+
+
+def _refusal(finding: Finding) -> InputError:
+    error = InputError(f"{in_words(finding)} To go on regardless, give {option('accept', [finding.code])}.")
+    error.finding = finding
+    return error
+
+
+@contextmanager
+def stopping(accept: Any) -> Iterator[None]:
+    """Refuse at each stop whose code is not in `accept`. Elsewhere, as in a fold, a stop is only a notice."""
+    token = _accepted.set(accepted_codes(accept))
+    try:
+        yield
+    finally:
+        _accepted.reset(token)
+
+
+def accepted_codes(accept: Any) -> frozenset[str]:
+    """From None, one code or several."""
+    codes = list(accept) if isinstance(accept, Iterable) and not isinstance(accept, str) else [accept]
+    codes = [code for code in codes if code is not None]
+    for code in codes:
+        check_choice(
+            "A code to accept", code, [name for name, kind in KINDS.items() if kind.action == "stop"]
+        )
+    return frozenset(codes)

@@ -15,4 +15,6 @@ def in_words(finding: Finding, with_remedy: bool = True) -> str:
     words = worded(kind.statement, values)
     if with_remedy and (remedy := worded(kind.remedy, values)):
         words = f"{words} {remedy}"
+    if finding.action == "accepted":
+        words = f"Accepted by the user ({finding.code}): {words}"
     return f"{finding.source}: {words}" if finding.source else words

@@ -26,6 +26,7 @@ class SubsetRules:
     keep: Any = None
     exclude: Any = None
     feature_groups: Any = None
+    allow: Any = None
 
     def excluded(self, columns: Columns) -> list[str]:
         return columns.named(columns.mask("exclude", self.exclude))
@@ -33,7 +34,9 @@ class SubsetRules:
     def forced(self, columns: Columns) -> list[str]:
         """The columns that the user has asked for, which are never set aside."""
         groups = columns.groups(self.feature_groups).values()
-        return columns.named(np.any([columns.mask("keep", self.keep), *groups], axis=0))
+        return columns.named(
+            np.any([columns.mask("keep", self.keep), columns.mask("allow", self.allow), *groups], axis=0)
+        )
 
     def among(self, columns: Columns, present: Collection[str]) -> Self:
         """For a table that has only these of the columns."""
@@ -53,6 +56,7 @@ class SubsetRules:
             keep=names_in(columns.mask("keep", self.keep)),
             exclude=names_in(columns.mask("exclude", self.exclude)),
             feature_groups=groups,
+            allow=names_in(columns.mask("allow", self.allow)),
             costs=None if self.costs is None else costs,
         )
 

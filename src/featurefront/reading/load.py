@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from featurefront.findings.notices import stopping
 from featurefront.messages import InputError
 from featurefront.reading.answers import holds_answers
 from featurefront.reading.columns import narrowed
@@ -56,6 +57,7 @@ def read_table(
     skip_bad_lines: bool = False,
     transpose: bool = False,
     at_limits: bool = False,
+    accept: str | Iterable[str] | None = None,
 ) -> pd.DataFrame:
     """Read a table from a file, with gaps as missing values.
 
@@ -83,6 +85,8 @@ def read_table(
         The file has a column for each sample, and a row for each feature. For delimited text and Excel.
     at_limits
         Read cells such as "<5" and ">9" as the numbers 5 and 9, as the command `fit` does.
+    accept
+        The codes of stops to pass.
 
     Raises
     ------
@@ -103,7 +107,8 @@ def read_table(
         transpose=transpose or None,
         at_limits=at_limits,
     )
-    return load_table(path, options).frame
+    with stopping(accept):
+        return load_table(path, options).frame
 
 
 def load_table(path: str | PathLike[str], options: ReadOptions | None = None) -> Table:

@@ -16,7 +16,8 @@ _LEAST_SHARE_OF_THE_SPREAD = 0.2
 
 
 def cautions(result: Result) -> list[Finding]:
-    found = [*model_cautions(result), *_of_class_order(result)]
+    found = [finding for finding in result.findings if finding.action == "accepted"]
+    found += [*model_cautions(result), *_of_class_order(result)]
     if estimate := result.estimate:
         found += [*_of_recall(result, estimate), *estimate_cautions(estimate, result.target_kind.trees)]
         if "features" in estimate["pick"]["limits"]:

@@ -30,7 +30,7 @@ def csv_text(table: pd.DataFrame, delimiter: str = ",") -> str:
 
 def csv_parts(table: pd.DataFrame, delimiter: str) -> Iterator[str]:
     """Three times as fast as pandas, since each different value is written out only once."""
-    gap, needs_quotes = '""' * (table.shape[1] == 1), re.compile(f'["\n\r{re.escape(delimiter)}]')
+    gap, needs_quotes = '""' if table.shape[1] == 1 else "", re.compile(f'["\n\r{re.escape(delimiter)}]')
 
     def cell(value: object) -> str:
         text = str(value)

@@ -152,7 +152,7 @@ def _rivals(setting: Setting, split: Split, problem: Problem, model: FittedModel
     """The predictions of no features, of trees, and of the model with each of its columns blank."""
     frame, target = setting.data.frame.take(split.test), setting.data.target
     rivals = {"no_features": evaluation_of(target.take(split.train)).blind_predictions(len(frame))}
-    if model.additive and not setting.plan.leads_with_scoring:  # trees are judged by the first metric only
+    if model.additive and not setting.leader:  # trees are judged by the first metric only
         rivals["flexible"] = flexible_predictions(problem, frame)
     for name in model.features[:_MOST_BLANKED]:
         blanked = frame.copy(deep=False)

@@ -159,7 +159,9 @@ def _width(grid: Grid) -> float:
 
 
 def _caption(grid: Grid) -> list[str]:
-    return textwrap.wrap("★ is recommended. " * any(grid.is_picked) + grid.caption, int(_width(grid) / 0.066))
+    return textwrap.wrap(
+        ("★ is recommended. " if any(grid.is_picked) else "") + grid.caption, int(_width(grid) / 0.066)
+    )
 
 
 def _size(grid: Grid) -> tuple[float, float]:

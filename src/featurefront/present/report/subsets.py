@@ -158,7 +158,7 @@ def subsets_grid(result: Result) -> Grid:
             "the commonest."
         )
     hidden = [len(set(subset["features"]).difference(columns)) for subset in subsets]
-    caption += ["A row says how many of its features are not shown."] * any(hidden)
+    caption += ["A row says how many of its features are not shown."] if any(hidden) else []
     return Grid(
         row_title="Features",
         rows=[
