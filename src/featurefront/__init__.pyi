@@ -4,6 +4,7 @@ from .estimators.pareto import ParetoSelector as ParetoSelector
 from .estimators.predictors import ParetoClassifier as ParetoClassifier
 from .estimators.predictors import ParetoRegressor as ParetoRegressor
 from .estimators.predictors import ParetoSurvival as ParetoSurvival
+from .estimators.restoring import load_result as load_result
 from .estimators.selection_problem import SelectionProblem as SelectionProblem
 from .estimators.validating import validate as validate
 from .exporting.document import load_model as load_model
@@ -24,7 +25,6 @@ from .present.report.figures import plot_roc as plot_roc
 from .present.report.figures import plot_subsets as plot_subsets
 from .present.report.figures import plot_terms as plot_terms
 from .reading import read_table as read_table
-from .store.storage import load_result as load_result
 from .study import Contender as Contender
 from .study import load_study as load_study
 from .study import load_uci as load_uci

@@ -34,7 +34,7 @@ def test_on_a_very_tall_table_a_stated_sample_is_tested_against_all_training_row
     selector = fit_sample(X, y)
     assert (selector.result_.sample["training_rows"], selector.result_.sample["test_rows"]) == (540, 40)
     for subset in selector.result_.subsets():
-        plain = samples.plain_error(X[list(subset["features"])], y, selector._run.problem.splits)
+        plain = samples.plain_error(X[list(subset["features"])], y, selector._held.run.problem.splits)
         assert subset["error"] == pytest.approx(plain)
 
 

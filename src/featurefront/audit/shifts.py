@@ -12,6 +12,7 @@ from featurefront.arrays import Finite
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import listed
+from featurefront.tables.blurring import FEWEST_ROWS, round_range
 from featurefront.tables.frames import as_dates, is_numeric, levels_of, numbers_in
 from featurefront.tables.preparation import encode_levels
 
@@ -26,8 +27,8 @@ class ColumnProfile(TypedDict):
     commonest: int  # the rows that have the commonest value
     is_date: bool
     quantiles: list[Finite]  # rounded: the least, 5%, the quartiles, 95% and the greatest; none for levels
-    levels: dict[str, int]  # the commonest first
-    rare: int  # the rows whose level is alone, or is not listed
+    levels: dict[str, int]  # the commonest first, and none of very few rows
+    rare: int  # the rows whose level is not listed
 
 
 TrainingProfile = dict[str, ColumnProfile]
@@ -52,20 +53,17 @@ def _column_profile(column: pd.Series) -> ColumnProfile:
         return profile
     if is_numeric(column.dtype):
         numbers = np.sort(numbers_in(column))[: len(column) - n_gaps]
-        profile["quantiles"] = _rounded(
-            numbers[(np.array(_SHARES) * (len(numbers) - 1)).round().astype(int)].tolist()
-        )
+        least, most = round_range(numbers)
+        inner = numbers[(np.array(_SHARES[1:-1]) * (len(numbers) - 1)).round().astype(int)]
+        profile["quantiles"] = _rounded([least, *inner.clip(least, most).tolist(), most])
         return profile | {
             "commonest": int(np.diff(np.flatnonzero(np.r_[True, numbers[1:] != numbers[:-1], True])).max())
         }
     codes, names = levels_of(column)
     counts = np.bincount(codes[codes >= 0])
-    order = np.argsort(-counts, kind="stable")
-    profile["levels"] = {names[place]: int(counts[place]) for place in order[:_MOST_LEVELS]}
-    return profile | {
-        "commonest": int(counts.max()),
-        "rare": int((counts[order[:_MOST_LEVELS]] == 1).sum() + counts[order[_MOST_LEVELS:]].sum()),
-    }
+    shared = np.argsort(-counts, kind="stable")[: min(_MOST_LEVELS, (counts >= FEWEST_ROWS).sum())]
+    profile["levels"] = {names[place]: int(counts[place]) for place in shared}
+    return profile | {"commonest": int(counts.max()), "rare": int(counts.sum() - counts[shared].sum())}
 
 
 def _rounded(quantiles: list[float]) -> list[float]:

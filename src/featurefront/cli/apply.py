@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from featurefront.cli.reading import Reading, reads_tables
+from featurefront.cli.reading import Reading, Training, reads_tables
 from featurefront.messages import InputError, counted
 from featurefront.terminal import say
 
@@ -38,6 +38,7 @@ def apply(
         list[str] | None, Option(metavar="COLUMN", help="Copy this column too, such as an id. Repeatable.")
     ] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")] = False,
+    training: Training = None,
     reading: Reading,
 ) -> None:
     """Write the chosen columns of new rows, and if asked their predictions."""
@@ -46,18 +47,21 @@ def apply(
     from featurefront.audit.boxes import without_blanks
     from featurefront.audit.shifts import report_shifts
     from featurefront.cli.new_rows import NewRows
+    from featurefront.estimators.restoring import load_result
     from featurefront.reading import find_column
     from featurefront.store.files import check_not_input, check_room, write_files
     from featurefront.store.sheets import csv_parts, workbook_bytes
-    from featurefront.store.storage import RUN_FILES, load_result, run_folder
+    from featurefront.store.storage import RUN_FILES, run_folder
     from featurefront.tables.frames import match_columns
 
-    out, result = out.expanduser(), load_result(folder, rows_if_needed=True)
+    out, result = out.expanduser(), load_result(folder, training=training, rows_if_needed=True)
     if (kind := out.suffix.lower()) not in (*_DELIMITERS, ".xlsx"):
         raise InputError(f"--out must name a .csv, .tsv or .xlsx file; got {out.name!r}.")
     check_not_input([out], [file, *(run_folder(folder) / name for name in RUN_FILES)])
     check_room(out.parent, [out.name], overwrite)
-    model = result.model() if predict or probabilities or contributions or cutoff is not None else None
+    model = None
+    if predict or probabilities or contributions or cutoff is not None:
+        model = (result := result.able_to_predict()).model()
     rows, features = NewRows(file, reading, result), list(result.picked["features"])
     match_columns(pd.DataFrame(columns=rows.names), result.feature_names, True, features, "the pick")
     copied = [find_column(rows.names, each) for each in keep or []]

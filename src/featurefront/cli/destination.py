@@ -17,6 +17,11 @@ from featurefront.store.identity import check_same_run
 from featurefront.store.storage import REPORT_FILE, RESULT_FILE, ROWS_FILE, RUN_FILES, load_result
 from featurefront.terminal import say
 
+_OF_A_REFITTED_MODEL = (
+    " To predict, a model such as k-NN needs the rows of its own columns and no others; the rest serve "
+    "another pick."
+)
+
 
 @dataclass(frozen=True)
 class Destination:
@@ -73,7 +78,13 @@ class Destination:
             columns = counted(result.training_rows.frame.shape[1], "column")
             say(
                 f"{ROWS_FILE} there holds the training rows of {columns}, which may be confidential. "
-                "--no-data leaves them out.",
+                "Without --data they are left out." + ("" if result.formula else _OF_A_REFITTED_MODEL),
+                stderr=True,
+            )
+        elif not result.formula:
+            say(
+                "It holds no training row, so to predict, its model is refitted from the training file. Keep "
+                "that file, or give --data.",
                 stderr=True,
             )
         if result.partial:

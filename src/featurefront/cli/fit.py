@@ -76,9 +76,9 @@ def fit(
 
     It also takes select's options for reading a file, costs, limits, searching, resuming and clusters.
     """
-    from featurefront.cli.roles import as_task
     from featurefront.cli.running import run_on_file
     from featurefront.estimators.predictors import PREDICTORS
+    from featurefront.workflow.roles import as_task
 
     if task is not None:
         check_choice("--task", task, ["classes", "numbers"])

@@ -9,7 +9,7 @@ from rich import box
 from rich.table import Table
 from typer import Argument, Option
 
-from featurefront.cli.reading import TARGET_HELP, Reading, read, reads_tables, split_target
+from featurefront.cli.reading import TARGET_HELP, Reading, read, reads_tables
 from featurefront.findings.notices import noticing
 from featurefront.findings.registry import in_words
 from featurefront.messages import counted
@@ -33,6 +33,7 @@ def inspect(
     """Show what is read from a file, and how: kinds, gaps, classes and doubtful columns."""
     from featurefront.audit.description import describe
     from featurefront.store.files import json_text
+    from featurefront.workflow.roles import split_target
 
     with noticing() as findings:
         table = read(file, reading, target)

@@ -1,11 +1,13 @@
 """featurefront pick"""
 
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from featurefront.cli.reading import Training
 from featurefront.messages import InputError
 from featurefront.terminal import say
 
@@ -42,16 +44,18 @@ def pick(
     save: Annotated[
         bool, Option(help="Whether the stored run, its report and apply follow the new pick.")
     ] = True,
+    training: Training = None,
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
     """Choose another subset or model of a finished run, with no new search.
 
     Limits alone pick the best subset within them; after fit, the model that auto would.
     """
+    from featurefront.estimators.restoring import load_result
     from featurefront.present.saving import save_run
     from featurefront.present.showing import print_result
     from featurefront.store.files import locked, write_files
-    from featurefront.store.storage import FIGURES_FOLDER, REPORT_FILE, load_result, run_folder
+    from featurefront.store.storage import FIGURES_FOLDER, REPORT_FILE, run_folder
 
     bounds = {"max_features": max_features, "max_missing": max_missing, "max_cost": max_cost}
     given = bounds | {"max_incomplete_rows": max_incomplete_rows, "exclude": exclude, "features": features}
@@ -60,9 +64,9 @@ def pick(
         raise InputError(f"Name one rule; got {rule!r} and {named_rule!r}.")
     is_asked = rule or named_rule or any(value is not None for value in given.values())
     with locked(home) if is_asked and save and home.is_dir() else nullcontext():
-        result = load_result(folder)
+        result = load_result(folder, training=training if is_asked else None)
         if is_asked:
-            result = _picked_again(result, rule or named_rule, given)
+            result = _picked_again(result, rule or named_rule, given, training is not None).stored_in(home)
         if is_asked and save:
             kinds = {path.suffix[1:] for path in (home / FIGURES_FOLDER).glob("front.*")} & {"png", "svg"}
             save_run(result, home, overwrite=True, report=(home / REPORT_FILE).exists())
@@ -74,8 +78,8 @@ def pick(
     print_result(result, as_json)
 
 
-def _picked_again(result: "Result", rule: str | None, given: dict[str, Any]) -> "Result":
-    from featurefront.estimators.restoring import stored_plan
+def _picked_again(result: "Result", rule: str | None, given: dict[str, Any], is_file_named: bool) -> "Result":
+    from featurefront.estimators.restoring import stored_plan, training_data
     from featurefront.picking.limits import PickLimits
     from featurefront.reading import find_column
     from featurefront.workflow.picks import pick_stored
@@ -84,4 +88,18 @@ def _picked_again(result: "Result", rule: str | None, given: dict[str, Any]) -> 
     for name in ("exclude", "features"):
         given[name] = [find_column(columns, each) for each in given[name]] if given[name] else None
     limits = PickLimits.of(given, tuple(result.feature_names))
-    return pick_stored(result, rule or result.default_rules["limits"], limits, lambda: stored_plan(result))
+    rule, plan = rule or result.default_rules["limits"], partial(stored_plan, result)
+    if result.training_rows is not None and not is_file_named:
+        return pick_stored(result, rule, limits, plan)
+    try:
+        with_rows = result.with_rows(*training_data(plan(), result))
+    except InputError as error:
+        if is_file_named:
+            raise
+        picked = pick_stored(result, rule, limits, plan, needs=str(error))
+        if limits.exclude:  # with the rows, the search would go on without those columns
+            say(f"Only the stored front was considered, and a better subset may exist. {error}", stderr=True)
+        return picked
+    if result.training_rows is not None:
+        return pick_stored(result, rule, limits, plan)
+    return pick_stored(with_rows, rule, limits, plan).without_rows()

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from featurefront.cli.grouping import option_group
-from featurefront.findings.finding import Finding
-from featurefront.findings.notices import notify
 from featurefront.messages import InputError
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from featurefront.reading import Table
 
 Reading = dict[str, Any]
 TARGET_HELP = "The column to predict: a name, a position counted from 1, first or last."
+Training = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Where the run's training file is now, if it is needed.", readable=False),
+]
 
 
 def reading_options(
@@ -89,22 +89,3 @@ def read(file: Path, reading: Reading, target: str | None = None) -> "Table":
                 f"There is no column {target!r}, but a row has that name. {remedy} --transpose."
             ) from None
     return settle_table(contents, options)
-
-
-def split_target(frame: "pd.DataFrame", target: str) -> tuple["pd.DataFrame", "pd.Series"]:
-    """The features and the target, without the rows that have no label."""
-    from featurefront.audit.boxes import as_outcome
-    from featurefront.audit.forms import labelled_rows
-    from featurefront.reading import find_column
-
-    name = find_column(frame.columns, target)
-    y = as_outcome(frame[name])
-    labelled = y.notna()
-    if frame.shape[1] == 1:
-        raise InputError(f"The table has no column besides the target {name!r}. Is the delimiter right?")
-    if not labelled.any():
-        raise InputError(f"The target {name!r} is empty in every row.")
-    if not labelled.all():
-        notify(Finding("unlabelled_rows", (name,), {"count": (~labelled).sum()}))
-        frame, y = labelled_rows(frame, labelled), y[labelled]
-    return frame.drop(columns=name), y

@@ -31,7 +31,7 @@ class RunOptions(NamedTuple):
     out: Path | None
     overwrite: bool
     resume: bool
-    keeps_data: bool
+    keeps_data: bool | None  # None stores no rows, but leaves those of a finished run
     writes_report: bool
     as_json: bool
     scheduler: str | None
@@ -67,8 +67,12 @@ def run_options(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a run that is stored there.")] = False,
     resume: Annotated[bool, Option("--resume", help="Go on with a run that was cut short there.")] = False,
     data: Annotated[
-        bool, Option("--data/--no-data", help="Whether to store the training rows, which predictions need.")
-    ] = True,
+        bool | None,
+        Option(
+            "--data/--no-data",
+            help="Whether to store the training rows, so that the run needs its file no more.  [default: no]",
+        ),
+    ] = None,
     report: Annotated[bool, Option(help="Whether to store the report too.")] = True,
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
     seed: Annotated[int, Option(help="One seed gives one result.")] = 0,

@@ -11,7 +11,6 @@ from featurefront.cli.destination import Destination
 from featurefront.cli.problem_options import Options, subset_parameters
 from featurefront.cli.reading import Reading as ReadingOptions
 from featurefront.cli.reading import read
-from featurefront.cli.roles import column_and_value, resolve_roles, split_roles
 from featurefront.cli.run_options import RunOptions
 from featurefront.cli.scheduler import connected
 from featurefront.compiling import announcing_compilation
@@ -21,7 +20,7 @@ from featurefront.findings.notices import noticing, notify, stopping
 from featurefront.messages import InputError
 from featurefront.picking.limits import PickLimits
 from featurefront.present.showing import print_result
-from featurefront.reading import find_column
+from featurefront.reading import Table, find_column
 from featurefront.results.records import Reading
 from featurefront.results.result import Result
 from featurefront.store.checkpoint import Checkpoint
@@ -31,6 +30,7 @@ from featurefront.workflow.picks import fit, pick, pick_stored, reopened
 from featurefront.workflow.plan import Plan
 from featurefront.workflow.posing import prepare
 from featurefront.workflow.reruns import UnfitFolds
+from featurefront.workflow.roles import column_and_value, resolve_roles, split_roles
 from featurefront.workflow.searching import Interrupted, Run
 
 
@@ -63,7 +63,7 @@ def run_on_file(
                     raise InputError("--max-cost needs costs: give --cost COLUMN=COST.")
                 course = Course(plan, prepare(plan, X, y, **of_rows), options, limits, destination)
             if stored := course.finished_run():
-                result, failure = course.extended(stored), None
+                result, failure = course.extended(stored, table, _unless_a_pipe(file)), None
             else:
                 run, failure = course.new_run()
                 declared = table.declarations([*columns_to_store(run), target, *others])
@@ -75,14 +75,20 @@ def run_on_file(
                     roles=named,
                     options=reading,
                 )
-                result = to_store(run.with_result(reading=how, findings=findings), options.keeps_data)
+                run = run.with_result(reading=how, findings=findings, training_path=_unless_a_pipe(file))
+                result = to_store(run, bool(options.keeps_data))
         try:
             if destination and result is not stored:
-                destination.store(result, options.writes_report)
+                destination.store(result := result.stored_in(destination.folder), options.writes_report)
         finally:  # a full disk does not cost the answer, nor a closed pipe the stored run
             print_result(result, options.as_json)
         if failure:
             raise failure
+
+
+def _unless_a_pipe(file: Path) -> Path | None:
+    """A pipe cannot be read again."""
+    return path if (path := file.expanduser().absolute()).is_file() else None
 
 
 class _BeyondLimits(InputError):
@@ -130,19 +136,22 @@ class Course:
             advice = " With wider limits, --resume takes up this search." if self.destination else ""
             raise _BeyondLimits(f"{error}{advice}") from None
 
-    def extended(self, result: Result) -> Result:
-        """A finished run, with the estimate that it lacks, and without rows that are no longer wanted."""
+    def extended(self, result: Result, table: Table, path: Path | None) -> Result:
+        """A finished run, with the estimate that it lacks, and with or without rows if that was asked for."""
+        has_rows = result.training_rows is not None
         if self.limits.given and self.limits.given != result.pick["limits"]:
-            result = pick_stored(result, self.plan.rule, self.limits, lambda: self.plan)
+            at_hand = result if has_rows else result.with_rows(self.data, table)
+            result = pick_stored(at_hand, self.plan.rule, self.limits, lambda: self.plan)
+            result = result if has_rows else result.without_rows()
         stability = result.estimate.get("stability") if result.estimate else None
         lacks_resamples = self.options.resamples and (not stability or stability["are_folds"])
         if self.options.estimates and (not result.estimate or lacks_resamples):
             result = self._estimated(result, None)
-        if self.options.keeps_data or (result.training_rows is None and result.predictions is None):
+        if path and not (result.training_path and path.resolve() == result.training_path.resolve()):
+            result = replace(result, training_path=path)
+        if self.options.keeps_data in (None, has_rows):
             return result
-        if result.formula and result.training_rows is not None:
-            return to_store(reopened(self.plan, result), keeps_rows=False)
-        return result.without_rows()
+        return to_store(reopened(self.plan, result.with_rows(self.data, table)), keeps_rows=not has_rows)
 
     def _estimated(self, result: Result, checkpoint: Checkpoint | None) -> Result:
         if checkpoint:
@@ -152,6 +161,6 @@ class Course:
                 self.plan, self.data, result.pick, resamples=self.options.resamples, checkpoint=checkpoint
             )
         except UnfitFolds as error:
-            notify(Finding("no_estimate", facts={"cause": str(error)}))
+            notify(Finding("no_estimate", quoted={"cause": str(error)}))
             return result
         return result.with_estimate(*found)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from featurefront.cli.reading import TARGET_HELP, Reading, read, reads_tables, split_target
+from featurefront.cli.reading import TARGET_HELP, Reading, read, reads_tables
 from featurefront.cli.scheduler import Scheduler, connected
 from featurefront.messages import InputError, check_choice, listed, suggestion
 from featurefront.terminal import say
@@ -169,6 +169,7 @@ def _read_tables(names: dict[str, str], targets: list[str], reading: Reading, ou
     from featurefront.study.outputs import check_not_written
     from featurefront.study.tables import prefixing_messages
     from featurefront.study.uci import UCI_TABLES
+    from featurefront.workflow.roles import split_target
 
     files = {name: typed for name, typed in names.items() if typed not in UCI_TABLES}
     if not files and (targets or any(value not in (None, False, {}) for value in reading.values())):

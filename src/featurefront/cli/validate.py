@@ -7,7 +7,7 @@ from rich import box
 from rich.table import Table
 from typer import Argument, Option
 
-from featurefront.cli.reading import Reading, reads_tables
+from featurefront.cli.reading import Reading, Training, reads_tables
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import noticing, notify
 from featurefront.findings.registry import in_words
@@ -34,20 +34,22 @@ def validate(
     ] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file of --out.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
+    training: Training = None,
     reading: Reading,
 ) -> None:
     """Measure a run's model on new rows, and write a page about it. The model is not changed."""
     import pandas as pd
 
     from featurefront.cli.new_rows import NewRows
-    from featurefront.cli.roles import column_and_value, resolve_roles, split_roles
     from featurefront.estimators import validating
+    from featurefront.estimators.restoring import load_result
     from featurefront.reading import find_column
     from featurefront.store.files import check_not_input, json_text
-    from featurefront.store.storage import RUN_FILES, load_result, run_folder
+    from featurefront.store.storage import RUN_FILES, run_folder
     from featurefront.tables.frames import match_columns
+    from featurefront.workflow.roles import column_and_value, resolve_roles, split_roles
 
-    result, home = load_result(folder), run_folder(folder)
+    result, home = load_result(folder, training=training).able_to_predict(), run_folder(folder)
     page = out.expanduser() if out else home / f"validation-{file.name.partition('.')[0]}.html"
     check_not_input([page], [file, *(home / name for name in RUN_FILES)])
     roles = {role: text for role, text in result.roles.items() if role != "order"}
@@ -78,7 +80,7 @@ def validate(
             rows.read([target, by or target, *others, *result.picked["features"]]).frame, target, roles
         )
     found = validating.validate(result, X, y, by=by, **of_rows)
-    found.record["notices"][:0] = map(in_words, notices)
+    found.record["notices"][:0] = (in_words(finding.unquoted()) for finding in notices)
     try:
         found.save(page, overwrite=overwrite or not out)
         say(f"Wrote {page}.", stderr=True)

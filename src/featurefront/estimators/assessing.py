@@ -69,6 +69,4 @@ def assess(
     estimate, predictions = nesting.assess(plan, data, pick, cv, resamples)
     for caution in estimate_cautions(estimate, data.target.trees):
         notify(caution)
-    return Assessment(
-        estimate, predictions, data.target.take(data.given_places[:0]), plan.identity(data), pick
-    )
+    return Assessment(estimate, predictions, data.target.without_rows(), plan.identity(data), pick)

@@ -1,7 +1,8 @@
 """What selectors and predictors share: their parameters become a plan, and the workflow does the rest."""
 
 from contextlib import nullcontext
-from dataclasses import replace
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -30,13 +31,30 @@ from featurefront.workflow.searching import Interrupted, Run
 
 Folder = str | PathLike[str] | None
 
+_NEEDS_ROWS = (
+    "This needs the training rows, which a pickle does not hold. Fit again, or do it before pickling."
+)
+
+
+@dataclass
+class _InMemory:
+    """A run with its table. A copy of it has them too, but a pickle, which may be handed on, does not."""
+
+    run: Run | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _InMemory, ()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "_InMemory":
+        return _InMemory(deepcopy(self.run, memo))
+
 
 class Procedure(BaseEstimator):
     """A subclass supplies its parameters and `plan`."""
 
     result_: Result
     model_: FittedModel
-    _run: Run
+    _held: _InMemory
 
     def plan(self) -> Plan:
         raise NotImplementedError
@@ -44,7 +62,7 @@ class Procedure(BaseEstimator):
     def _fit(self, X: Any, y: Any, checkpoint: Folder, **roles: Any) -> Self:
         plan = self.plan()
         # So that a fit which is cut short never leaves an earlier table's answer, whole or in part.
-        for name in ("result_", "model_", "front_", "exact_", "n_evaluations_", "features_", "_run"):
+        for name in ("result_", "model_", "front_", "exact_", "n_evaluations_", "features_", "_held"):
             self.__dict__.pop(name, None)
         folder = None if checkpoint is None else Path(checkpoint).expanduser()
         with noticing() as findings, locked(folder) if folder else nullcontext():
@@ -63,9 +81,9 @@ class Procedure(BaseEstimator):
 
     def _adopt(self, run: Run) -> None:
         assert run.model
-        self._run, self.model_, self.front_ = run, run.model, run.result.front.copy()
+        self._held, self.model_, self.front_ = _InMemory(run), run.model, run.result.front.copy()
         self.exact_, self.n_evaluations_ = run.result.exact, run.result.n_evaluations
-        self.result_ = run.result  # last, since it marks the estimator as fitted
+        self.result_ = run.result.without_rows()  # last, since it marks the estimator as fitted
 
     def choose(
         self,
@@ -81,6 +99,7 @@ class Procedure(BaseEstimator):
         """Pick again with no new search: by a rule, within limits, without some columns, or by name.
 
         `max_missing` is a share of the table's gaps, and `max_incomplete_rows` a share of its rows.
+        Another subset needs the training rows for its model, so it cannot be taken after unpickling.
         """
         self._check_fitted()
         limits = {
@@ -91,35 +110,42 @@ class Procedure(BaseEstimator):
             "exclude": exclude,
             "features": features,
         }
-        self._adopt(picks.pick(self._run, pick, PickLimits.of(limits, self._run.problem.feature_names)))
+        within = PickLimits.of(limits, tuple(self.result_.feature_names))
+        if run := self._held.run:
+            self._adopt(picks.pick(run, pick, within))
+            return self
+        result = picks.pick_stored(self.result_, pick, within, self.plan, _NEEDS_ROWS)
+        if result.picked["features"] != self.model_.features:
+            raise InputError(f"Another subset needs a model of its own. {_NEEDS_ROWS}")
+        self.result_ = result
         return self
 
-    def complete_result(self, *, data: bool = True, estimate: Any = None) -> Result:
+    def complete_result(self, *, data: bool = False, estimate: Any = None) -> Result:
         """`result_` with all that another pick, a report or a prediction needs: what `save` stores."""
         self._check_fitted()
-        run = self._run = completed(self._run)
-        self.result_ = run.result
-        if estimate is not None:
-            if not isinstance(estimate, Assessment) or not estimate.is_of(run.result):
-                raise InputError(
-                    "estimate must come from assess, for this fitted selector, its present pick and its "
-                    "table."
-                )
-            run = replace(run, result=run.result.with_estimate(estimate.to_json(), estimate.predictions))
-        return to_store(run, keeps_rows=data)
+        if not (run := self._held.run):
+            if data:
+                raise InputError(f"data=True cannot be met. {_NEEDS_ROWS}")
+            return with_estimate(self.result_, estimate).without_rows()
+        self._held = _InMemory(run := completed(run))
+        self.result_ = run.result.without_rows()
+        return to_store(replace(run, result=with_estimate(run.result, estimate)), keeps_rows=data)
 
     def save(
         self,
         folder: str | PathLike[str],
         *,
-        data: bool = True,
+        data: bool = False,
         estimate: Any = None,
         report: bool = True,
         overwrite: bool = False,
     ) -> None:
         """Store the result as `--out` does, for `load_result` to open. `report=False` leaves out its page.
 
-        Unless `data` is False, that includes the training rows of the columns on the front and in the pick.
+        The folder holds no training row, unless `data` is True. A model with no formula is refitted when it
+        is opened, and k-NN predicts from the rows of its own columns and no others. So those need either
+        `data=True`, which stores the columns of the front and the pick, or `load_result`'s `training` file.
+
         `estimate` is what `assess` gave for this selector, once fitted, on the same table.
         """
         save_run(self.complete_result(data=data, estimate=estimate), folder, overwrite, report)
@@ -138,3 +164,14 @@ class Procedure(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.required = True
         return tags
+
+
+def with_estimate(result: Result, estimate: Any) -> Result:
+    """`estimate` is None, or what `assess` gave."""
+    if estimate is None:
+        return result
+    if not isinstance(estimate, Assessment) or not estimate.is_of(result):
+        raise InputError(
+            "estimate must come from assess, for this fitted selector, its present pick and its table."
+        )
+    return result.with_estimate(estimate.to_json(), estimate.predictions)

@@ -9,7 +9,7 @@ from sklearn.utils.metaestimators import available_if
 
 from featurefront.arrays import Floats
 from featurefront.data.roles import read_weights
-from featurefront.estimators.base import Folder, Procedure
+from featurefront.estimators.base import Folder, Procedure, with_estimate
 from featurefront.estimators.planning import front_search_of, method_of, shared_parts_of, subset_rules_of
 from featurefront.exporting.writing import export
 from featurefront.findings.notices import notify
@@ -196,7 +196,8 @@ class BasePredictor(Procedure):
 
         With `estimate`, which is what `assess` gave, the file states the performance to expect.
         """
-        export(self.complete_result(estimate=estimate), file, overwrite=overwrite)
+        self._check_fitted()
+        export(with_estimate(self.result_, estimate), file, overwrite=overwrite)
 
 
 def _has_probabilities(predictor: "ParetoClassifier") -> bool:

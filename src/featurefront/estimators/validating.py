@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from featurefront.estimators.restoring import load_result
 from featurefront.messages import counted
 from featurefront.metrics.curves import Curves
 from featurefront.metrics.intervals import Interval
@@ -85,6 +86,6 @@ def validate(
     >>> 0.3 < r2["low"] < r2["value"] < r2["high"] < 0.7
     True
     """
-    result = result_of(model)
+    result = load_result(model) if isinstance(model, str | PathLike) else result_of(model)
     frozen = getattr(model, "model_", None) or result.model()
     return Validation(validation.validate(result, frozen, X, y, by, sample_weight, groups), result)

@@ -4,9 +4,11 @@ import json
 from typing import Any
 
 import msgspec
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 
 from featurefront.findings.catalog import KINDS
+
+WITHHELD = "[withheld]"
 
 
 class Finding(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -32,6 +34,10 @@ class Finding(msgspec.Struct, frozen=True, omit_defaults=True):
         if not self.action and (kind := KINDS.get(self.code)):
             force_setattr(self, "action", kind.action)
             force_setattr(self, "remedy", tuple(kind.options))
+
+    def unquoted(self) -> "Finding":
+        """As a file may hold it. Only the terminal and Python's warnings quote a cell."""
+        return replace(self, quoted={name: text and WITHHELD for name, text in self.quoted.items()})
 
 
 def _plain(value: Any) -> Any:

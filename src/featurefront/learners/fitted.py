@@ -50,6 +50,9 @@ class FittedModel(BaseEstimator):
 
     Columns are matched by name where both tables have names: then only the subset's need to be there.
     It is a fitted scikit-learn estimator, and a clone of it learns from the same features.
+
+    It holds no training row, unless its learner predicts from them: a k-NN model holds the rows of its own
+    columns and of the target, and no others.
     """
 
     title = "the model"  # in messages
@@ -126,7 +129,7 @@ class FittedModel(BaseEstimator):
     def _adopt(self, predictor: Predictor, target: Target) -> Self:
         if _has_cutoff(target) and not predictor.has_probabilities:
             raise InputError("A cutoff needs probabilities, and this estimator gives none.")
-        self._predictor, self.target = predictor, target.take(np.empty(0, np.intp))
+        self._predictor, self.target = predictor, target.without_rows()
         self.has_probabilities, self.n_features_in_ = predictor.has_probabilities, len(self.columns)
         if self.is_named:
             self.feature_names_in_ = np.array(self.columns, object)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from featurefront.arrays import Finite, Floats, Masks, Rows
+from featurefront.tables.blurring import FEWEST_ROWS, round_range, round_step, rounded_down
 from featurefront.targets.hazards import product_limit
 
 _CUTOFFS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -157,14 +158,19 @@ def _spline(x: Floats, knots: Floats) -> Floats:
 
 
 def cloud(predicted: Floats, observed: Floats, weights: Floats) -> Curves:
-    """The rows in the cells of a grid, and the mean outcome in each tenth of the predictions."""
-    low, high = np.quantile([predicted, observed], (0.001, 0.999))
-    step = (high - low) / _N_BINS or 1.0
-    cells = (np.clip([predicted, observed], low, high) - low) / step
-    places, cell_of_row = np.unique(cells.round().astype(int).T @ (_N_BINS + 1, 1), return_inverse=True)
-    x, y = low + step * np.array(np.divmod(places, _N_BINS + 1))
+    """The rows in the cells of a grid, and the mean outcome in each tenth of the predictions.
+
+    Cells of very few rows are left out, so a small table has larger ones.
+    """
+    low, high = round_range(np.sort(observed))
+    step = round_step((high - low or 1.0) / min(_N_BINS, 0.6 * len(observed) ** 0.5))
+    cells, cell_of_row, counts = np.unique(
+        np.round(np.array([predicted, observed]) / step), axis=1, return_inverse=True, return_counts=True
+    )
+    x, y = step * cells[:, counts >= FEWEST_ROWS] + 0.0
+    shares = np.bincount(cell_of_row.ravel(), weights)[counts >= FEWEST_ROWS] / weights.sum()
     cuts = np.quantile(predicted, np.linspace(0, 1, min(10, max(1, len(predicted) // 10)) + 1)[1:-1])
-    tenths, total = np.unique(cuts.searchsorted(predicted), return_inverse=True)[1], weights.sum()
+    tenths = np.unique(cuts.searchsorted(predicted), return_inverse=True)[1]
     sizes = np.bincount(tenths, weights)
     means, outcomes = (np.bincount(tenths, weights * each) / sizes for each in (predicted, observed))
     margins = (
@@ -174,20 +180,18 @@ def cloud(predicted: Floats, observed: Floats, weights: Floats) -> Curves:
         / sizes
     )
     band = Band(**_curve(means, outcomes), low=_listed(outcomes - margins), high=_listed(outcomes + margins))
-    return Curves(
-        cloud=Cloud(**_curve(x, y), shares=_listed(np.bincount(cell_of_row, weights) / total)),
-        calibration={"": band},
-    )
+    return Curves(cloud=Cloud(**_curve(x, y), shares=_listed(shares)), calibration={"": band})
 
 
 def risk_groups(
     scores: Floats, times: Floats, ranks: Rows, is_event: Masks, weights: Floats
 ) -> dict[str, Curve]:
-    """Kaplan-Meier curves of the thirds of the risk, each as far as five rows are followed."""
+    """Kaplan-Meier curves of the thirds of the risk, each to a round time that five rows are followed."""
     thirds, curves = np.quantile(scores, (1 / 3, 2 / 3)).searchsorted(scores), {}
     for third, name in enumerate(("Lowest third", "Middle third", "Highest third")):
-        if (rows := thirds == third).sum() >= 5:
+        if (rows := thirds == third).sum() >= FEWEST_ROWS:
             free = np.append(1, product_limit(ranks[rows], is_event[rows], weights[None, rows])[0])
-            grid = np.linspace(0, times[np.sort(ranks[rows])[-5]], 2 * _N_POINTS)
+            end = float(times[np.sort(ranks[rows])[-FEWEST_ROWS]])
+            grid = np.linspace(0, rounded_down(end, end / 10), 2 * _N_POINTS + 1)
             curves[name] = _curve(np.append(0, grid), np.append(1, free[times.searchsorted(grid, "right")]))
     return curves

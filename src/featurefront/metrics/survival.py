@@ -114,7 +114,8 @@ class OfSurvival(Evaluation[Survival]):
         times, horizon = self.target.times, self.target.horizon
         if times.max() >= horizon or self.target.is_event[times == times.max()].all():
             return predictions
-        notify(Finding("short_follow_up", facts={"follow_up": float(times.max()), "horizon": horizon}))
+        end = float(f"{times.max():.2g}")  # the exact one is a single row's
+        notify(Finding("short_follow_up", facts={"follow_up": end, "horizon": horizon}))
         return predictions[["prediction"]]
 
     def forecast(self, predictions: pd.DataFrame) -> Floats:

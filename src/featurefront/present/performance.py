@@ -91,7 +91,8 @@ def error_sentence(estimate: Estimate, kind: type[Target]) -> str:
 
 def missing_estimate_sentence(result: Result) -> str:
     if result.outdated_estimate:
-        return "The run's estimate was made for another pick. For this one, run featurefront assess DIR FILE."
+        command = "assess DIR" if result.training_path else "assess DIR FILE"
+        return f"The run's estimate was made for another pick. For this one, run featurefront {command}."
     return "The performance to expect on new rows was not estimated."
 
 

@@ -1,13 +1,15 @@
 """What a run found. The fields are the keys of `result.json`, so a change here needs an upgrade."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
 from typing import Any, Literal, Self
 
 import msgspec
 import pandas as pd
 
-from featurefront.audit.shifts import TrainingProfile, profile_of
+from featurefront.audit.shifts import ColumnProfile, TrainingProfile, profile_of
 from featurefront.data.data import Data
 from featurefront.findings.finding import Finding
 from featurefront.findings.registry import in_words
@@ -16,16 +18,18 @@ from featurefront.learners.fitted import FittedModel
 from featurefront.learners.learner import LearnerRecord, Training
 from featurefront.messages import InputError
 from featurefront.metrics.registry import error_name
-from featurefront.model.formula import Formula
+from featurefront.model.formula import Formula, features_of
 from featurefront.parallel import count_jobs
+from featurefront.reading.load import Table
 from featurefront.results import records
 from featurefront.results.records import Count, Positive, Subset, with_tuple
+from featurefront.results.sealing import seal_of
 from featurefront.search.loop import Progress
 from featurefront.targets.catalog import TARGETS
 from featurefront.targets.target import Target
 
 FORMAT_VERSION = 3
-_OF_SINGLE_ROWS = ("training_rows", "predictions")  # which are stored apart
+_NOT_IN_JSON = ("training_rows", "predictions", "training_path", "reread")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,6 +48,9 @@ class TableRecord:
     profile: TrainingProfile = field(default_factory=dict)
     reading: records.Reading | None = None
     findings: list[Finding] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "findings", [finding.unquoted() for finding in self.findings])
 
     @property
     def notices(self) -> list[str]:
@@ -101,6 +108,7 @@ class Provenance:
     seed: Count
     data_hash: str
     versions: dict[str, str]
+    training_file: str | None = None  # its place, relative to the run's folder
 
     @property
     def identity(self) -> records.Identity:
@@ -120,7 +128,7 @@ class Result(Provenance, SearchRecord, TableRecord):
     picked: Subset
     pick: records.Pick
     formula: Formula | None = None  # of the pick, if its learner has one
-    other_formulas: list[Formula] = field(default_factory=list)  # for other picks, in a run without rows
+    other_formulas: list[Formula] = field(default_factory=list)  # for other picks, where no rows are at hand
     unflagged: str | None = None  # a rare class that the pick predicts for none of its training rows
     renamed: records.ReversedClasses | None = None
     estimate: records.RunEstimate | None = None
@@ -128,11 +136,14 @@ class Result(Provenance, SearchRecord, TableRecord):
 
     training_rows: Data | None = field(default=None, repr=False)
     predictions: pd.DataFrame | None = field(default=None, repr=False)  # the estimate's, out of fold
+    training_path: Path | None = field(default=None, repr=False)  # the training file, on this machine
+    reread: Callable[["Result"], "Result"] | None = field(default=None, repr=False)  # gives it its rows
 
     def to_json(self) -> dict[str, Any]:
         stored = {"format_version": FORMAT_VERSION} | {name: getattr(self, name) for name in STORED_FIELDS}
         findings = {"findings": msgspec.to_builtins(self.findings), "notices": self.notices}
-        return stored | {"front": self.front.to_dict("records")} | findings
+        stored |= {"front": self.front.to_dict("records")} | findings
+        return stored | {"seal": seal_of(stored)}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
@@ -153,15 +164,66 @@ class Result(Provenance, SearchRecord, TableRecord):
         is_listed = any(subset["features"] == self.picked["features"] for subset in front)
         return front if is_listed else [*front, self.picked]
 
+    def stored_in(self, folder: Path) -> Self:
+        """With the way from there to its training file. An absolute path would tell of this machine."""
+        if self.training_path is None:
+            return self
+        try:
+            way = os.path.relpath(self.training_path.parent.resolve(), folder.resolve())
+        except ValueError:  # on another drive
+            return replace(self, training_file=None)
+        return replace(self, training_file=Path(way, self.training_path.name).as_posix())
+
+    @property
+    def can_refit(self) -> bool:
+        """Whether it has its rows, or knows where they were."""
+        return self.training_rows is not None or self.training_path is not None
+
+    def formulas(self) -> dict[tuple[str, ...], Formula]:
+        """All that it holds, by their features."""
+        return {features_of(each): each for each in (self.formula, *self.other_formulas) if each}
+
+    def with_rows(self, data: Data, table: Table) -> Self:
+        """With the searched columns of its training table, and how each was read from the file."""
+        unused = {*self.excluded, *self.set_aside} - set(self.columns_in_use())
+        names = [name for name in self.feature_names if name not in unused]
+        if reading := self.reading:
+            reading = reading | {"declarations": reading["declarations"] | table.declarations(names)}
+        return replace(self, training_rows=replace(data, frame=data.frame[names]), reading=reading)
+
     def without_rows(self) -> Self:
-        """With nothing that tells of a single row."""
-        return replace(self, training_rows=None, predictions=None)
+        """With nothing that tells of a single row, and no value of a column that none of its models reads."""
+        used = set(self.picked["features"]).union(*self.formulas())
+        profile = {name: each for name, each in self.training_profile().items() if name in used}
+        if reading := self.reading:
+            event = self.roles.get("event", "")
+            outcomes = {event, event.rpartition("=")[0], self.target if self.data["classes"] else ""}
+            declarations = {
+                name: each if name in outcomes else _with_shared_levels(each, profile.get(name))
+                for name, each in reading["declarations"].items()
+            }
+            reading = reading | {"declarations": declarations}
+        return replace(self, training_rows=None, predictions=None, profile=profile, reading=reading)
+
+    def able_to_predict(self) -> "Result":
+        """With the rows of its training file, if its model must be refitted and it has none."""
+        if self.formula or self.training_rows is not None:
+            return self
+        if self.reread is None:
+            raise InputError(
+                "This model has no formula, and is refitted from the training rows, which this result does "
+                "not hold. Predict with the selector's model_, or give complete_result data=True."
+            )
+        return self.reread(self)
 
     def model(self) -> FittedModel:
         """The predictor on the picked columns: from its table of terms, or else refitted."""
-        model = self._of_terms(self.formula) if self.formula else self._refitted()
-        model.profile = self.training_profile()
-        return model.with_boxes(self.tick_boxes)
+        result = self.able_to_predict()
+        model = result._of_terms(result.formula) if result.formula else result._refitted()
+        model.profile = {
+            name: each for name, each in result.training_profile().items() if name in model.features
+        }
+        return model.with_boxes(self.tick_boxes or model.tick_boxes)
 
     def _of_terms(self, formula: Formula) -> FittedModel:
         try:
@@ -172,14 +234,11 @@ class Result(Provenance, SearchRecord, TableRecord):
         return FittedModel.of_formula(formula, self.target, self.feature_names, learner, searched=searched)
 
     def _refitted(self) -> FittedModel:
-        if self.training_rows is None:
-            raise InputError(
-                "This run was stored without its training rows (--no-data), or its rows.npz is gone or is "
-                "another run's, so it cannot predict."
-            )
-        training = Training(self.training_rows.frame, self.training_rows.target, None)
-        learner = restore_learner(self.learner, self.seed)
-        return FittedModel.fitted(learner, training, self.picked["features"], n_jobs=count_jobs(-1))
+        rows = self.training_rows
+        assert rows is not None
+        learner, training = restore_learner(self.learner, self.seed), Training(rows.frame, rows.target, None)
+        model = FittedModel.fitted(learner, training, self.picked["features"], n_jobs=count_jobs(-1))
+        return model.with_boxes(rows.tick_boxes)
 
     def training_profile(self) -> TrainingProfile:
         """With the pick's columns, wherever the rows allow."""
@@ -194,4 +253,13 @@ class Result(Provenance, SearchRecord, TableRecord):
         return [name for name in self.feature_names if name in used]
 
 
-STORED_FIELDS = {each.name: each.type for each in fields(Result) if each.name not in _OF_SINGLE_ROWS}
+def _with_shared_levels(declaration: dict[str, Any], profile: ColumnProfile | None) -> dict[str, Any]:
+    """Of the spellings that it lists, only those that the column's profile has too."""
+    shared = profile["levels"] if profile else {}
+    spellings = {
+        key: [each for each in declaration.get(key, ()) if each in shared] for key in ("codes", "levels")
+    }
+    return {key: value for key, value in (declaration | spellings).items() if value}
+
+
+STORED_FIELDS = {each.name: each.type for each in fields(Result) if each.name not in _NOT_IN_JSON}

@@ -1,5 +1,6 @@
 """A run's folder."""
 
+import os
 from collections.abc import Mapping, Sized
 from dataclasses import replace
 from os import PathLike
@@ -14,6 +15,7 @@ from featurefront.messages import InputError
 from featurefront.model.formula import Formula, features_of, is_coherent
 from featurefront.results.records import Estimate, Subset
 from featurefront.results.result import FORMAT_VERSION, STORED_FIELDS, Result
+from featurefront.results.sealing import seal_of
 from featurefront.store.checkpoint import CHECKPOINT_FILE
 from featurefront.store.files import (
     check_room,
@@ -36,7 +38,7 @@ from featurefront.store.rows import (
     predictions_to_arrays,
 )
 from featurefront.store.sheets import csv_text
-from featurefront.store.upgrades import RESULT_STEPS, ROWS_STEPS, upgraded, version_of
+from featurefront.store.upgrades import FIRST_SEALED_RESULT, RESULT_STEPS, ROWS_STEPS, upgraded, version_of
 from featurefront.targets.catalog import OPTIONS, TARGETS
 
 RESULT_FILE, ROWS_FILE, REPORT_FILE, FRONT_FILE = "result.json", "rows.npz", "report.html", "front.csv"
@@ -73,6 +75,7 @@ def save_result(
     The rows cannot be replaced in one step with the result, so they hold a hash of their run.
     """
     folder = Path(folder).expanduser()
+    result = result.stored_in(folder)
     files: dict[str, str | bytes] = {}
     if result.training_rows:
         arrays = data_to_arrays(result.training_rows) | {"run_hash": np.array(hash_run(result.to_json()))}
@@ -99,10 +102,7 @@ def _front_for_a_sheet(result: Result) -> pd.DataFrame:
 
 
 def load_result(folder: str | PathLike[str], *, rows_if_needed: bool = False) -> Result:
-    """Open the folder that `--out` or `save` wrote, as a `Result` with the keys of its result.json.
-
-    With `rows_if_needed`, the training rows of a model that has a formula are not read, as they may be many.
-    """
+    """What the folder holds. The public function of this name adds the way back to the training file."""
     path = Path(folder).expanduser()
     path = path if path.is_file() else path / RESULT_FILE
     if not path.exists() and path.with_name(CHECKPOINT_FILE).exists():
@@ -112,10 +112,20 @@ def load_result(folder: str | PathLike[str], *, rows_if_needed: bool = False) ->
         )
     content = read_versioned(path, FORMAT_VERSION)
     with reading(path):
+        is_intact = content["format_version"] < FIRST_SEALED_RESULT or content.get("seal") == seal_of(content)
         stored = checked(upgraded(content, content["format_version"], RESULT_STEPS), _STORED, path)
     if place := _first_contradiction(stored):
         raise InputError(f"{path} is damaged: {place} does not agree with the rest.")
+    if not is_intact:
+        raise InputError(
+            f"{path} was changed after it was stored, so it may no longer hold the model that was fitted. "
+            "Restore it from a copy, or make the run again. For another subset use pick, and for another "
+            "cutoff apply --cutoff."
+        )
     result = Result.from_json(stored)
+    if result.training_file:
+        place = os.path.normpath(path.parent.resolve() / result.training_file)
+        result = replace(result, training_path=Path(place))
     if rows_if_needed and result.formula:
         return result
     return _with_rows(result, stored, path.with_name(ROWS_FILE))
@@ -191,7 +201,8 @@ def _with_rows(result: Result, stored: dict[str, Any], path: Path) -> Result:
     if not is_own:
         raise InputError(
             f"{path} is damaged, or is another run's. If the run was cut short while it was being stored, "
-            "finish it with --resume. Without that file the run opens, but cannot predict."
+            "finish it with --resume. Without that file the run opens, and reads its training file where it "
+            "needs rows."
         )
     options = {name: result.settings.get(name) for name in OPTIONS}
     rows = replace(rows, target=rows.target.with_options(**options))

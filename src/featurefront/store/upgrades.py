@@ -49,6 +49,16 @@ def _learner_1(settings: Json) -> Json:
     return record | {"settings": own | {"estimator": estimator}}
 
 
+def _options_1(reading: Json) -> Json:
+    """Version 1 has not the options that the file was read with, but much of what they did."""
+    said = reading["declarations"].items()
+    options = {
+        key: {name: own[key] for name, own in said if key in own} for key in ("missing", "not_missing")
+    }
+    layout = {key: reading["how"].get(key) for key in ("sheet", "header", "delimiter")}
+    return options | layout | {"categorical": [name for name, own in said if "codes" in own]}
+
+
 def _result_1(stored: Json) -> Json:
     learner, resampling = _learner_1(stored["settings"]), stored["resampling"]
     if resampling:
@@ -61,7 +71,7 @@ def _result_1(stored: Json) -> Json:
         pick["decided_by"] = "best" if is_beyond_limits else "one_se" if is_one_se else pick["rule"]
     if stored["reading"]:  # its only role was the groups, which it excluded last
         roles = {"groups": stored["settings"]["exclude"][-1]} if stored["n_groups"] else {}
-        stored["reading"] |= {"roles": roles, "options": {}}
+        stored["reading"] |= {"roles": roles, "options": _options_1(stored["reading"])}
     stored |= {"profile": {}, "unflagged": None, "renamed": None}
     stored |= {"command": "select", "formula": None, "other_formulas": [], "has_signal": None}
     return stored | {
@@ -97,6 +107,7 @@ def _result_2(stored: Json) -> Json:
         "auto": "sufficient" if is_fit or stored["has_signal"] is not None else "auto",
         "limits": "auto" if is_fit else "best",
     }
+    stored["training_file"] = None
     stored["findings"] = [{"code": "text", "facts": {"text": text}} for text in stored["notices"]]
     for name in ("estimate", "outdated_estimate"):
         if stored[name]:
@@ -162,6 +173,7 @@ RESULT_STEPS = [_result_1, _result_2]
 ROWS_STEPS = [_rows_1]
 CHECKPOINT_STEPS = [_checkpoint_1, _checkpoint_2]
 EXPORTED_MODEL_STEPS = [_exported_model_1]
+FIRST_SEALED_RESULT = 3
 
 
 def version_of(steps: Sequence[object]) -> int:

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from featurefront.arrays import Floats, Masks, Rows
 from featurefront.messages import InputError, counted, listed
 from featurefront.model.links import Baseline, Link, ProportionalHazards
+from featurefront.tables.blurring import rounded_down, rounded_up
 from featurefront.tables.frames import as_frame
 from featurefront.targets.classes import stratified_folds
 from featurefront.targets.hazards import Cox
 from featurefront.targets.target import Target
 
 RECORD = np.dtype([("time", float), ("event", bool)])
-_MOST_STEPS = 500  # of a stored baseline
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,9 @@ class Survival(Target):
         early, reached = events[len(events) // 4], np.quantile(self.times, 0.75, method="lower")
         rounds = [float(f"{lead}e{power}") for power in range(-9, 19) for lead in (1, 2, 3, 5)]
         within = [each for each in rounds if early <= each <= self.times.max()]
-        return max([each for each in within if each <= reached] or within[:1] or [float(self.times.max())])
+        last = float(self.times.max())
+        latest = rounded_down(last, last - early)  # where follow-up spans none of those
+        return max([each for each in within if each <= reached] or within[:1] or [latest])
 
     def facts(self) -> dict[str, Any]:
         return {"events": int(self.is_event.sum()), "horizon": self.horizon}
@@ -115,12 +117,26 @@ class Survival(Target):
     def link(self, terms: Iterable[Floats] = ()) -> Link:
         values = np.array([each[0] for each in terms]).reshape(-1, len(self.labels))
         cox, times = self.likelihood(), self.distinct_times[0]
-        hazards = cox.baseline(values.sum(axis=0))
+        grid = self._round_times
+        hazards = np.append(0, cox.baseline(values.sum(axis=0)))[times.searchsorted(grid, "right")]
         steps = np.flatnonzero(np.diff(hazards, prepend=0))
-        kept = np.linspace(0, len(steps) - 1, _MOST_STEPS).round().astype(int)
-        steps = steps[np.union1d(kept, [max(0, times[steps].searchsorted(self.horizon, "right") - 1)])]
-        baseline = Baseline(tuple(times[steps].tolist()), tuple(hazards[steps].tolist()), float(times[-1]))
+        baseline = Baseline(tuple(grid[steps].tolist()), tuple(hazards[steps].tolist()), float(grid[-1]))
         return ProportionalHazards(baseline, float(self.horizon), tuple(cox.drifts(values)))
+
+    @cached_property
+    def _round_times(self) -> Floats:
+        """Where the baseline is stored, since its own steps are the times of single people's events.
+
+        They hold the horizon, reach the end of follow-up, and are at most a twentieth of the median event's
+        time apart, or later a fiftieth of their own.
+        """
+        last, events = float(self.times.max()), self.times[self.is_event & (self.times > 0)]
+        least = (float(np.median(events)) if len(events) else last) / 20
+        grid = [0.0]
+        while grid[-1] < last:
+            most = max(least, grid[-1] / 50, 1e-300)
+            grid.append(rounded_up(grid[-1] + most / 1000, most))
+        return np.union1d(grid, [self.horizon] if self.horizon <= grid[-1] else [])
 
     def information(self) -> float:
         weights = self.effective_weights()[self.is_event]

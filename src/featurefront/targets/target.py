@@ -145,6 +145,11 @@ class Target(ABC):
             weights = np.concatenate([np.ones(count) if own is None else own for own, count in sides])
         return replace(self, labels=labels, classes=classes, weights=weights)
 
+    def without_rows(self) -> Self:
+        """Its kind and its options. Its different values are single rows' too, unless they are classes."""
+        empty = self.take(np.empty(0, np.intp))
+        return empty if self.class_names else replace(empty, classes=self.classes[:0].copy())
+
     def take(self, rows: Rows) -> Self:
         return replace(
             self, labels=self.labels[rows], weights=None if self.weights is None else self.weights[rows]

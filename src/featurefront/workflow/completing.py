@@ -11,7 +11,8 @@ from featurefront.workflow.picks import profile_with, resampled
 from featurefront.workflow.searching import Run
 
 _MOST_PROFILES = 300
-_ROWS_FOR_SPARE_MODELS = 2_000_000  # fitted rows in all, for a run that is stored without any
+# The rows that are fitted in all for spare models: if a run has a training file to go back to, and if not
+_ROWS_FOR_SMALLER_MODELS, _ROWS_FOR_SPARE_MODELS = 20_000, 2_000_000
 _LARGEST_SPARE_MODEL = 10
 
 
@@ -46,21 +47,34 @@ def columns_to_store(run: Run) -> Sequence[str]:
 
 
 def to_store(run: Run, keeps_rows: bool) -> Result:
-    result = replace(run.result, profile=profile_with(run, run.result.columns_in_use()[:_MOST_PROFILES]))
+    result, data = run.result, run.problem.data
     if keeps_rows:
-        data = run.problem.data
-        return replace(result, training_rows=replace(data, frame=data.frame[columns_to_store(run)]))
-    if not result.formula:
-        return result.without_rows()
-    formulas = [run.problem.trainer.model(features).formula for features in _likely_picks(result)]
-    return replace(result.without_rows(), other_formulas=list(filter(None, formulas)))
+        profile = profile_with(run, result.columns_in_use()[:_MOST_PROFILES])
+        rows = replace(data, frame=data.frame[columns_to_store(run)])
+        return replace(result, profile=profile, training_rows=rows)
+    if result.formula:
+        spare = [run.problem.trainer.model(features).formula for features in _likely_picks(result)]
+        result = replace(result, other_formulas=[*result.other_formulas, *filter(None, spare)])
+    used = [name for name in result.feature_names if any(name in each for each in result.formulas())]
+    return replace(result, profile=profile_with(run, used)).without_rows()
 
 
 def _likely_picks(result: Result) -> list[tuple[str, ...]]:
-    """Without rows no model can be fitted later, so a run keeps as many as a few seconds allow."""
+    """With no training file no model can be fitted later, so a run keeps as many as a few seconds allow.
+
+    With one it keeps only a few that tell of no further column, for whoever gets the folder alone.
+    """
     assert result.formula
     wanted = [choose(result, rule).picked["features"] for rule in ("auto", "one_se", "knee", "best")]
     largest = max(_LARGEST_SPARE_MODEL, len(wanted[0]))
     wanted += [features for features in result.front["features"] if len(features) <= largest]
     rows_of_a_model = max(result.data["rows"], 2000) * len(result.formula["intercept"])
-    return list(dict.fromkeys(wanted))[: _ROWS_FOR_SPARE_MODELS // rows_of_a_model]
+    budget, known = _ROWS_FOR_SPARE_MODELS, result.formulas()
+    if result.training_path:
+        budget, wanted = (
+            _ROWS_FOR_SMALLER_MODELS,
+            list(filter(set(result.picked["features"]).issuperset, wanted)),
+        )
+    return [features for features in dict.fromkeys(wanted) if features not in known][
+        : budget // rows_of_a_model
+    ]

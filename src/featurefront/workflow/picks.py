@@ -47,8 +47,9 @@ def pick(run: Run, rule: str, limits: PickLimits = NO_LIMITS) -> Run:
     run = chosen(run, rule, limits)
     trainer, features = run.problem.trainer, run.result.picked["features"]
     model = trainer.model(features)
-    unflagged, model.profile = _class_never_predicted(trainer.data, model), profile_with(run, features)
-    result = replace(run.result, formula=model.formula, profile=model.profile, unflagged=unflagged)
+    unflagged, profile = _class_never_predicted(trainer.data, model), profile_with(run, features)
+    model.profile = {name: profile[name] for name in features}
+    result = replace(run.result, formula=model.formula, profile=profile, unflagged=unflagged)
     return Run(run.plan, Problem(run.problem.subsets, trainer.released()), result, model)
 
 
@@ -95,22 +96,29 @@ def reopened(plan: Plan, result: Result) -> Run:
     return Run(plan, pose(data, rules, plan.method, result.data["missing_cells"]), result)
 
 
-def pick_stored(result: Result, rule: str, limits: PickLimits, plan: Callable[[], Plan]) -> Result:
-    """Another pick of a stored run. Its rows are used if a formula must be fitted, or a subset scored."""
+def pick_stored(
+    result: Result,
+    rule: str,
+    limits: PickLimits,
+    plan: Callable[[], Plan],
+    needs: str = "This needs the training rows.",
+) -> Result:
+    """Another pick of a stored run. Its rows are used if a formula must be fitted, or a subset scored.
+
+    If it has no rows, and cannot do without them, `needs` tells the user how to supply them.
+    """
     if result.training_rows is not None and (result.formula or limits.exclude or limits.features):
         if absent := [name for name in limits.features if name not in result.training_rows.frame]:
             raise InputError(f"The run did not store {listed(absent)}. Use --keep in a new run.")
         with noticing(silent=True):
-            return pick(reopened(plan(), result), rule, limits).result
-    if PickLimits(exclude=limits.exclude, features=limits.features).apply(result.front, 1).empty:
-        raise InputError(
-            f"No subset of the front is within {limits}, and this run has no training rows (--no-data) to "
-            "score another. Use --keep or --exclude in a new run."
-        )
-    picked = choose(result, rule, limits)
-    if result.formula and not picked.formula:
-        raise InputError(
-            "This run has no training rows (--no-data), and holds only its smaller models, not that one. "
-            "Pick another, or fit again with these limits."
-        )
-    return picked
+            picked = pick(reopened(plan(), result), rule, limits).result
+    elif PickLimits(exclude=limits.exclude, features=limits.features).apply(result.front, 1).empty:
+        raise InputError(f"No subset of the front is within {limits}, so another must be scored. {needs}")
+    else:
+        picked = choose(result, rule, limits)
+    # A formula that the run has had stays as it is, so that going back to it gives the same predictions.
+    others = result.formulas()
+    formula = others.pop(picked.picked["features"], picked.formula)
+    if result.formula and not formula:
+        raise InputError(f"The run does not hold the model of {listed(picked.picked['features'])}. {needs}")
+    return replace(picked, formula=formula, other_formulas=list(others.values()))

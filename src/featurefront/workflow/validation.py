@@ -71,7 +71,7 @@ def validate(
         curves=evaluation.curves(predictions),
         profile=profile,
         training_profile=trained,
-        notices=list(map(in_words, findings)),
+        notices=[in_words(finding.unquoted()) for finding in findings],
     )
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from featurefront.arrays import Floats
 from featurefront.compiling import compiled
+from featurefront.tables.blurring import FEWEST_ROWS, rounded_down, rounded_up
 from featurefront.tables.frames import levels_of
 
 Positions = NDArray[np.float32]
@@ -40,9 +41,11 @@ def numeric_cells(values: Floats, weights: Floats, is_weighted: bool) -> Cells:
 
 
 def level_cells(column: pd.Series, weights: Floats) -> Cells:
+    """A level of very few rows counts as unseen, since a model that names it would tell of those rows."""
     codes, names = levels_of(column)
     counts = np.bincount(codes + 1, weights, len(names) + 1)[1:]
-    kept = np.sort(np.argsort(-counts, kind="stable")[:MOST_LEVELS])
+    shared = np.flatnonzero(np.bincount(codes + 1, minlength=len(names) + 1)[1:] >= FEWEST_ROWS)
+    kept = np.sort(shared[np.argsort(-counts[shared], kind="stable")[:MOST_LEVELS]])
     cell_of_code = np.append(np.full(len(names), len(kept)), len(kept) + 1)
     cell_of_code[kept] = np.arange(len(kept))
     positions = cell_of_code[codes].astype(np.float32)
@@ -54,7 +57,7 @@ def place_knots(values: Floats, weights: Floats | None) -> Floats:
     """At most ten round numbers, spread by rank. A far outlier lies beyond them, and so has no leverage.
 
     >>> place_knots(np.append(np.arange(100.0), 1e9), None)
-    array([  0.,   3.,  12.,  26.,  42.,  58.,  74.,  88.,  97., 230.])
+    array([  0.,   3.,  12.,  26.,  42.,  58.,  74.,  88.,  97., 300.])
     """
     if not len(values):
         return np.zeros(1)
@@ -76,24 +79,32 @@ def place_knots(values: Floats, weights: Floats | None) -> Floats:
     margin = _FENCE * (high - low) if len(distinct) > 2 else math.inf
     first, last = max(float(distinct[0]), low - margin), min(float(distinct[-1]), high + margin)
     if len(distinct) <= len(inner) + 2:
-        return np.unique(distinct.clip(first, last))
+        return _rounded_unless_shared(np.unique(distinct.clip(first, last)), ordered)
     if len(set(inner)) <= len(inner) // 2:  # a spike has most rows, so the other values get their own knots
         inner = [*{*inner}, *distinct[np.arange(1, 5) * len(distinct) // 5].tolist()]
-    return _rounded(sorted({first, last, *(each for each in inner if first < each < last)}))
+    return _rounded_unless_shared(
+        np.unique([first, last, *(each for each in inner if first < each < last)]), ordered
+    )
+
+
+def _rounded_unless_shared(knots: Floats, ordered: Floats) -> Floats:
+    """A value that several rows have, such as a code or a limit of detection, stays as it is."""
+    is_shared = ordered.searchsorted(knots, "right") - ordered.searchsorted(knots) >= FEWEST_ROWS
+    return knots if is_shared.all() else np.where(is_shared, knots, _rounded(knots.tolist()))
 
 
 def _rounded(knots: list[float]) -> Floats:
-    """Each moves by a small part of the distance to the next, and the outer ones only outwards."""
-    rounded = []
-    for place, knot in enumerate(knots):
-        room = min(
-            abs(knot / 2 - other / 2) for other in knots[max(0, place - 1) : place + 2] if other != knot
-        )
-        digits = min(300, 1 - math.floor(math.log10(max(room, 1e-300))))
-        near = round(knot, digits)
-        outwards = -1 if place == 0 and near > knot else 1 if place == len(knots) - 1 and near < knot else 0
-        rounded.append(round(near + outwards * 10.0**-digits, digits))
-    return np.array(rounded)
+    """Each moves by a small part of the distance to the next.
+
+    The outer ones are single rows' values, so they move further, and only outwards.
+    """
+    if len(knots) == 1:
+        return np.array([float(f"{knots[0]:.1g}")])
+    rounded = [rounded_down(knots[0], knots[1] - knots[0])]
+    for before, knot, after in zip(knots, knots[1:], knots[2:], strict=False):
+        room = min(knot / 2 - before / 2, after / 2 - knot / 2)
+        rounded.append(round(knot, min(300, 1 - math.floor(math.log10(max(room, 1e-300))))))
+    return np.array([*rounded, rounded_up(knots[-1], knots[-1] - knots[-2])])
 
 
 @compiled

@@ -31,6 +31,7 @@ _MOST_SHAPES, _MOST_CELLS = 2000, 10**7  # of a model of all columns, which past
 @dataclass(frozen=True, kw_only=True)
 class AdditiveLearner(Learner):
     name = "additive"
+    revision = 2
     curvature: ClassVar[float] = 1.0
     _shape: ClassVar[str] = "a piecewise linear function on at most ten knots"
 

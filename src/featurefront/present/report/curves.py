@@ -54,7 +54,8 @@ def _calibration(curves: Curves) -> Panel:
 
 def _numbers(curves: Curves) -> Panel:
     cloud, band = curves["cloud"], curves["calibration"][""]
-    across, up = (Axis.around(title, cloud["x"] + cloud["y"]) for title in ("Predicted", "Observed"))
+    shown = cloud["x"] + cloud["y"] + band["x"] + band["y"]
+    across, up = (Axis.around(title, shown) for title in ("Predicted", "Observed"))
     spans = list(zip(band["low"], band["high"], strict=True))
     series = [
         _diagonal(across, "Ideal"),

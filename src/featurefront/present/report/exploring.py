@@ -3,14 +3,13 @@
 import shlex
 from typing import Any
 
-from featurefront.model.formula import features_of
 from featurefront.present import performance
 from featurefront.results.result import Result
 
 
 def offers(result: Result) -> list[dict[str, Any]]:
     """For each row of the front's table: its figures, whether `pick` can take it, and its performance."""
-    stored = {features_of(each) for each in (*filter(None, [result.formula]), *result.other_formulas)}
+    stored = result.formulas()
     lowest, expected = (
         result.front.groupby("n_features")["error"].min().cummin(),
         performance.expected(result, "max_features"),
@@ -32,7 +31,7 @@ def offers(result: Result) -> list[dict[str, Any]]:
                 "incomplete": performance.incomplete_share(result, subset),
                 "cost": dict(subset).get("cost", 0),
                 "isPicked": is_picked,
-                "canPick": bool(result.training_rows) or not stored or subset["features"] in stored,
+                "canPick": result.can_refit or not stored or subset["features"] in stored,
                 "expected": performance.with_span(own) if own else "",
             }
         )
@@ -43,8 +42,10 @@ def next_steps(result: Result, folder: str) -> list[tuple[str, str, list[str]]]:
     """What each does, its command where no script runs, and its words with DIR and FILE left open."""
     steps = {"Take another subset, with no new search": "pick DIR knee"}
     if not result.estimate:
-        steps["Estimate this pick, from the training file"] = "assess DIR FILE"
-    if can_predict := bool(result.formula or result.training_rows):
+        steps["Estimate this pick, from the training file"] = (
+            "assess DIR" if result.training_path else "assess DIR FILE"
+        )
+    if can_predict := bool(result.formula or result.can_refit):
         steps["Measure the model on new rows"] = "validate DIR FILE"
     if result.formula:
         title = "Take it away as a calculator; .xlsx, .sql and .json work too"

@@ -72,7 +72,7 @@ def render_page(result: Result, folder: str = ".") -> str:
                 "offers": exploring.offers(result),
                 "inUse": result.columns_in_use(),
                 "folder": folder,
-                "hasRows": bool(result.training_rows),
+                "hasRows": result.can_refit,
             },
             next_steps=exploring.next_steps(result, folder),
             titles=[subsets.title_of(result, name) for name in figures],

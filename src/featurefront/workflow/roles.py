@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from featurefront.audit.boxes import as_outcome
+from featurefront.audit.forms import labelled_rows
 from featurefront.audit.identifiers import words_of
-from featurefront.cli.reading import split_target
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError, check_choice, listed
@@ -60,6 +60,21 @@ def resolve_roles(columns: Sequence[str], typed: Mapping[str, str | None], targe
                 )
             roles[role] = name if value is None else f"{name}={value}"
     return roles
+
+
+def split_target(frame: pd.DataFrame, target: str) -> tuple[pd.DataFrame, pd.Series]:
+    """The features and the target, without the rows that have no label."""
+    name = find_column(frame.columns, target)
+    y = as_outcome(frame[name])
+    labelled = y.notna()
+    if frame.shape[1] == 1:
+        raise InputError(f"The table has no column besides the target {name!r}. Is the delimiter right?")
+    if not labelled.any():
+        raise InputError(f"The target {name!r} is empty in every row.")
+    if not labelled.all():
+        notify(Finding("unlabelled_rows", (name,), {"count": (~labelled).sum()}))
+        frame, y = labelled_rows(frame, labelled), y[labelled]
+    return frame.drop(columns=name), y
 
 
 def split_roles(
