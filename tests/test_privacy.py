@@ -130,7 +130,10 @@ def test_no_file_of_a_command_holds_a_mark(kind, ending, run, tmp_path):
     assert ending == "parquet" or "MARKLINE" in ran.err  # the terminal may quote
     assert load_result(out / "run").picked["features"] == ("dose", "ward")
 
-    new = write(marked_table().assign(ward=[f"MARKLEVEL {row}" if row % 2 else "east" for row in range(N_ROWS)]), tmp_path / f"new.{ending}")
+    new = write(
+        marked_table().assign(ward=[f"MARKLEVEL {row}" if row % 2 else "east" for row in range(N_ROWS)]),
+        tmp_path / f"new.{ending}",
+    )
     steps = [["validate", out / "run", new, *reading], ["report", out / "run", "--figures", "svg"]]
     if kind != "select":
         steps += [

@@ -78,16 +78,8 @@ def test_formulas_stay_text_and_negative_numbers_stay_numbers(applied, table):
 
 
 @pytest.mark.slow
-def test_no_data_stores_no_rows_and_cannot_predict(applied, table, tmp_path):
-    assert applied(table, table).status == 0
-    assert "--no-data" in applied(table, table, ["--no-data"]).err
-    assert not (tmp_path / "run/rows.npz").exists()
-    assert applied(table, table, ["--no-data"], []).rows[0] == ["f0", "f1"]
-
-
-@pytest.mark.slow
 def test_only_the_columns_in_use_are_stored(applied, table, tmp_path):
-    applied(table.assign(secret=table["f3"] * 2), table, ["--exclude", "secret"])
+    applied(table.assign(secret=table["f3"] * 2), table, ["--exclude", "secret", "--data"])
     assert "secret" not in load_result(tmp_path / "run").training_rows.frame
 
 

@@ -121,7 +121,7 @@ def test_a_model_that_flags_nobody_says_so_and_its_remedy_works(ok, new):
 
 def test_assess_estimates_the_present_pick(ok, run):
     ok("select old.csv --target y --out run")
-    assert "featurefront assess DIR FILE" in ok("pick run --max-missing 0")
+    assert "featurefront assess DIR." in ok("pick run --max-missing 0")
     estimate = ok("assess run old.csv --json")["estimate"]
     assert estimate["pick"]["limits"] == {"max_missing": 0}
     assert not any("b" in fold["features"] for fold in estimate["folds"])

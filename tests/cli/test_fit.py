@@ -92,8 +92,7 @@ def test_a_whole_run(fit, run, predict, tmp_path, task, kind, keys, title):
     metrics = printed["estimate"]["metrics"]
     assert all(metrics[key]["low"] < metrics[key]["value"] < metrics[key]["high"] for key in keys)
     assert title in run("pick", tmp_path / "run").out
-    for name in ("rows.npz", "report.html"):
-        (tmp_path / "run" / name).unlink()
+    (tmp_path / "run/report.html").unlink()
     predicted, X = predict()
     assert predicted == pytest.approx(model.predict(X).tolist())
     assert run("report", tmp_path / "run").status == 0
@@ -149,11 +148,12 @@ def test_a_later_pick_keeps_the_weights_and_groups(run, predict, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("later", [False, True])
-def test_a_run_without_rows_holds_the_models_of_its_front(fit, run, predict, tmp_path, later):
+def test_a_run_without_rows_holds_the_smaller_models_of_its_pick(fit, run, predict, tmp_path, later):
     if later:
-        fit(task="numbers")
+        fit("--data", task="numbers")
     fit("--no-data", *["--resume"] * later, task="numbers")
     assert not (tmp_path / "run/rows.npz").exists()
+    load_result(tmp_path / "run").training_path.unlink()
     model = ParetoRegressor().fit(*samples.graded(task="numbers"))
     for most in (1, 2, 6):
         assert run("pick", tmp_path / "run", "--max-features", most).status == 0
@@ -161,7 +161,7 @@ def test_a_run_without_rows_holds_the_models_of_its_front(fit, run, predict, tmp
         assert predicted == pytest.approx(model.choose(max_features=most).predict(X).tolist())
     for options in (["--feature", "n0", "--feature", "n1"], ["--exclude", "a"]):
         refused = run("pick", tmp_path / "run", *options)
-        assert (refused.status, "no training rows" in refused.err) == (2, True)
+        assert (refused.status, "--training FILE" in refused.err) == (2, True)
 
 
 @pytest.mark.slow

@@ -201,7 +201,7 @@ def test_a_failure_in_the_estimate_does_not_cost_the_search(select, monkeypatch)
 
 def test_resuming_a_finished_run_adds_its_estimate_and_drops_unwanted_rows(select, tmp_path):
     unbroken = select().out
-    select("--no-estimate", "--overwrite")
+    select("--no-estimate", "--overwrite", "--data")
     assert select("--resume", "--no-data").out == unbroken
     assert load_result(tmp_path / "run").estimate
     assert not (tmp_path / "run/rows.npz").exists()

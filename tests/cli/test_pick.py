@@ -44,7 +44,8 @@ def test_the_estimate_is_shown_only_with_the_pick_for_which_it_was_made(run, sto
 @pytest.mark.parametrize("rule", ["best", "knee", "one_se", "stable"])
 def test_apply_follows_a_new_pick(run, stored, clinic_file, tmp_path, rule):
     picked = json.loads(run("pick", stored, "--pick", rule, "--json").out)["picked"]["features"]
-    assert run("apply", stored, clinic_file, "--predict", "--out", tmp_path / "new.csv").status == 0
+    options = ["--predict", "--training", clinic_file, "--out", tmp_path / "new.csv"]
+    assert run("apply", stored, clinic_file, *options).status == 0
     assert (tmp_path / "new.csv").read_text().splitlines()[0].split(",") == [*picked, "predicted_readmitted"]
 
 

@@ -224,11 +224,22 @@ def test_a_hostile_table_gives_a_sensible_model(kind, n_rows, n_columns, spoil):
 @pytest.mark.slow
 def test_five_hundred_levels_are_learnt():
     rng = np.random.default_rng(0)
-    towns, effects = rng.integers(500, size=3000), rng.normal(size=500)
+    towns, effects = np.arange(3000) % 500, rng.normal(size=500)
     X = pd.DataFrame({"town": [f"t{each}" for each in towns], "noise": rng.normal(size=3000)})
     model = ParetoRegressor().fit(X, effects[towns] + rng.normal(size=3000))
     assert model.features_ == ["town"]
     assert r2_score(effects[towns], model.predict(X)) > 0.8
+
+
+def test_rare_levels_share_one_value_with_unseen_ones():
+    rng = np.random.default_rng(0)
+    makes = ["plain"] * 60 + ["usual"] * 60 + [f"rare {row // 4}" for row in range(40)]
+    y = rng.normal(size=160) + 5 * (np.arange(160) >= 120)
+    model = ParetoRegressor(keep=["make"]).fit(pd.DataFrame({"make": pd.Categorical(makes)}), y)
+    assert model.model_.formula["inputs"][0]["levels"] == ["plain", "usual"]
+    assert model.model_.profile["make"]["rare"] == 40
+    plain, rare, unseen = model.predict(pd.DataFrame({"make": ["plain", "rare 0", "new"]}))
+    assert rare == unseen == pytest.approx(plain + 5, abs=0.6)
 
 
 def test_a_skewed_target_is_fitted_on_its_own_scale():

@@ -41,8 +41,22 @@ SOLVER_TOLERANCE = 1e-3  # a refitted estimator's solver stops at about 1e-4
 
 # What was taken out of the interface on purpose.
 DELIBERATE_BREAKS = ["/exported/featurefront.SelectionProblem/parameters/for_a_model is gone"]
-# Checkpoints whose scores need not hold under today's rules.
-MAY_BE_SCORED_AGAIN = [("6dd1bc4", "estimator")]
+# Training rows are stored only if they are asked for.
+NO_ROWS_BY_DEFAULT = re.compile(
+    r"/parameters/(data|--data|--no-data)/default was 'True' and is '(False|None)'"
+)
+# What told of single rows in a validation's record, and is now coarser.
+COARSER = re.compile(r"/curves/(cloud|risk_groups)/|/profile/[^/]+/(quantiles/[06] |levels/|rare )")
+# Checkpoints whose scores need not hold under today's rules: the additive model has other outer knots.
+MAY_BE_SCORED_AGAIN = [
+    ("6dd1bc4", "estimator"),
+    *(
+        ("5462c52", f"fit{each}")
+        for each in ("", "-search", "-survival", "-estimate", "-repeats", "-identifier")
+    ),
+]
+# For the same reason, so may the scores of an additive model's pick that was not stored.
+SCORED_TODAY = re.compile(r"/stable/picked/error(_se)? ")
 
 every_release = pytest.mark.parametrize("release", RELEASES)
 
@@ -76,6 +90,10 @@ def losses(old, new, tolerance=1e-7, place=""):
         is_same = math.isclose(old, new, rel_tol=tolerance, abs_tol=tolerance) if are_floats else old == new
         return [] if is_same else [f"{place} was {old!r} and is {new!r}"]
     return found + [loss for key, *pair in pairs for loss in losses(*pair, tolerance, f"{place}/{key}")]
+
+
+def apart_from(pattern, found):
+    return [loss for loss in found if not pattern.search(loss)]
 
 
 def new_requirements(old, new, place=""):
@@ -139,7 +157,8 @@ def test_a_run_predicts_the_same(expected, name):
 @every("finished")
 def test_a_run_is_picked_again(expected, name):
     run, then = f"finished/{name}", expected["finished"][name]
-    assert not losses(then["picks"], {rule: picked(run, rule) for rule in then["picks"]})
+    changed = losses(then["picks"], {rule: picked(run, rule) for rule in then["picks"]})
+    assert not (apart_from(SCORED_TODAY, changed) if load_result(run).formula else changed)
 
     # Saving writes the run in the present format, which must lose nothing either.
     stored = promised(read(f"{run}/result.json"))
@@ -166,7 +185,19 @@ def test_a_run_is_reported(expected, name):
 @every("finished", having="validated")
 def test_a_run_is_validated_the_same(expected, name):
     run = f"finished/{name}"
-    assert not losses(expected["finished"][name]["validated"], validated(run), tolerance_of(run))
+    then = expected["finished"][name]["validated"]
+    assert not apart_from(COARSER, losses(then, validated(run), tolerance_of(run)))
+
+
+@pytest.mark.slow
+@every("finished")
+def test_a_run_predicts_from_its_training_file_as_from_its_rows(expected, name):
+    run, then = f"finished/{name}", expected["finished"][name]
+    if (result := load_result(run)).formula or "applied" not in then or not result.reading:
+        pytest.skip("it is not refitted, or has no file")
+    Path(run, "rows.npz").unlink()
+    found = applied(run, f"{then.get('flags', '--predict')} --training {result.reading['file']}")
+    assert not losses(then["applied"], found, SOLVER_TOLERANCE)
 
 
 @every("exported")
@@ -267,8 +298,9 @@ def test_a_checkpoint_whose_scores_no_longer_hold_is_scored_again(tmp_path, monk
 def checkpoints_with_folds():
     for file in sorted(HERE.glob("*/unfinished/*/checkpoint.npz")):
         with np.load(file) as arrays:
-            if json.loads(arrays["folds"].item()):
-                yield file.parents[2].name, file.parent.name
+            case = file.parents[2].name, file.parent.name
+            if json.loads(arrays["folds"].item()) and case not in MAY_BE_SCORED_AGAIN:
+                yield case
 
 
 @pytest.mark.slow
@@ -281,7 +313,7 @@ def test_the_finished_folds_of_a_checkpoint_are_not_searched_again(expected, nam
 
 @pytest.mark.slow
 @every("assessing")
-def test_an_assessment_goes_on_to_the_end_of_an_uncut_one(expected, name):
+def test_an_assessment_goes_on_to_the_end_of_an_uncut_one(expected, release, name):
     run = f"assessing/{name}"
     for copy in "uncut", "marked":
         shutil.copytree(run, copy)
@@ -292,7 +324,8 @@ def test_an_assessment_goes_on_to_the_end_of_an_uncut_one(expected, name):
     assert not Path(run, "assessment.npz").exists()
 
     marked = mark_folds("marked/assessment.npz")
-    assert has_kept_folds(answer("assess marked data.csv --jobs 1 --resume --json"), marked)
+    end = answer("assess marked data.csv --jobs 1 --resume --json")
+    assert has_kept_folds(end, marked) or (release, name) in MAY_BE_SCORED_AGAIN
 
 
 @pytest.mark.slow
@@ -336,7 +369,8 @@ def interface():
 def test_the_documented_interface_has_only_grown(release, interface):
     then = read(HERE / release / "interface.json")
     then["members"] = documented_members(then["members"])
-    assert [loss for loss in breaks(then, interface) if loss not in DELIBERATE_BREAKS] == []
+    found = apart_from(NO_ROWS_BY_DEFAULT, breaks(then, interface))
+    assert [loss for loss in found if loss not in DELIBERATE_BREAKS] == []
 
 
 def without_output(blocks):

@@ -27,7 +27,7 @@ def selector():
 
 @pytest.fixture
 def stored(selector, tmp_path):
-    selector.save(tmp_path / "run")
+    selector.save(tmp_path / "run", data=True)
     X.assign(y=y).to_csv(tmp_path / "in.csv", index=False)
     return tmp_path / "run"
 
@@ -128,7 +128,7 @@ def test_an_unfinished_run_names_the_way_on(run, stored):
 @pytest.mark.slow
 def test_no_failure_while_storing_leaves_a_mixed_run(stored, monkeypatch, failing_step):
     later = ParetoSelector(keep=["f3"], max_features=1, random_state=1).fit(X, y)
-    later.save(stored.parent / "later")
+    later.save(stored.parent / "later", data=True)
     versions = [
         {path.name: path.read_bytes() for path in each.iterdir()}
         for each in (stored, stored.parent / "later")
@@ -147,7 +147,7 @@ def test_no_failure_while_storing_leaves_a_mixed_run(stored, monkeypatch, failin
     for name in ("replace", "unlink"):
         monkeypatch.setattr(Path, name, failing(getattr(Path, name)))
     with pytest.raises(InputError, match="Permission denied"):
-        later.save(stored, overwrite=True)
+        later.save(stored, data=True, overwrite=True)
     left = {path.name: path.read_bytes() for path in stored.iterdir() if path.name != "rows.npz"}
     assert any(left.items() <= version.items() for version in versions)
     if failing_step == 3:  # between the rows and the result
@@ -164,8 +164,8 @@ def test_held_out_predictions_are_kept_with_the_rows(selector, tmp_path):
     assert held_out["row"].tolist() == list(range(len(y)))
     np.testing.assert_array_equal(confusion_matrix(y, held_out["prediction"]), estimate.confusion)
     np.testing.assert_array_equal(held_out["probability_1"] > 0.5, held_out["prediction"])
-    selector.save(tmp_path, estimate=estimate, report=False)
+    selector.save(tmp_path, estimate=estimate, data=True, report=False)
     pd.testing.assert_frame_equal(load_result(tmp_path).predictions, estimate.predictions)
-    selector.save(tmp_path, estimate=estimate, data=False, overwrite=True, report=False)
+    selector.save(tmp_path, estimate=estimate, overwrite=True, report=False)
     assert load_result(tmp_path).predictions is None
     assert not (tmp_path / "rows.npz").exists()

@@ -84,10 +84,7 @@ def test_any_malformed_field_is_named(selector, tmp_path):
     selector.save(tmp_path, report=False)
     path = tmp_path / "result.json"
     stored = json.loads(path.read_text())
-    for name in stored.keys() - {
-        "format_version",
-        "notices",
-    }:  # the notices are worded anew from the findings
+    for name in stored.keys() - {"format_version", "notices", "seal"}:  # which only the seal's check reads
         path.write_text(json.dumps(stored | {name: [None]}))
         with pytest.raises(InputError, match=f"damaged: {name}"):
             load_result(tmp_path)
@@ -99,7 +96,9 @@ def test_any_malformed_field_is_named(selector, tmp_path):
 @pytest.mark.slow
 def test_the_rows_of_another_run_on_the_same_table_are_not_used(tmp_path):
     for name in ("f0", "f1"):
-        ParetoSelector(keep=[name], max_features=1).fit(*planted()).save(tmp_path / name, report=False)
+        ParetoSelector(keep=[name], max_features=1).fit(*planted()).save(
+            tmp_path / name, data=True, report=False
+        )
     assert load_result(tmp_path / "f1").pick["reason"] == "It is the only admissible subset."
     (tmp_path / "f0/rows.npz").replace(tmp_path / "f1/rows.npz")
     with pytest.raises(InputError, match="another run's"):

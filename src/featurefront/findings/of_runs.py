@@ -122,7 +122,7 @@ KINDS: dict[str, Kind] = {
     ),
     "short_follow_up": Kind(
         "nothing",
-        "Follow-up ends near {follow_up:g}, before the horizon {horizon:g}, so the risks cannot be judged.",
+        "Follow-up ends at {follow_up:g}, before the horizon {horizon:g}, so the risks cannot be judged.",
     ),
     "role_absent": Kind(
         "adjusted",

@@ -17,6 +17,7 @@ from featurefront.metrics.concordance import concordance
 from featurefront.metrics.curves import Curves, risk_curves, risk_groups
 from featurefront.metrics.evaluation import Evaluation
 from featurefront.metrics.measures import Measure, fold_rows, mean_of
+from featurefront.tables.blurring import rounded_down
 from featurefront.targets.hazards import cox_slope, product_limit
 from featurefront.targets.survival import Survival
 from featurefront.targets.target import name_of
@@ -114,7 +115,7 @@ class OfSurvival(Evaluation[Survival]):
         times, horizon = self.target.times, self.target.horizon
         if times.max() >= horizon or self.target.is_event[times == times.max()].all():
             return predictions
-        end = float(f"{times.max():.2g}")  # the exact one is a single row's
+        end = rounded_down(float(times.max()), float(times.max()) / 20)  # the exact one is a single row's
         notify(Finding("short_follow_up", facts={"follow_up": end, "horizon": horizon}))
         return predictions[["prediction"]]
 

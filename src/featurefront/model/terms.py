@@ -59,7 +59,7 @@ class MainEffect(Term):
     knots: tuple[Finite, ...]  # none for levels
     values: tuple[tuple[Finite, ...], ...]  # for each score, at each knot or level
     gap: tuple[Finite, ...]
-    unseen: tuple[Finite, ...]  # for a level that training did not have
+    unseen: tuple[Finite, ...]  # for a level that training did not have, or had in very few rows
     shares: tuple[Finite, ...]  # of the training rows near each knot or at each level
     absence: Finite  # the part of its variance that is owed to whether the value is there
 

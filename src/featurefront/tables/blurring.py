@@ -43,7 +43,7 @@ def round_range(ordered: Floats) -> tuple[float, float]:
 
     >>> import numpy as np
     >>> round_range(np.append(np.arange(18.5, 91), 1e6)), round_range(np.repeat([0.25, 1.75], 5))
-    ((15.0, 190.0), (0.25, 1.75))
+    ((15.0, 185.0), (0.25, 1.75))
     """
     inner = min(FEWEST_ROWS - 1, (len(ordered) - 1) // 4)
     least, low, high, most = ordered[[0, inner, -1 - inner, -1]].tolist()

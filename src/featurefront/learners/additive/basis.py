@@ -47,7 +47,9 @@ def _curves(cells: Cells, shares: Floats, curvature: float) -> Floats:
 
 
 def _indicators(shares: Floats) -> Floats:
-    """An unseen level has the term's mean, which is 0."""
+    """An unseen level has the value of the pooled rare ones, or else the term's mean, which is 0."""
+    if shares[-1]:
+        return _LEVEL * (np.eye(len(shares)) - shares[:, None])
     known = shares[:-1] / max(shares[:-1].sum(), 1e-300)
     return _LEVEL * np.column_stack([np.eye(len(known)) - known[:, None], np.zeros(len(known))])
 

@@ -17,14 +17,14 @@ from featurefront.tables.frames import levels_of
 
 Positions = NDArray[np.float32]
 
-MOST_LEVELS = 500  # rarer ones count as unseen
+MOST_LEVELS = 500  # rarer ones are pooled
 _INNER_SHARES = np.array([0.03, 0.12, 0.26, 0.42, 0.58, 0.74, 0.88, 0.97])
 _FENCE = 1.5  # how far past the middle 90% of the values a term goes on, in widths of that middle
 
 
 class Cells(NamedTuple):
     knots: Floats  # none for a categorical column
-    levels: list[str]  # after them comes a cell for all unseen levels
+    levels: list[str]  # after them comes a cell for all rare and unseen levels
     positions: Positions
     moments: Floats  # the weighted mean of the products of two cells' shares in a row
 
@@ -41,7 +41,7 @@ def numeric_cells(values: Floats, weights: Floats, is_weighted: bool) -> Cells:
 
 
 def level_cells(column: pd.Series, weights: Floats) -> Cells:
-    """A level of very few rows counts as unseen, since a model that names it would tell of those rows."""
+    """Levels of very few rows are pooled, since a model that names one would tell of its rows."""
     codes, names = levels_of(column)
     counts = np.bincount(codes + 1, weights, len(names) + 1)[1:]
     shared = np.flatnonzero(np.bincount(codes + 1, minlength=len(names) + 1)[1:] >= FEWEST_ROWS)

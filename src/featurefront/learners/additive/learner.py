@@ -22,6 +22,7 @@ from featurefront.model.inputs import Input
 from featurefront.model.model import Model
 from featurefront.model.terms import MainEffect
 from featurefront.parallel import one_blas_thread, threads_for
+from featurefront.tables.blurring import FEWEST_ROWS
 from featurefront.targets.catalog import TARGETS
 from featurefront.targets.target import Target
 
@@ -56,7 +57,8 @@ class AdditiveLearner(Learner):
         gap = "a value of its own, which was estimated" if self.gaps == "flag" else "the term's mean"
         return (
             f"Each feature had one term: for a number {self._shape}, constant beyond the training range and "
-            f"for far outliers, and for a category a value for each level. A missing value took {gap}."
+            f"for far outliers, and for a category a value for each level, those of fewer than {FEWEST_ROWS} "
+            f"rows being pooled. A missing value took {gap}."
         )
 
     @property
@@ -166,7 +168,7 @@ def _term(name: str, is_date: bool, cells: Cells, values: Floats) -> MainEffect:
         knots=tuple(cells.knots.tolist()),
         values=tuple(map(tuple, values[:, :count].tolist())),
         gap=tuple(values[:, -1].tolist()),
-        unseen=tuple(values[:, -2].tolist()) if cells.levels else (0.0,) * len(values),
+        unseen=(0.0,) * len(values) if len(cells.knots) else tuple(values[:, -2].tolist()),
         shares=tuple(shares[:count].round(4).tolist()),
         spread=float(largest * max(variance, 0) ** 0.5),
         absence=round(min(1.0, by_absence / variance), 6) if variance > 0 else 0.0,

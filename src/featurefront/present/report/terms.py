@@ -81,16 +81,19 @@ def _levels(term: MainEffect, scores: dict[int, str], scale: Axis) -> Panel:
     shown = sorted(common.tolist(), key=term.values[next(iter(scores))].__getitem__, reverse=True)
     if len(shown) < len(levels):
         title += f": {len(shown)} of {len(levels):,} levels"
-    if term.input.gap_share:
+    if (pooled := 1 - sum(term.shares) - term.input.gap_share) > 1e-4 * len(levels):  # shares are rounded
         shown.append(len(levels))
+    if term.input.gap_share:
+        shown.append(len(levels) + 1)
 
-    def of_shown(at_levels: Sequence[Any], at_gap: Any) -> list[Any]:
-        return [(*at_levels, at_gap)[place] for place in shown]
+    def of_shown(at_levels: Sequence[Any], at_others: Any, at_gap: Any) -> list[Any]:
+        return [(*at_levels, at_others, at_gap)[place] for place in shown]
 
-    names, shares = of_shown(levels, "not recorded"), of_shown(term.shares, term.input.gap_share)
+    names = of_shown(levels, "any other", "not recorded")
+    shares = of_shown(term.shares, pooled, term.input.gap_share)
     rows, series = list(range(len(names), 0, -1)), []
     for hue, (place, score) in enumerate(scores.items()):
-        values = of_shown(term.values[place], term.gap[place])
+        values = of_shown(term.values[place], term.unseen[place], term.gap[place])
         series.append(Series(score, "dots", values, rows, _notes(names, values, shares, score), hue=hue))
     ticks = [f"{abridged(name, 18)} ({percent(share)})" for name, share in zip(names, shares, strict=True)]
     return Panel(scale, Axis("", (0.4, len(rows) + 0.6), rows, names=ticks), series, title=title)
