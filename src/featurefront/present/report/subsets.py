@@ -162,7 +162,7 @@ def subsets_grid(result: Result) -> Grid:
     return Grid(
         row_title="Features",
         rows=[
-            f"{each['n_features']:,}{f' ({count:,} not shown)' * bool(count)}"
+            f"{each['n_features']:,}" + (f" ({count:,} not shown)" if count else "")
             for each, count in zip(subsets, hidden, strict=True)
         ],
         is_picked=[is_pick(result, subset) for subset in subsets],
