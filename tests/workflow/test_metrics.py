@@ -86,7 +86,7 @@ def test_more_classes(counts):
     predictions = pd.DataFrame(shares).add_prefix("probability_").assign(prediction=shares.argmax(axis=1))
     assert values(target_of(Classes, y, counts), predictions) == pytest.approx(
         {
-            "auc": metrics.roc_auc_score(y, shares, multi_class="ovr", **weighted),
+            "auc": metrics.roc_auc_score(y, shares, multi_class="ovr", average="weighted", **weighted),
             "brier": 3 * metrics.mean_squared_error(np.eye(3)[y], shares, **weighted),
             "accuracy": metrics.accuracy_score(y, shares.argmax(axis=1), **weighted),
         }
@@ -349,4 +349,22 @@ def test_our_own_model_does_as_well_on_gbsg_as_the_published_one(cohorts):
     model = ParetoSurvival(keep=columns, horizon=5).fit(old[columns], old[outcome])
     assert validate(model, new, new[outcome]).metrics["concordance"]["value"] == pytest.approx(
         0.675, abs=0.01
+    )
+
+
+def test_a_class_of_one_row_does_not_decide_the_auc():
+    y, risks = two_classes()
+    predictions = of_risks(risks).assign(probability_2=0.0, probability_3=0.0)
+    with_strays = values(target_of(Classes, np.append([2, 3], y[2:])), predictions)["auc"]
+    assert with_strays == pytest.approx(metrics.roc_auc_score(y[2:], risks[2:]), abs=0.01)
+
+
+def test_the_brier_score_of_many_classes_and_its_interval_can_pass_1():
+    rng = np.random.default_rng(0)
+    y, votes = rng.integers(4, size=(2, N))
+    predictions = pd.DataFrame(np.eye(4)[votes]).add_prefix("probability_")
+    brier = judged(target_of(Classes, y), predictions)["brier"]
+    share = stats.binomtest(int((y != votes).sum()), N).proportion_ci(method="wilson")
+    assert list(brier.values()) == pytest.approx(
+        [2 * (y != votes).mean(), 2 * share.low, 2 * share.high], abs=0.02
     )

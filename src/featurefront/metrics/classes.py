@@ -106,7 +106,10 @@ class OfClasses(Evaluation[Classes]):
         return pd.DataFrame(scores.T, columns=[f"score_{name}" for name in self.target.class_names])
 
     def measures(self, predictions: pd.DataFrame, folds: Rows) -> dict[str, Measure]:
-        """With more than two classes, the AUC is the mean of each class's against the rest."""
+        """With more than two classes, the AUC is that of each against the rest, averaged by their shares.
+
+        In a plain mean, a class of one row, which no fold can learn, would count as much as the largest.
+        """
         target = self.target
         found: dict[str, Measure] = {}
         is_own = target.labels == np.arange(len(target.classes))[:, None]
@@ -139,7 +142,12 @@ class OfClasses(Evaluation[Classes]):
 
     def _auc(self, ranking: Floats, is_own: Masks, parts: list[Rows], weights: Floats) -> Floats:
         ranked = [self.target.positive] if len(is_own) == 2 else np.flatnonzero(is_own.any(axis=1))
-        return np.mean([concordance(ranking[each], is_own[each], parts, weights) for each in ranked], axis=0)
+        areas = [concordance(ranking[each], is_own[each], parts, weights) for each in ranked]
+        sizes = is_own[ranked] @ weights.T
+        return np.asarray(areas[0] if len(areas) == 1 else (areas * sizes).sum(axis=0) / sizes.sum(axis=0))
+
+    def largest(self, metric: str) -> float:
+        return 2 if metric == "brier" and len(self.target.classes) > 2 else 1
 
     def blind_predictions(self, n_rows: int) -> pd.DataFrame:
         """The scores are equal across folds too, so that even pooled folds rank no row above another."""

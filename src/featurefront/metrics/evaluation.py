@@ -58,6 +58,10 @@ class Evaluation(ABC, Generic[Kind]):
     def measures(self, predictions: pd.DataFrame, folds: Rows) -> dict[str, Measure]:
         """The metrics that these predictions allow, the main one first. Each fold had its own model."""
 
+    def largest(self, metric: str) -> float:
+        """The greatest value of a metric whose scale is "share"."""
+        return 1
+
     @abstractmethod
     def curves(self, predictions: pd.DataFrame) -> Curves: ...
 

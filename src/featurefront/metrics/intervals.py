@@ -91,12 +91,12 @@ class Judge:
 
     def _interval(self, name: str, values: Floats, widening: float = WIDENING) -> Interval:
         forth, back = _SCALES[scale := METRICS[name].scale]
-        low, high = back(
-            forth(values[:1]) + self._margin(name, forth(values[1:]), widening) * np.array([-1, 1])
-        )
+        top = evaluation_of(self._target).largest(name)
+        margin = self._margin(name, forth(values[1:] / top), widening)
+        low, high = top * back(forth(values[:1] / top) + margin * np.array([-1, 1]))
         if scale == "share":  # no mistake among few rows does not prove that there is none
             unseen = 1 - 0.025 ** (1 / len(self._folds)) if name == "accuracy" else 1 / self._count
-            low, high = min(low, 1 - unseen), max(high, 1 / len(self._folds))
+            low, high = min(low, top * (1 - unseen)), max(high, top / len(self._folds))
         return Interval(
             value=float(values[0]), low=float(min(low, values[0])), high=float(max(high, values[0]))
         )

@@ -17,7 +17,7 @@ METRICS = {
         "AUC",
         "the chance that a case is ranked above a non-case; 0.5 is guessing",
         "share",
-        ("roc_auc", "roc_auc_ovr"),
+        ("roc_auc", "roc_auc_ovr_weighted", "roc_auc_ovr"),
     ),
     "brier": Metric(
         "Brier score",
