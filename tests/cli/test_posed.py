@@ -122,8 +122,12 @@ def test_a_caution_gives_the_error_under_reversed_names_where_it_differs(tmp_pat
     }
     ParetoSelector(**options).fit(X, y).save(tmp_path / "run", report=False)
     other = ParetoSelector(**options).fit(X, -y).result_.picked["error"]
-    found = [each for each in cautions(load_result(tmp_path / "run")) if "Equal votes" in each]
-    assert [f"would be {other:.3f}" in each for each in found] == [True] * (n_classes == 3)
+    found = [
+        each.facts["reversed"]
+        for each in cautions(load_result(tmp_path / "run"))
+        if each.code == "class_order_matters"
+    ]
+    assert found == ([round(other, 3)] if n_classes == 3 else [])
 
 
 def test_a_far_cell_is_noticed_unless_the_scaler_is_robust():

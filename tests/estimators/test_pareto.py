@@ -123,6 +123,7 @@ def test_a_class_of_one_row():
         (lambda X, y: (X.rename(columns={"f1": "f0"}), y), "'f0' names several"),
     ],
 )
+@pytest.mark.filterwarnings("ignore::featurefront.Notice")
 def test_bad_tables_are_refused_with_the_cause(spoil, cause):
     with pytest.raises(InputError, match=cause):
         quick().fit(*spoil(*planted()))

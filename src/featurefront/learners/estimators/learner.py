@@ -7,12 +7,18 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import clone, is_regressor
+from sklearn.base import is_regressor
 from sklearn.utils.validation import has_fit_parameter
 
 from featurefront.arrays import Floats, Masks, Rows, Split
-from featurefront.learners.estimators.native import NativePreparation, takes_categories, takes_gaps
-from featurefront.learners.estimators.scorer import EstimatorScorer, Task, weighing
+from featurefront.learners.estimators.fitting import fitted, own_estimator
+from featurefront.learners.estimators.native import (
+    NativePreparation,
+    most_levels,
+    takes_categories,
+    takes_gaps,
+)
+from featurefront.learners.estimators.scorer import EstimatorScorer, Task
 from featurefront.learners.learner import Learner, Predictor, Scorer, Training, not_stored
 from featurefront.messages import InputError
 from featurefront.metrics.scoring import Scoring
@@ -65,7 +71,9 @@ class EstimatorLearner(Learner):
 
     def prepare(self, frame: pd.DataFrame, features: Any, target: Target | None, n_jobs: int = 1) -> Any:
         return (
-            NativePreparation(frame, features) if self.is_native else super().prepare(frame, features, target)
+            NativePreparation(frame, features, most_levels(self.build()))
+            if self.is_native
+            else super().prepare(frame, features, target)
         )
 
     def table(self, preparation: Any, frame: pd.DataFrame) -> tuple[Any, Rows]:
@@ -150,12 +158,14 @@ class EstimatorLearner(Learner):
 class _Fitted(Predictor):
     def __init__(self, learner: EstimatorLearner, training: Training, mask: Masks, n_threads: int) -> None:
         (frame, target, self._preparation), self._learner, self._mask = training, learner, mask
-        self.estimator_, self._n_threads = clone(learner.build(), safe=False), n_threads
-        self._call("fit", frame, target.values, **weighing(target.weights))
+        self._n_threads = n_threads
+        with openmp_threads(n_threads):
+            self._model = fitted(learner.build(), self._input(frame), target.values, target.weights)
+        self.estimator_ = own_estimator(self._model)
         self.has_probabilities = hasattr(self.estimator_, "predict_proba")
 
     def predict(self, frame: pd.DataFrame) -> NDArray[Any]:
-        return self._call("predict", frame)
+        return np.ravel(self._call("predict", frame))  # some libraries give a column
 
     def predict_proba(self, frame: pd.DataFrame) -> Floats:
         return self._call("predict_proba", frame)
@@ -163,9 +173,9 @@ class _Fitted(Predictor):
     def decision_function(self, frame: pd.DataFrame) -> Floats:
         return self._call("decision_function", frame)
 
-    def _call(self, method: str, frame: pd.DataFrame, *others: Any, **options: Any) -> Any:
+    def _call(self, method: str, frame: pd.DataFrame) -> Any:
         with openmp_threads(self._n_threads):
-            return getattr(self.estimator_, method)(self._input(frame), *others, **options)
+            return getattr(self._model, method)(self._input(frame))
 
     def _input(self, frame: pd.DataFrame) -> Any:
         table, features = self._learner.table(self._preparation, frame)

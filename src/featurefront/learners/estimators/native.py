@@ -7,10 +7,11 @@ import pandas as pd
 from sklearn.utils import get_tags
 
 from featurefront.arrays import Rows
+from featurefront.learners.estimators.fitting import comes_from
 from featurefront.tables.frames import as_dates, is_numeric, levels_of, numbers_in
 from featurefront.tables.preparation import Preparation, encode_levels
 
-_MOST_LEVELS = 250  # scikit-learn's boosting takes no more
+_MOST_LEVELS = 250
 
 
 def takes_gaps(estimator: Any) -> bool:
@@ -23,21 +24,27 @@ def takes_gaps(estimator: Any) -> bool:
 
 def takes_categories(estimator: Any) -> bool:
     parameters = estimator.get_params(deep=False)
-    is_lightgbm = any(kind.__module__.startswith("lightgbm") for kind in type(estimator).__mro__)
     return (
-        is_lightgbm
+        comes_from(estimator, "lightgbm")
         or parameters.get("enable_categorical") is True
         or str(parameters.get("categorical_features")) == "from_dtype"
     )
 
 
+def most_levels(estimator: Any) -> int:
+    """scikit-learn's boosting refuses a column with more levels than it has bins."""
+    return min(_MOST_LEVELS, estimator.get_params(deep=False).get("max_bins") or _MOST_LEVELS)
+
+
 class NativePreparation:
     """Names and levels become numbers, since libraries refuse some text. A rare or unseen level is a gap."""
 
-    def __init__(self, frame: pd.DataFrame, features: Any) -> None:
+    def __init__(self, frame: pd.DataFrame, features: Any, most_levels: int) -> None:
         self._features, self._dtypes = np.asarray(features, np.intp), frame.dtypes.iloc[features]
         self._levels = {
-            name: _commonest(frame[name]) for name, dtype in self._dtypes.items() if not is_numeric(dtype)
+            name: _commonest(frame[name], most_levels)
+            for name, dtype in self._dtypes.items()
+            if not is_numeric(dtype)
         }
 
     def table(self, frame: pd.DataFrame) -> tuple[Any, Rows]:
@@ -58,7 +65,7 @@ class NativePreparation:
         return pd.Categorical.from_codes(np.where(codes < len(levels), codes, -1), range(len(levels)))
 
 
-def _commonest(column: pd.Series) -> list[str]:
+def _commonest(column: pd.Series, count: int) -> list[str]:
     codes, names = levels_of(column)
     order = np.argsort(-np.bincount(codes[codes >= 0], minlength=len(names)), kind="stable")
-    return [names[place] for place in np.sort(order[:_MOST_LEVELS])]
+    return [names[place] for place in np.sort(order[:count])]

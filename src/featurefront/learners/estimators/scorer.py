@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning, UndefinedMetricWarning
 
 from featurefront.arrays import Floats, Masks, Rows, Split, State, as_keys
+from featurefront.learners.estimators import fitting
 from featurefront.learners.estimators.importances import own_importances, shuffling_importances
 from featurefront.learners.learner import Scorer
 from featurefront.messages import InputError
@@ -33,11 +33,6 @@ class Task(NamedTuple):
     scorer: Callable[..., float]
     is_loss: bool
     weights: Floats | None = None
-
-
-def weighing(weights: Floats | None, rows: Any = slice(None)) -> dict[str, Any]:
-    """With a mean of 1, since an estimator's penalty would otherwise depend on their scale."""
-    return {} if weights is None else {"sample_weight": weights[rows] / weights[rows].mean()}
 
 
 class EstimatorScorer(Scorer):
@@ -89,7 +84,7 @@ class EstimatorScorer(Scorer):
             np.unique(np.concatenate([each.train for each in task.splits])),
         )
         with _scoring(task):
-            by_column = own_importances(fitted := _fit(task, clone(task.estimator), table, rows), table)
+            by_column = own_importances(fitting.own_estimator(fitted := _fit(task, table, rows)), table)
             if by_column is None and may_permute:
                 by_column = shuffling_importances(
                     fitted, table.take(rows[:: 1 + len(rows) // _MOST_SHUFFLED], axis=0)
@@ -137,13 +132,14 @@ def _split_errors(task: Task, job: tuple[Masks, Rows]) -> Floats:
     table = task.table.take(columns, axis=1) if len(columns) else np.zeros((len(task.y), 1))
     with _scoring(task):
         for _, (first, *others) in groupby(job[1].tolist(), lambda number: id(task.splits[number].train)):
-            fitted = _fit(task, clone(task.estimator), table, task.splits[first].train)
+            fitted = _fit(task, table, task.splits[first].train)
             scores += [_score(task, fitted, table, number) for number in (first, *others)]
     return (not task.is_loss) - np.array(scores, float)
 
 
-def _fit(task: Task, estimator: Any, table: Any, rows: Rows) -> Any:
-    return estimator.fit(table.take(rows, axis=0), task.y[rows], **weighing(task.weights, rows))
+def _fit(task: Task, table: Any, rows: Rows) -> Any:
+    weights = None if task.weights is None else task.weights[rows]
+    return fitting.fitted(task.estimator, table.take(rows, axis=0), task.y[rows], weights)
 
 
 def _score(task: Task, fitted: Any, table: Any, number: int) -> float:

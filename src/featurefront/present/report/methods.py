@@ -217,6 +217,8 @@ def _output(result: Result) -> list[str]:
         if result.data["classes"] == 2
         else "a row was given its likeliest class"
     )
+    if isinstance(result.learner["settings"].get("estimator"), str):  # the user's own, which may do anything
+        return [f"Any resampling or reweighting of the classes was the estimator's own, and {decision}."]
     return [f"Classes were neither resampled nor reweighted, and {decision}."]
 
 
