@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from sklearn.model_selection import KFold, StratifiedKFold
 
-from featurefront import InputError, Notice, SelectionProblem
+from featurefront import InputError, Notice, ParetoSelector, SelectionProblem
 
+import samples
 from samples import planted
 
 
@@ -50,3 +51,17 @@ def test_unusable_folds_are_refused(cv, cause):
 def test_too_few_rows_are_refused():
     with pytest.raises(InputError, match="Too few rows: the table has 9"):
         SelectionProblem(*planted(9))
+
+
+@pytest.mark.parametrize("as_generator", [False, True])
+def test_the_users_splits_are_drawn_once(as_generator):
+    X, y = samples.planted(60, 3)
+
+    def shuffling():
+        return KFold(3, shuffle=True, random_state=np.random.RandomState(1))
+
+    given = shuffling().split(X) if as_generator else shuffling()
+    found, expected = (
+        ParetoSelector(cv=cv, pick="best").fit(X, y) for cv in (given, list(shuffling().split(X)))
+    )
+    assert found.front_.equals(expected.front_)

@@ -166,7 +166,11 @@ def test_a_run_is_reported(expected, name):
 @every("finished", having="validated")
 def test_a_run_is_validated_the_same(expected, name):
     run = f"finished/{name}"
-    assert not losses(expected["finished"][name]["validated"], validated(run), tolerance_of(run))
+    then = expected["finished"][name]["validated"]
+    if (load_result(run).data["classes"] or 0) > 2:  # since corrected: see the changelog
+        for part in (then, *then["subgroups"].values()):
+            del part["metrics"]["auc"], part["metrics"]["brier"]["low"], part["metrics"]["brier"]["high"]
+    assert not losses(then, validated(run), tolerance_of(run))
 
 
 @every("exported")
@@ -390,3 +394,11 @@ def test_changed_flags_are_noticed():
         "--seed/default was '0' and is '1'",
         "argument 2 needs a default",
     ]
+
+
+def test_a_run_of_one_release_that_the_next_stored_again_opens_whole():
+    """5462c52's `pick DIR best` wrote it, over the run with groups of 6dd1bc4."""
+    stored, result = read(HERE / "stored-again/result.json"), load_result(HERE / "stored-again")
+    del stored["format_version"], stored["edition"]
+    assert not losses(stored, result.to_json(), tolerance=0)
+    assert result.roles == {"groups": "patient"}

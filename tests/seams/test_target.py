@@ -41,7 +41,7 @@ class Counts(Numbers):
 
 
 class ParetoCounts(ParetoRegressor):
-    _task = "counts"
+    task = "counts"
 
 
 rng = np.random.default_rng(0)
@@ -111,3 +111,9 @@ def test_the_calculator_gives_the_means(example, opened):
 def test_the_workbook_gives_the_means(example, tmp_path):
     columns = recalculate({"counts": filled(example.card, example.records())}, tmp_path)("counts")
     example.check(np.transpose([columns["prediction"][:-1]]))
+
+
+def test_a_stored_run_is_picked_again(model, run, tmp_path):
+    model.save(tmp_path, report=False, data=True)
+    assert run("pick", tmp_path, "--max-features", 1).status == 0
+    assert load_result(tmp_path).model().predict(X).mean() == pytest.approx(np.mean(y), rel=0.01)

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from featurefront.arrays import Floats, Masks, Rows
+from featurefront.arrays import Floats, Masks, Rows, Split
 from featurefront.data.roles import read_groups, read_weights
 from featurefront.tables.dates import read_order
 from featurefront.tables.frames import as_frame, has_names
@@ -32,6 +32,9 @@ class Data:
     digest: str = ""  # `hash_of` the table as it was given
 
     # What the audit decided
+    own_splits: list[Split] | None = (
+        None  # the user's, drawn once, since a second draw may give others or none
+    )
     tick_boxes: Mapping[str, int | str] = field(default_factory=dict)  # their blanks are filled in
     set_aside: Mapping[str, str] = field(default_factory=dict)  # column -> reason
     n_repeats: int = 0  # the copies of rows, if the groups are there only to keep those together
@@ -49,6 +52,7 @@ class Data:
         return replace(
             self,
             frame=self.frame.take(rows),
+            own_splits=None,
             target=self.target.take(rows),
             groups=None if self.groups is None else self.groups[rows],
             order=None if self.order is None else self.order[rows],

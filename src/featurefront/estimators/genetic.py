@@ -1,6 +1,6 @@
 """The selector that evolves one subset under one fitness."""
 
-from dataclasses import fields
+from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any
 
 import pandas as pd
@@ -16,6 +16,7 @@ from featurefront.workflow.plan import Plan
 from featurefront.workflow.strategies import GeneticSearch
 
 
+@dataclass(eq=False, repr=False)
 class GeneticSelector(BaseSelector):
     """Evolve bit strings, a bit a feature, and pick the subset with the lowest fitness.
 
@@ -80,84 +81,44 @@ class GeneticSelector(BaseSelector):
     (4, 4, True)
     """
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        fitness: Any = DEFAULT_FITNESS,
-        fitness_weights: Any = None,
-        resubstitution: bool = False,
-        population_size: int = 50,
-        selection: str = Breeding.selection,
-        tournament_size: int = Breeding.tournament_size,
-        crossover: str = Breeding.crossover,
-        n_points: int = Breeding.n_points,
-        crossover_rate: float = Breeding.crossover_rate,
-        mutation_rate: float | None = None,
-        initial_density: float | None = None,
-        n_elites: int = Breeding.n_elites,
-        disjoint: bool = False,
-        max_generations: int | None = None,
-        stall_generations: int | None = None,
-        target_fitness: float | None = None,
-        scoring: Any = None,
-        cv: Any = 10,
-        n_neighbors: int = 5,
-        scaler: Any = "minmax",
-        imputer: Any = "mean",
-        max_evaluations: int | None = None,
-        max_time: float | None = None,
-        patience: int | None = None,
-        max_rows: int | str | None = "auto",
-        min_features: int = 1,
-        max_features: int | None = None,
-        keep: Any = None,
-        exclude: Any = None,
-        allow: Any = None,
-        accept: Any = None,
-        feature_groups: Any = None,
-        costs: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.estimator = estimator
-        self.fitness = fitness
-        self.fitness_weights = fitness_weights
-        self.resubstitution = resubstitution
-        self.population_size = population_size
-        self.selection = selection
-        self.tournament_size = tournament_size
-        self.crossover = crossover
-        self.n_points = n_points
-        self.crossover_rate = crossover_rate
-        self.mutation_rate = mutation_rate
-        self.initial_density = initial_density
-        self.n_elites = n_elites
-        self.disjoint = disjoint
-        self.max_generations = max_generations
-        self.stall_generations = stall_generations
-        self.target_fitness = target_fitness
-        self.scoring = scoring
-        self.cv = cv
-        self.n_neighbors = n_neighbors
-        self.scaler = scaler
-        self.imputer = imputer
-        self.max_evaluations = max_evaluations
-        self.max_time = max_time
-        self.patience = patience
-        self.max_rows = max_rows
-        self.min_features = min_features
-        self.max_features = max_features
-        self.keep = keep
-        self.exclude = exclude
-        self.allow = allow
-        self.accept = accept
-        self.feature_groups = feature_groups
-        self.costs = costs
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+    estimator: Any = None
+    _: KW_ONLY
+    fitness: Any = DEFAULT_FITNESS
+    fitness_weights: Any = None
+    resubstitution: bool = False
+    population_size: int = 50
+    selection: str = Breeding.selection
+    tournament_size: int = Breeding.tournament_size
+    crossover: str = Breeding.crossover
+    n_points: int = Breeding.n_points
+    crossover_rate: float = Breeding.crossover_rate
+    mutation_rate: float | None = None
+    initial_density: float | None = None
+    n_elites: int = Breeding.n_elites
+    disjoint: bool = False
+    max_generations: int | None = None
+    stall_generations: int | None = None
+    target_fitness: float | None = None
+    scoring: Any = None
+    cv: Any = 10
+    n_neighbors: int = 5
+    scaler: Any = "minmax"
+    imputer: Any = "mean"
+    max_evaluations: int | None = None
+    max_time: float | None = None
+    patience: int | None = None
+    max_rows: int | str | None = "auto"
+    min_features: int = 1
+    max_features: int | None = None
+    keep: Any = None
+    exclude: Any = None
+    allow: Any = None
+    accept: Any = None
+    feature_groups: Any = None
+    costs: Any = None
+    n_jobs: int | None = None
+    random_state: Any = None
+    verbose: bool = False
 
     @property
     def history_(self) -> pd.DataFrame:

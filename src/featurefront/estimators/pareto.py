@@ -1,5 +1,6 @@
 """The selector that searches a front."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from featurefront.estimators.planning import front_search_of
@@ -8,6 +9,7 @@ from featurefront.problem.objectives import DEFAULT_OBJECTIVES
 from featurefront.workflow.plan import Plan
 
 
+@dataclass(eq=False, repr=False)
 class ParetoSelector(BaseSelector):
     """Search the trade-off between error, number of features and missingness, and pick one subset.
 
@@ -98,64 +100,34 @@ class ParetoSelector(BaseSelector):
     (('petal width (cm)',), True)
     """
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        algorithm: str = "auto",
-        objectives: Any = DEFAULT_OBJECTIVES,
-        scoring: Any = None,
-        cv: Any = 10,
-        n_neighbors: int = 5,
-        scaler: Any = "minmax",
-        imputer: Any = "mean",
-        max_evaluations: int | None = None,
-        max_time: float | None = None,
-        patience: int | None = None,
-        min_features: int = 1,
-        max_features: int | None = None,
-        keep: Any = None,
-        exclude: Any = None,
-        allow: Any = None,
-        accept: Any = None,
-        feature_groups: Any = None,
-        costs: Any = None,
-        pick: str = "auto",
-        population_size: int = 100,
-        threshold: float = 0.6,
-        scale_n_features: bool = True,
-        max_rows: int | str | None = "auto",
-        n_jobs: int | None = None,
-        random_state: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.estimator = estimator
-        self.algorithm = algorithm
-        self.objectives = objectives
-        self.scoring = scoring
-        self.cv = cv
-        self.n_neighbors = n_neighbors
-        self.scaler = scaler
-        self.imputer = imputer
-        self.max_evaluations = max_evaluations
-        self.max_time = max_time
-        self.patience = patience
-        self.min_features = min_features
-        self.max_features = max_features
-        self.keep = keep
-        self.exclude = exclude
-        self.allow = allow
-        self.accept = accept
-        self.feature_groups = feature_groups
-        self.costs = costs
-        self.pick = pick
-        self.population_size = population_size
-        self.threshold = threshold
-        self.scale_n_features = scale_n_features
-        self.max_rows = max_rows
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+    estimator: Any = None
+    _: KW_ONLY
+    algorithm: str = "auto"
+    objectives: Any = DEFAULT_OBJECTIVES
+    scoring: Any = None
+    cv: Any = 10
+    n_neighbors: int = 5
+    scaler: Any = "minmax"
+    imputer: Any = "mean"
+    max_evaluations: int | None = None
+    max_time: float | None = None
+    patience: int | None = None
+    min_features: int = 1
+    max_features: int | None = None
+    keep: Any = None
+    exclude: Any = None
+    allow: Any = None
+    accept: Any = None
+    feature_groups: Any = None
+    costs: Any = None
+    pick: str = "auto"
+    population_size: int = 100
+    threshold: float = 0.6
+    scale_n_features: bool = True
+    max_rows: int | str | None = "auto"
+    n_jobs: int | None = None
+    random_state: Any = None
+    verbose: bool = False
 
     def plan(self) -> Plan:
         return self._plan_with(**front_search_of(self.get_params(deep=False)))

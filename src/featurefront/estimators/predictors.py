@@ -1,5 +1,6 @@
 """The predictors: a small model, chosen from the front of such models."""
 
+from dataclasses import KW_ONLY, dataclass
 from os import PathLike
 from typing import Any, ClassVar, Self
 
@@ -21,6 +22,7 @@ from featurefront.workflow.searching import Run
 OBJECTIVES = ("error", "n_features", "incomplete_rows")
 
 
+@dataclass(eq=False, repr=False)
 class BasePredictor(Procedure):
     """Find the front of models over fit, size and reliance on filled-in values, and fit one of them.
 
@@ -63,75 +65,41 @@ class BasePredictor(Procedure):
     """
 
     __metadata_request__fit: ClassVar[dict[str, Any]] = {"groups": True}
-    _task: ClassVar[str]
+    task: ClassVar[str]
     _preferred_scoring: ClassVar[str | None] = None  # for a search by cross-validation
 
-    def __init__(
-        self,
-        estimator: Any = "additive",
-        *,
-        gaps: str = "flag",
-        positive: Any = None,
-        cutoff: float | None = None,
-        horizon: float | None = None,
-        algorithm: str = "auto",
-        objectives: Any = None,
-        scoring: Any = None,
-        cv: Any = 5,
-        n_neighbors: int = 5,
-        scaler: Any = "minmax",
-        imputer: Any = "auto",
-        max_evaluations: int | None = None,
-        max_time: float | None = None,
-        patience: int | None = None,
-        min_features: int = 1,
-        max_features: int | None = None,
-        keep: Any = None,
-        exclude: Any = None,
-        allow: Any = None,
-        accept: Any = None,
-        feature_groups: Any = None,
-        costs: Any = None,
-        pick: str = "auto",
-        population_size: int = 100,
-        threshold: float = 0.6,
-        scale_n_features: bool = True,
-        max_rows: int | str | None = "auto",
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-        verbose: bool = False,
-    ) -> None:
-        self.estimator = estimator
-        self.gaps = gaps
-        self.positive = positive
-        self.cutoff = cutoff
-        self.horizon = horizon
-        self.algorithm = algorithm
-        self.objectives = objectives
-        self.scoring = scoring
-        self.cv = cv
-        self.n_neighbors = n_neighbors
-        self.scaler = scaler
-        self.imputer = imputer
-        self.max_evaluations = max_evaluations
-        self.max_time = max_time
-        self.patience = patience
-        self.min_features = min_features
-        self.max_features = max_features
-        self.keep = keep
-        self.exclude = exclude
-        self.allow = allow
-        self.accept = accept
-        self.feature_groups = feature_groups
-        self.costs = costs
-        self.pick = pick
-        self.population_size = population_size
-        self.threshold = threshold
-        self.scale_n_features = scale_n_features
-        self.max_rows = max_rows
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+    estimator: Any = "additive"
+    _: KW_ONLY
+    gaps: str = "flag"
+    positive: Any = None
+    cutoff: float | None = None
+    horizon: float | None = None
+    algorithm: str = "auto"
+    objectives: Any = None
+    scoring: Any = None
+    cv: Any = 5
+    n_neighbors: int = 5
+    scaler: Any = "minmax"
+    imputer: Any = "auto"
+    max_evaluations: int | None = None
+    max_time: float | None = None
+    patience: int | None = None
+    min_features: int = 1
+    max_features: int | None = None
+    keep: Any = None
+    exclude: Any = None
+    allow: Any = None
+    accept: Any = None
+    feature_groups: Any = None
+    costs: Any = None
+    pick: str = "auto"
+    population_size: int = 100
+    threshold: float = 0.6
+    scale_n_features: bool = True
+    max_rows: int | str | None = "auto"
+    n_jobs: int | None = None
+    random_state: Any = 0
+    verbose: bool = False
 
     def fit(
         self,
@@ -155,15 +123,15 @@ class BasePredictor(Procedure):
         given = self.get_params(deep=False)
         usual = OBJECTIVES if self.costs is None else (*OBJECTIVES, "cost")
         return Plan(
-            method=method_of(given, self._task, self._preferred_scoring),
+            method=method_of(given, self.task, self._preferred_scoring),
             subsets=subset_rules_of(
                 given | {"objectives": usual if self.objectives is None else self.objectives}
             ),
-            task=self._task,
+            task=self.task,
             target_options={name: given[name] for name in OPTIONS},
             default_rules={"auto": "sufficient", "limits": "auto"},
             reports_agreement=False,
-            leads_with_scoring=self.scoring is not None,
+            leads_with_scoring=False,
             command="fit",
             **front_search_of(given),
             **shared_parts_of(given),
@@ -219,7 +187,7 @@ class ParetoClassifier(ClassifierMixin, BasePredictor):
     (True, (150, 3))
     """
 
-    _task, _preferred_scoring = (
+    task, _preferred_scoring = (
         "classes",
         "neg_brier_score",
     )  # accuracy moves in steps, and ignores calibration
@@ -252,7 +220,7 @@ class ParetoRegressor(RegressorMixin, BasePredictor):
     ['bmi', 's5']
     """
 
-    _task = "numbers"
+    task = "numbers"
 
 
 class ParetoSurvival(BasePredictor):
@@ -271,7 +239,7 @@ class ParetoSurvival(BasePredictor):
     True
     """
 
-    _task = "survival"
+    task = "survival"
 
     @property
     def horizon_(self) -> float:
@@ -290,7 +258,7 @@ class ParetoSurvival(BasePredictor):
 
 
 PREDICTORS: dict[str, type[BasePredictor]] = {
-    kind._task: kind for kind in (ParetoClassifier, ParetoRegressor, ParetoSurvival)
+    kind.task: kind for kind in (ParetoClassifier, ParetoRegressor, ParetoSurvival)
 }
 for _kind in PREDICTORS.values():  # they share their parameters, which `help` should show for each
     _summary, _, _examples = (_kind.__doc__ or "").partition("\n\n")

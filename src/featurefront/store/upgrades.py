@@ -59,9 +59,6 @@ def _result_1(stored: Json) -> Json:
         is_one_se = pick["rule"] == "auto" and "auto" not in (resampling or {}).get("subsets", {})
         is_beyond_limits = " subset is not within " in pick["reason"]
         pick["decided_by"] = "best" if is_beyond_limits else "one_se" if is_one_se else pick["rule"]
-    if stored["reading"]:  # its only role was the groups, which it excluded last
-        roles = {"groups": stored["settings"]["exclude"][-1]} if stored["n_groups"] else {}
-        stored["reading"] |= {"roles": roles, "options": {}}
     stored |= {"profile": {}, "unflagged": None, "renamed": None}
     stored |= {"command": "select", "formula": None, "other_formulas": [], "has_signal": None}
     return stored | {
@@ -97,6 +94,10 @@ def _result_2(stored: Json) -> Json:
         "auto": "sufficient" if is_fit or stored["has_signal"] is not None else "auto",
         "limits": "auto" if is_fit else "best",
     }
+    if (reading := stored["reading"]) and "roles" not in reading:
+        # Made by version 1, whose only role was the groups, which it excluded last.
+        roles = {"groups": stored["settings"]["exclude"][-1]} if stored["n_groups"] else {}
+        reading |= {"roles": roles, "options": {}}
     stored["findings"] = [{"code": "text", "facts": {"text": text}} for text in stored["notices"]]
     for name in ("estimate", "outdated_estimate"):
         if stored[name]:

@@ -69,8 +69,8 @@ def audited(data: Data, rules: SubsetRules, method: Method) -> Data:
         splits = make_splits(
             data, among_rows(method.cv, data.is_used), scoring, learner.least_rows, method.seed
         )
-        if look_forward(splits, order := np.arange(len(data))):
-            data = replace(data, order=order)
+        order = np.arange(len(data))
+        data = replace(data, own_splits=splits, order=order if look_forward(splits, order) else None)
     return data
 
 
@@ -88,5 +88,5 @@ def pose(data: Data, rules: SubsetRules, method: Method, n_gaps_in_table: int | 
     if data.groups is not None:
         effect = design_effect(data.frame[subsets.searched], data.target.responses(), data.groups)
         data = replace(data, target=replace(data.target, design_effect=effect))
-    method = replace(method, cv=among_rows(method.cv, data.is_used))
+    method = replace(method, cv=data.own_splits or among_rows(method.cv, data.is_used))
     return Problem(subsets, Trainer(data, method, subsets.constraints.usable))
