@@ -43,7 +43,7 @@ def test_the_model_equals_its_plain_twin_also_when_stored(estimator, peer, tmp_p
     selector = fitted(X, y, estimator=estimator)
     both = plainly_prepared(pd.concat([X, new])[PICKED], X[PICKED])
     expected = peer.fit(both[:150], y).predict_proba(both[150:])
-    selector.save(tmp_path, report=False)
+    selector.save(tmp_path, data=True, report=False)
     for model in (
         selector.model_,
         pickle.loads(pickle.dumps(selector)).model_,

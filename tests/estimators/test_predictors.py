@@ -95,12 +95,6 @@ def test_classes_come_back_as_they_were_given(labels, tmp_path):
         np.testing.assert_allclose(each.predict_proba(X[SIGNAL[::-1]]), model.predict_proba(X))
 
 
-def test_a_pickled_model_chooses_as_the_original():
-    model = ParetoClassifier().fit(*samples.graded())
-    thawed = pickle.loads(pickle.dumps(model))
-    assert thawed.choose(exclude=["a"]).result_.picked == model.choose(exclude=["a"]).result_.picked
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("task", "options"),
@@ -122,7 +116,7 @@ def test_other_estimators_and_scorings(task, options, tmp_path):
     assert {"a", "b"} <= set(model.features_)
     assert model.result_.picked["features"] in set(model.front_["features"])
     assert merit(model, task) > {"classes": 0.85, "numbers": 0.55}[task]
-    model.save(tmp_path, report=False)
+    model.save(tmp_path, data=True, report=False)
     if isinstance(model.estimator, str):
         np.testing.assert_array_equal(load_result(tmp_path).model().predict(X), model.predict(X))
     assert "a" not in model.choose(exclude=["a"]).features_

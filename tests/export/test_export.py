@@ -22,6 +22,7 @@ from featurefront import (
 )
 from featurefront.exporting import document
 from featurefront.findings.notices import noticing
+from featurefront.results.sealing import seal_of
 
 ENDINGS = ["json", "sql", "xlsx", "html"]
 
@@ -139,7 +140,7 @@ def test_the_command_writes_each_format(run, clinic_file, tmp_path, command):
     training = (tmp_path / "model.xlsx").rename(tmp_path / "clinic.xlsx")
     stored = json.loads((tmp_path / "run/result.json").read_text())
     stored["reading"]["file"] = training.name
-    (tmp_path / "run/result.json").write_text(json.dumps(stored))
+    (tmp_path / "run/result.json").write_text(json.dumps(stored | {"seal": seal_of(stored)}))
     assert "training file" in run("export", tmp_path / "run", "--out", training, "--overwrite").err
 
 

@@ -84,7 +84,7 @@ def test_any_malformed_field_is_named(selector, tmp_path):
     selector.save(tmp_path, report=False)
     path = tmp_path / "result.json"
     stored = json.loads(path.read_text())
-    for name in stored.keys() - {"format_version", "notices", "seal"}:  # which only the seal's check reads
+    for name in stored.keys() - {"format_version", "notices", "seal"}:  # only the seal covers these
         path.write_text(json.dumps(stored | {name: [None]}))
         with pytest.raises(InputError, match=f"damaged: {name}"):
             load_result(tmp_path)

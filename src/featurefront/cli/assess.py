@@ -30,11 +30,11 @@ def assess(
     """Estimate how a run's present pick does on new rows, and store that with the run."""
     from featurefront.compiling import announcing_compilation
     from featurefront.estimators.restoring import load_result, stored_plan, training_data
-    from featurefront.present.saving import save_run
+    from featurefront.present.saving import save_again
     from featurefront.present.showing import print_result
     from featurefront.store.checkpoint import ASSESSMENT_FILE, Checkpoint
     from featurefront.store.files import locked
-    from featurefront.store.storage import REPORT_FILE, run_folder
+    from featurefront.store.storage import run_folder
     from featurefront.workflow import nesting
 
     if file and training and file != training:
@@ -54,7 +54,7 @@ def assess(
         with connected(scheduler), announcing_compilation():
             found = nesting.assess(plan, data, result.pick, resamples=resamples, checkpoint=checkpoint)
         assessed = result.with_estimate(*found).stored_in(home)
-        save_run(assessed, home, overwrite=True, report=(home / REPORT_FILE).exists())
+        save_again(assessed, home)
         (home / ASSESSMENT_FILE).unlink(missing_ok=True)
     say(f"The run in {home} now has this estimate.", stderr=True)
     print_result(assessed, as_json)

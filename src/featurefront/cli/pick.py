@@ -52,10 +52,10 @@ def pick(
     Limits alone pick the best subset within them; after fit, the model that auto would.
     """
     from featurefront.estimators.restoring import load_result
-    from featurefront.present.saving import save_run
+    from featurefront.present.saving import save_again
     from featurefront.present.showing import print_result
-    from featurefront.store.files import locked, write_files
-    from featurefront.store.storage import FIGURES_FOLDER, REPORT_FILE, run_folder
+    from featurefront.store.files import locked
+    from featurefront.store.storage import run_folder
 
     bounds = {"max_features": max_features, "max_missing": max_missing, "max_cost": max_cost}
     given = bounds | {"max_incomplete_rows": max_incomplete_rows, "exclude": exclude, "features": features}
@@ -68,12 +68,7 @@ def pick(
         if is_asked:
             result = _picked_again(result, rule or named_rule, given, training is not None).stored_in(home)
         if is_asked and save:
-            kinds = {path.suffix[1:] for path in (home / FIGURES_FOLDER).glob("front.*")} & {"png", "svg"}
-            save_run(result, home, overwrite=True, report=(home / REPORT_FILE).exists())
-            for kind in kinds:
-                from featurefront.present.report.figures import figure_files
-
-                write_files(home / FIGURES_FOLDER, figure_files(result, kind, dpi=300))
+            save_again(result, home)
             say(f"The run in {home} now has this pick.", stderr=True)
     print_result(result, as_json)
 
