@@ -205,3 +205,16 @@ def test_a_copy_keeps_its_rows_and_a_pickle_says_that_it_needs_them(kind, tmp_pa
     if kind == "numbers":
         thawed.export(tmp_path / "model.sql")
         np.testing.assert_array_equal(load_result(tmp_path).model().predict(X), procedure.predict(X))
+
+
+def test_a_baseline_has_round_times_and_is_exact_at_any_horizon():
+    X, times = marked_table()[["dose"]], marked_table()["days"] + 0.003
+    y = pd.DataFrame({"time": times, "event": True})
+    horizon = float(times[50])
+    models = [ParetoSurvival(horizon=each).fit(X, y) for each in (horizon, 20)]
+    assert not set(models[1].model_.formula["baseline"]["times"]) & set(times)
+    for model, time in (models[0], horizon), (models[0], 20), (models[1], 20):
+        ratios = np.exp(model.predict(X))
+        # Breslow's estimate, but for the few ties.
+        hazard = sum(1 / ratios[times >= each].sum() for each in times[times <= time])
+        np.testing.assert_allclose(model.predict_risk(X, time), 1 - np.exp(-hazard * ratios), atol=1e-3)

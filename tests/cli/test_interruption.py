@@ -172,7 +172,7 @@ def test_a_real_signal_and_a_resume(run, tmp_path, sent, status):
         "--no-estimate",
         "--json",
     ]
-    unbroken, stored = run(*command).out, tmp_path / "run/checkpoint.npz"
+    unbroken, stored = run(*command, "--out", tmp_path / "unbroken").out, tmp_path / "run/checkpoint.npz"
     eager = "from featurefront.store import checkpoint as c; c._SECONDS_BETWEEN = 0"
     eager += "; import featurefront.cli as f; f.main()"
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

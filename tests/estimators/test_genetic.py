@@ -154,7 +154,7 @@ def test_a_wide_run_is_plain_json_and_is_stored(tmp_path):
     genetic = selector.result_.genetic
     assert json.loads(json.dumps(genetic, allow_nan=False)) == genetic
     assert genetic["bound"] == "6.8e329"
-    selector.save(tmp_path / "run", report=False)
+    selector.save(tmp_path / "run", data=True, report=False)
     stored = load_result(tmp_path / "run")
     assert stored.genetic == genetic
     assert np.array_equal(stored.model().predict(X), selector.model_.predict(X))

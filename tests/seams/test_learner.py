@@ -87,7 +87,7 @@ def test_it_is_searched_assessed_and_reported(tmp_path, monkeypatch):
         )
     estimate = assess(selector, X, y, cv=2)
     assert estimate.error < 0.2 < estimate.majority_error
-    selector.save(tmp_path, estimate=estimate)
+    selector.save(tmp_path, data=True, estimate=estimate)
     assert "accuracy of the nearest class mean" in (tmp_path / "report.html").read_text()
     with pytest.raises(InputError, match="nearest class mean, which is not stored"):
         load_result(tmp_path).model()
@@ -124,7 +124,7 @@ def test_the_scores_of_another_revision_are_not_reused(cut_short, tmp_path, monk
 @pytest.mark.slow
 def test_a_changed_default_leaves_a_stored_model_as_it_was(tmp_path, monkeypatch):
     selector = ParetoSelector("logistic_regression", cv=2, max_features=1).fit(X, y)
-    selector.save(tmp_path, report=False)
+    selector.save(tmp_path, data=True, report=False)
     changed = estimators.ESTIMATORS["logistic_regression"]._replace(parameters={"C": 1e-3})
     monkeypatch.setitem(estimators.ESTIMATORS, "logistic_regression", changed)
     np.testing.assert_allclose(

@@ -117,10 +117,8 @@ def test_a_tick_box_reaches_it(example, database):
 
 
 @pytest.mark.slow
-def test_it_is_stored_and_shown(plain, result, tmp_path, capsys):
-    plain.save(tmp_path)
-    stored = json.loads((tmp_path / "result.json").read_text()) | {"formula": result.formula}
-    (tmp_path / "result.json").write_text(json.dumps(stored))
+def test_it_is_stored_and_shown(result, tmp_path, capsys):
+    (tmp_path / "result.json").write_text(json.dumps(result.to_json()))
     assert load_result(tmp_path).model().additive == card_of(result).model
     assert "<td>5 and (any other)</td>" in render_page(result)
     print_result(result, as_json=False)

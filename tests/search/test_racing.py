@@ -83,7 +83,7 @@ def test_trees_get_gaps_and_categories_as_they_are(tmp_path):
     model = ParetoClassifier("gradient_boosting", cv=2, keep=["a", "b", "ward"], max_features=3).fit(X, y)
     table = X[["a", "b", "ward"]].astype({"ward": "category"})
     expected = HistGradientBoostingClassifier(random_state=0).fit(table, y).predict_proba(table)
-    model.save(tmp_path, report=False)
+    model.save(tmp_path, data=True, report=False)
     for each in (model, load_result(tmp_path).model()):
         np.testing.assert_allclose(each.predict_proba(X), expected)
     assert (

@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 import pytest
 
-from featurefront import InputError, ParetoSelector, load_result, read_table, validate
+from featurefront import InputError, NeighborsClassifier, ParetoSelector, load_result, read_table, validate
 
 import samples
 
@@ -84,7 +84,9 @@ def test_a_file_that_has_moved_or_changed_is_asked_for(ok, run, tmp_path, monkey
 
 def test_a_run_from_python_is_told_its_file(ok):
     X = read_table("tables/t.csv")
-    selector = ParetoSelector(cv=3, max_features=2, random_state=0).fit(X, y := X.pop("y"))
+    selector = ParetoSelector(NeighborsClassifier(3), cv=3, max_features=2, random_state=0).fit(
+        X, y := X.pop("y")
+    )
     selector.save("run", report=False)
     with pytest.raises(InputError, match=r"training=.*data=True"):
         load_result("run").model()

@@ -55,6 +55,8 @@ def _column_profile(column: pd.Series) -> ColumnProfile:
         numbers = np.sort(numbers_in(column))[: len(column) - n_gaps]
         least, most = round_range(numbers)
         inner = numbers[(np.array(_SHARES[1:-1]) * (len(numbers) - 1)).round().astype(int)]
+        if len(numbers) < FEWEST_ROWS:  # its quantiles would be its values
+            inner = np.interp(_SHARES[1:-1], (0, 1), (least, most))
         profile["quantiles"] = _rounded([least, *inner.clip(least, most).tolist(), most])
         return profile | {
             "commonest": int(np.diff(np.flatnonzero(np.r_[True, numbers[1:] != numbers[:-1], True])).max())

@@ -151,7 +151,8 @@ class Course:
             result = replace(result, training_path=path)
         if self.options.keeps_data in (None, has_rows):
             return result
-        return to_store(reopened(self.plan, result.with_rows(self.data, table)), keeps_rows=not has_rows)
+        at_hand = result if has_rows else result.with_rows(self.data, table)
+        return to_store(reopened(self.plan, at_hand), keeps_rows=not has_rows)
 
     def _estimated(self, result: Result, checkpoint: Checkpoint | None) -> Result:
         if checkpoint:

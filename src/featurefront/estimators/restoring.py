@@ -44,11 +44,13 @@ def stored_plan(result: Result, n_jobs: int = -1, verbose: bool = False) -> "Pla
     from featurefront.estimators.pareto import ParetoSelector
     from featurefront.estimators.predictors import PREDICTORS, ParetoRegressor
 
-    restore_learner(result.learner, result.seed)  # refuses what was a Python object
+    learner, settings = restore_learner(result.learner, result.seed), result.settings
+    if "(" in str(settings["estimator"]):  # the text of an object, which its learner's record stands for
+        settings = settings | {"estimator": learner}
     kind: Any = GeneticSelector if "selection" in result.settings else ParetoSelector
     if "task" in result.data:  # only a predictor states it
         kind = PREDICTORS.get(result.task, ParetoRegressor)
-    plan: Plan = kind(**result.settings, random_state=result.seed, n_jobs=n_jobs, verbose=verbose).plan()
+    plan: Plan = kind(**settings, random_state=result.seed, n_jobs=n_jobs, verbose=verbose).plan()
     return replace(plan, task=result.data.get("task"))
 
 

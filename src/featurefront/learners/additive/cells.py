@@ -90,7 +90,7 @@ def place_knots(values: Floats, weights: Floats | None) -> Floats:
 def _rounded_unless_shared(knots: Floats, ordered: Floats) -> Floats:
     """A value that several rows have, such as a code or a limit of detection, stays as it is."""
     is_shared = ordered.searchsorted(knots, "right") - ordered.searchsorted(knots) >= FEWEST_ROWS
-    return knots if is_shared.all() else np.where(is_shared, knots, _rounded(knots.tolist()))
+    return knots if is_shared.all() else np.unique(np.where(is_shared, knots, _rounded(knots.tolist())))
 
 
 def _rounded(knots: list[float]) -> Floats:
