@@ -133,7 +133,7 @@ def test_models_take_raw_boxes(tick, estimator, tmp_path):
     X = boxed(tick)
     y = X.pop("y")
     model = ParetoClassifier(estimator, gaps="fill").fit(X, y)
-    model.save(tmp_path / "run", report=False)
+    model.save(tmp_path / "run", data=True, report=False)
     assert model.features_ == ["fever"]
     for each in (model, load_result(tmp_path / "run").model()):
         with noticing(silent=True) as notices:
