@@ -20,5 +20,5 @@ nav:
   - Evidence: [estimates.md, validation.md, report.md]
   - In use: [applying.md, export.md, results.md, long-runs.md]
   - Searches: [choosing.md, algorithms.md, genetic.md, studies.md, paper.md]
-  - Reference: [reference/commands.md, reference/python.md, definitions.md]
+  - Reference: [reference/commands.md, reference/python.md, reference/findings.md, definitions.md]
   - Internals: [speed.md, kernel.md, development.md]

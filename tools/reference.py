@@ -12,6 +12,7 @@ from typer.main import get_command
 
 import featurefront
 from featurefront.cli import app
+from featurefront.findings.catalog import KINDS
 
 FOLDER = Path(__file__).parents[1] / "docs/reference"
 NOTE = "<!-- Written by `make reference`. Change the source, not this page. -->"
@@ -19,6 +20,33 @@ NOTE = "<!-- Written by `make reference`. Change the source, not this page. -->"
 ONLY_MEMBERS = {"Contender": (), "SelectionProblem": ("evaluate", "front", "held_out_errors", "forget")}
 LISTS = ("Parameters", "Attributes", "Returns", "Raises")
 WIDTH = 100
+DONE = {
+    "stop": "Stops",
+    "read_as": "Reads it so",
+    "left_out": "Leaves it out",
+    "set_aside": "Sets it aside",
+    "grouped": "Keeps the rows together",
+    "adjusted": "Adjusts",
+    "nothing": "Notes it",
+}
+SECTIONS = {"Stops": {"stop"}, "Acts": DONE.keys() - {"stop", "nothing"}, "Notes": {"nothing"}}
+FINDINGS = """\
+Whatever featurefront finds out about a table or a run leads to one of three things.
+
+- It **acts**, and says what it did, where the table shows what is right.
+- It **stops** where two readings give different answers and only you know which is meant. A stop is exit status 2
+  on the command line. In Python it is an `InputError`, whose `.finding` has the code.
+- It **notes** what leaves the answer valid either way.
+
+To settle a stop, give an option that its message names. To go on regardless, give `--accept CODE`, once for each
+code; in Python, `accept=["CODE"]`. An accepted stop becomes a caution of the run: it is printed with the answer,
+and is in the report and in every export.
+
+`inspect` never stops: it shows each stop as a notice. The folds of an estimate follow what was decided for the
+whole table. What would stop a table is a notice and a caution for an array without column names.
+
+`--allow COLUMN` (`allow=`) makes a column that was set aside an ordinary candidate, and `--keep COLUMN` puts it
+into every subset. [Reading files](../files.md#findings) describes a finding's fields."""
 
 
 def prose(text):
@@ -161,8 +189,21 @@ def commands_page():
                 yield table(["Further option" if is_hidden else "Option", "Default", "Meaning"], rows)
 
 
+def findings_page():
+    yield "# Findings: act, stop or note"
+    yield FINDINGS
+    for title, actions in SECTIONS.items():
+        rows = [
+            (f"`{code}`", cell(kind.when), DONE[kind.action], codes(kind.options))
+            for code, kind in KINDS.items()
+            if kind.action in actions
+        ]
+        yield f"## {title}"
+        yield table(["Code", "When", "The product", "Options that settle it"], rows)
+
+
 def pages():
-    parts = {"commands.md": commands_page(), "python.md": python_page()}
+    parts = {"commands.md": commands_page(), "python.md": python_page(), "findings.md": findings_page()}
     return {FOLDER / name: "\n\n".join([*each, NOTE]) + "\n" for name, each in parts.items()}
 
 

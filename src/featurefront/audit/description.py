@@ -9,6 +9,7 @@ import pandas as pd
 
 from featurefront.audit.audit import audit
 from featurefront.audit.subject import Subject
+from featurefront.audit.totals import rows_of_totals
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError
@@ -24,6 +25,8 @@ MOST_LEVELS = 12
 
 def describe(table: Table, X: pd.DataFrame, y: pd.Series | None) -> dict[str, Any]:
     """Describe the features `X` and the target `y` of a table, with the notices that a search would give."""
+    if (is_total := rows_of_totals(X)).any():
+        X, y = X[~is_total], None if y is None else y[~is_total]
     target = None if y is None else _describe_target(y)
     classes = target.get("class_counts") if target else None
     audited = audit(Subject(X, None if y is None else _read_target(y, classes is not None)))

@@ -8,13 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from featurefront.audit.profiles import NUMBER, Levels
-from featurefront.audit.spikes import FEWEST_MEASUREMENTS, far_spikes, may_have_spikes
+from featurefront.audit.spikes import FEWEST_MEASUREMENTS, USUAL_CODE, far_spikes, may_have_spikes
 from featurefront.audit.subject import Examined
 from featurefront.findings.finding import Finding
 from featurefront.messages import listed
 from featurefront.reading.gaps import DOUBTED_LEVELS
+from featurefront.targets.target import Target
 
 MOST_NOTICES = 3
+_MOST_LEVELS = 20  # of numbers that lose little as categories
 
 HIGH_CODES = frozenset([9, 99, 99.9, 99.99, 999, 999.9, 9999, 9999.9, 99_999, 999_999, 9_999_999])
 LOW_CODES = frozenset([-1, -999.25, *(-code for code in HIGH_CODES)])
@@ -47,13 +49,16 @@ def disguised_gaps(table: Examined) -> Iterator[Finding]:
 
 
 def gaps_in_target(table: Examined) -> Iterator[Finding]:
+    if table.target:
+        yield from gap_codes_in(table.target)
+
+
+def gap_codes_in(target: Target) -> Iterator[Finding]:
     """Zeros are not doubted, since many an outcome is mostly nothing."""
-    if (target := table.target) is None:
-        return
     y = target.plain_values
     found: dict[Any, int] = {}
     if y.dtype.kind in "iuf":
-        found = {code: count for code, count in _codes_for_gaps(y.astype(float), True) if code}
+        found = {code: count for code, count in _codes_for_gaps(y.astype(float), True) if _is_code(code)}
     elif y.dtype.kind in "OU":
         counts = Counter(y.tolist())
         found = {each: n for each, n in counts.items() if str(each).strip().casefold() in DOUBTED_LEVELS}
@@ -61,6 +66,11 @@ def gaps_in_target(table: Examined) -> Iterator[Finding]:
     if found and (n_classes is None or n_classes > 1):
         facts = {"values": list(found), "rows_left": len(y) - sum(found.values()), "classes_left": n_classes}
         yield Finding("gap_in_target", (target.name,), facts)
+
+
+def _is_code(value: float) -> bool:
+    """Any other value that repeats far from the rest is likelier a cap, or the end of follow-up."""
+    return value < 0 or value in HIGH_CODES or bool(USUAL_CODE.fullmatch(str(value)))
 
 
 def _codes_for_gaps(numbers: NDArray[np.float64], may_be_far: bool) -> list[tuple[float, int]]:
@@ -114,13 +124,16 @@ def _is_false_zero(values: NDArray[np.float64], counts: NDArray[np.intp]) -> boo
 def numbers_as_text(table: Examined) -> Iterator[Finding]:
     levels = table.profile.levels
     names = [name for name in levels if _is_numbers_as_text(levels[name])]
-    for name in names[:MOST_NOTICES]:
-        words = [text for text in levels[name].names if not NUMBER.fullmatch(text)]
-        holds = _kind_of_text(words, len(levels[name].names))
-        quoted = {"cells": listed(words, most=5 if holds == "strays" else 3)}
-        yield Finding("numbers_as_text", (name,), {"holds": holds}, quoted)
-    if rest := names[MOST_NOTICES:]:
-        yield Finding("more_numbers_as_text", tuple(rest))
+    varied = [
+        name for name in names if len(levels[name].names) > _MOST_LEVELS and name not in table.subject.forced
+    ]
+    if varied:
+        texts = levels[varied[0]].names
+        words = [text for text in texts if not NUMBER.fullmatch(text)]
+        quoted = {"cells": listed(words, most=3)}
+        yield Finding("numbers_as_text", tuple(varied), {"holds": _kind_of_text(words, len(texts))}, quoted)
+    if rest := [name for name in names if name not in varied]:
+        yield Finding("numbers_as_levels", tuple(rest))
 
 
 def _kind_of_text(words: list[str], n_levels: int) -> str:

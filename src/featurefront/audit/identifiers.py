@@ -1,12 +1,11 @@
-"""Columns that name the rows, or the people whom the rows belong to."""
+"""Columns that name the rows."""
 
 import re
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
-from featurefront.arrays import Floats, Rows
+from featurefront.arrays import Floats
 from featurefront.audit.profiles import Levels, Profile
 from featurefront.audit.subject import Examined
 from featurefront.findings.finding import Finding
@@ -25,14 +24,14 @@ _PAPERS = (
     "transaction"
 )
 _NUMBERS, _CODES = "id|no|nr|nbr|num|number|nummer|numero|#", "code|key|ref"
-_IDENTIFIER = re.compile(
+IDENTIFIER = re.compile(
     r"\b(?:id|ident|identifier|uid|pid|mrn|nhs|ssn|seqn|usubjid|barcode|accession)\b|\bkey$"
     rf"|\b(?:{_PEOPLE}|{_RECORDS}|nhs) ?(?:{_NUMBERS}|{_CODES})$|\b(?:{_PAPERS}) ?(?:{_NUMBERS})$"
     rf"|^id(?:{_NUMBERS}|{_CODES}|{_PEOPLE}|{_RECORDS})$"
     rf"|^(?:{_NUMBERS}|code|index|row|serial|unnamed 0|[ceghr]id)$"
 )
-_PERSON = re.compile(rf"(?:{_PEOPLE})(?: ?(?:{_NUMBERS}|{_CODES}))?")
-_PERSONS_LABEL = re.compile(rf"(?i:p|pt|s|sub|id|pid|{_PEOPLE})[-_ ]?#")
+PERSON = re.compile(rf"(?:{_PEOPLE})(?: ?(?:{_NUMBERS}|{_CODES}))?")
+PERSONS_LABEL = re.compile(rf"(?i:p|pt|s|sub|id|pid|{_PEOPLE})[-_ ]?#")
 _ANY_NUMBER = re.compile(r"\b(?:no|nr|nbr|number|code)$")
 _NO_NAME = re.compile(r"(?:[vxf]|var|col|column|field|unnamed)? ?\d+")
 _PLACE_OR_TIME = re.compile(
@@ -40,8 +39,8 @@ _PLACE_OR_TIME = re.compile(
 )
 # In a smaller table, distinct values prove nothing.
 _FEWEST_IF_NAMED, FEWEST_ROWS, _FEWEST_FOR_A_SHAPE = 10, 20, 50
-_NEAR_UNIQUE, _MOST_ROWS_OF_A_PERSON, _FIRST_ROWS = 0.9, 50, 200
-_END_COLUMNS = 10  # of a wide table, where the others would look like codes by chance
+_NEAR_UNIQUE, _FIRST_ROWS = 0.9, 200
+END_COLUMNS = 10  # of a wide table, where the others would look like codes by chance
 
 
 def words_of(name: str) -> str:
@@ -55,7 +54,7 @@ def words_of(name: str) -> str:
 def numbers_name_rows(name: str, numbers: Floats) -> bool:
     """Whether they count the rows, or are whole, nearly all different and named like an identifier."""
     words = words_of(name)
-    if _IDENTIFIER.search(words):
+    if IDENTIFIER.search(words):
         return _are_distinct_and_whole(numbers, _FEWEST_IF_NAMED)
     if numbers[0] in (0, 1):  # a few rows may have been left out
         counts_rows = _NEAR_UNIQUE * numbers[-1] <= len(numbers) and (np.diff(numbers) > 0).all()
@@ -68,45 +67,13 @@ def numbers_name_rows(name: str, numbers: Floats) -> bool:
 
 def text_names_rows(name: str, levels: Levels) -> bool:
     is_varied = len(levels.names) >= max(_FEWEST_IF_NAMED, levels.counts.sum() / 2)
-    return bool(is_varied and _IDENTIFIER.search(words_of(name)))
-
-
-def hints_at_people(words: str) -> bool:
-    """A bare "code" that repeats is a category."""
-    return words != "code" and bool(_PERSON.fullmatch(words) or _IDENTIFIER.search(words))
-
-
-def names_people(words: str, column: pd.Series, is_first: bool) -> bool:
-    """Whether the column tells to whom each row belongs, where each has several."""
-    is_number, is_named = column.dtype.kind in "iuf", hints_at_people(words)
-    codes, values = pd.factorize(column)
-    if not _FEWEST_IF_NAMED <= len(values) <= _NEAR_UNIQUE * (codes >= 0).sum():
-        return False
-    if is_number and (values % 1).any():
-        return False
-    if _PERSON.fullmatch(words):
-        return True
-    if len(values) * _MOST_ROWS_OF_A_PERSON < len(column):  # then it is a code for a site or the like
-        return False
-    if is_named or len(values) < FEWEST_ROWS:
-        return is_named
-    if is_number:
-        return is_first and _counts_blocks(codes, values.to_numpy(float))
-    stems = {re.sub(r"\d+$", "#", str(value)) for value in values[:300]}
-    return len(stems) == 1 and bool(_PERSONS_LABEL.fullmatch(stems.pop()))
-
-
-def _counts_blocks(codes: Rows, values: Floats) -> bool:
-    """Each value has one block of rows, all of about one size, which a table sorted by age would not have."""
-    sizes = np.bincount(codes[codes >= 0])
-    is_counting = (np.diff(codes) >= 0).all() and (np.diff(values) == 1).all()
-    return bool(is_counting and (sizes == np.median(sizes)).mean() >= 0.8)
+    return bool(is_varied and IDENTIFIER.search(words_of(name)))
 
 
 def unnamed_codes(profile: Profile) -> list[str]:
     """The columns that are spread like codes, and have no name that could say otherwise."""
     return [
-        name for name, numbers in _ends(profile) if _NO_NAME.fullmatch(words_of(name)) and _are_codes(numbers)
+        name for name, numbers in _ends(profile) if _NO_NAME.fullmatch(words_of(name)) and are_codes(numbers)
     ]
 
 
@@ -115,14 +82,14 @@ def spread_like_codes(table: Examined) -> Iterator[Finding]:
     if names := [
         name
         for name, numbers in _ends(table.profile)
-        if not _PLACE_OR_TIME.search(words_of(name)) and _are_codes(numbers)
+        if not _PLACE_OR_TIME.search(words_of(name)) and are_codes(numbers)
     ]:
         yield Finding("spread_like_codes", tuple(names))
 
 
 def _ends(profile: Profile) -> list[tuple[str, Floats]]:
     places = range(len(profile.numeric))
-    ends = sorted({*places[:_END_COLUMNS], *places[-_END_COLUMNS:]})
+    ends = sorted({*places[:END_COLUMNS], *places[-END_COLUMNS:]})
     return [(profile.numeric[place], profile.numbers[place]) for place in ends]
 
 
@@ -133,7 +100,7 @@ def _are_distinct_and_whole(numbers: Floats, fewest: int = FEWEST_ROWS) -> bool:
     return len(np.unique(present)) >= _NEAR_UNIQUE * len(present)
 
 
-def _are_codes(numbers: Floats) -> bool:
+def are_codes(numbers: Floats) -> bool:
     """Whether they are spread as no measurement is."""
     first = numbers[:_FIRST_ROWS]
     if not (_are_distinct_and_whole(first) and np.nanmin(first) >= 0 and _are_distinct_and_whole(numbers)):

@@ -13,8 +13,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from featurefront.audit.profiles import Profile
 from featurefront.audit.subject import Examined
 from featurefront.findings.finding import Finding
+from featurefront.targets.survival import Survival
 
 FEWEST_ROWS = 20
 MOST_MISTAKES = 0.03  # as a share of those made by always naming the largest class
@@ -50,30 +52,35 @@ Test = Callable[[NDArray[np.float64], Flags, NDArray[Any], float], Flags]
 
 
 def leaks(table: Examined) -> Iterator[Finding]:
-    profile = table.profile
-    names = [*profile.numeric, *profile.levels]
-    if table.target is None or len(table.usable) < FEWEST_ROWS or not names:
+    if (target := table.target) is None or len(table.usable) < FEWEST_ROWS:
         return
-    y, is_measured = table.target.plain_values, not table.target.class_names
+    names = deciding(table.profile, target.plain_values, not target.class_names)
+    if isinstance(target, Survival):
+        names += deciding(table.profile, target.is_event, False)
+    if names:
+        yield Finding("leak", tuple(dict.fromkeys(names)))
+
+
+def deciding(profile: Profile, y: NDArray[Any], is_measured: bool) -> list[str]:
+    """The columns whose values, thresholds or gaps each decide `y`."""
+    if not (names := [*profile.numeric, *profile.levels]):
+        return []
     test: Test
     labels = pd.factorize(y)[0]
     if is_measured and labels.max() >= 10:
         test, target = _decides_number, pd.Series(y).rank().to_numpy()
-    elif _is_beyond_chance(labels, len(names)):
+    elif is_beyond_chance(labels, len(names)):
         test, target = _decides_class, labels
     else:
-        return
+        return []
     codes = [np.where(each.codes < 0, np.nan, each.codes) for each in profile.levels.values()]
     columns = np.vstack([profile.numbers, *codes])
-    found = _search(test, columns, np.arange(len(names)) < len(profile.numeric), target)
-    gaps = np.isnan(columns[found]).astype(np.float64)
-    is_by_gaps = np.isin(found, found[_search(test, gaps, np.zeros(len(found), bool), target)])
-    for by_gaps in (False, True):
-        if leaking := tuple(names[place] for place in found[is_by_gaps == by_gaps]):
-            yield Finding("leak", leaking, {"by_gaps": by_gaps})
+    return [
+        names[place] for place in _search(test, columns, np.arange(len(names)) < len(profile.numeric), target)
+    ]
 
 
-def _is_beyond_chance(labels: NDArray[np.intp], n_columns: int) -> bool:
+def is_beyond_chance(labels: NDArray[np.intp], n_columns: int) -> bool:
     """Whether there are so many ways to order the labels that no column will sort them by luck."""
     sizes = np.bincount(labels).tolist()
     orders = math.lgamma(len(labels) + 1) - sum(math.lgamma(size + 1) for size in sizes)

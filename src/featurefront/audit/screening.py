@@ -1,4 +1,4 @@
-"""Columns that cannot help a prediction, and the rows and cells that would distort one."""
+"""Columns that cannot help a prediction, and the cells that would distort one."""
 
 from collections.abc import Iterator, Mapping
 
@@ -6,18 +6,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from featurefront.audit.forms import STATUS, UNLABELLED_ONLY
+from featurefront.audit.forms import STATUS, UNLABELLED_ONLY, status_columns
 from featurefront.audit.identifiers import FEWEST_ROWS, numbers_name_rows, text_names_rows, unnamed_codes
 from featurefront.audit.profiles import Levels, Profile
-from featurefront.audit.roles import role_columns
 from featurefront.audit.subject import Examined
 from featurefront.findings.finding import Finding
-from featurefront.tables.dates import DATE
-from featurefront.tables.sums import FEWEST_ADDENDS, are_totals
+from featurefront.tables.dates import DATE, are_dates, read_dates
 
 _MOSTLY = 0.9
 _FAR, _MOST_FAR_CELLS = 100, 3  # in ranges of the other cells
-_MOST_SUMMED, _FIRST_ROWS = 12, 100
+_FIRST_ROWS = 200
 
 _CODES = {  # of the finding, by the reason that a result stores
     "empty": "empty_column",
@@ -28,34 +26,40 @@ _CODES = {  # of the finding, by the reason that a result stores
     STATUS: "form_status",
     UNLABELLED_ONLY: "only_in_unlabelled_rows",
 }
-_CODES_OF_ROLES = {  # each such column has a finding to itself, since its remedy names it
-    "repeated identifier": "repeated_identifier",
-    "weight": "sampling_weight",
-    "follow-up time": "follow_up_time",
-    "event": "event_column",
-}
 
 
 def unfit_columns(table: Examined) -> Iterator[Finding]:
-    subject, frame, target = table.subject, table.usable, table.target
-    reasons, name = _useless(frame, table.profile, subject.is_named), target.name if target else ""
-    if subject.is_named:
+    frame, is_named = table.usable, table.subject.is_named
+    reasons = _useless(frame, table.profile, is_named)
+    if is_named:
         reasons |= dict.fromkeys(unnamed_codes(table.profile), "identifier")
-        reasons |= role_columns(frame, name, len(target.classes) if target else len(frame))
-    return set_aside_findings(reasons, name, subject.has_groups)
+        reasons |= {name: "date" for name in table.profile.levels if _has_dates_and_numbers(frame[name])}
+        reasons |= dict.fromkeys(status_columns(frame), STATUS)
+    return set_aside_findings(reasons)
 
 
-def set_aside_findings(
-    reasons: Mapping[str, str], target: str = "", has_groups: bool = False
-) -> Iterator[Finding]:
-    """`target` and `has_groups` bear only on the columns that describe the rows."""
+def set_aside_findings(reasons: Mapping[str, str]) -> Iterator[Finding]:
     for reason in dict.fromkeys(reasons.values()):
-        names = [name for name in reasons if reasons[name] == reason]
-        if reason in _CODES_OF_ROLES:
-            facts = {"reason": reason, "target": target, "has_groups": has_groups}
-            yield from (Finding(_CODES_OF_ROLES[reason], (name,), facts) for name in names)
-        else:
-            yield Finding(_CODES[reason], tuple(names), {"reason": reason})
+        yield Finding(
+            _CODES[reason], tuple(name for name in reasons if reasons[name] == reason), {"reason": reason}
+        )
+
+
+def _has_dates_and_numbers(column: pd.Series) -> bool:
+    first = column.iloc[:_FIRST_ROWS].dropna().tolist()
+    if isinstance(column.dtype, pd.CategoricalDtype) or not any(str(cell)[:5].isdecimal() for cell in first):
+        return False
+    cells = pd.Series(column.dropna().unique(), dtype=object)
+    numbers = pd.to_numeric(cells, errors="coerce")
+    return are_dates(list(map(str, cells[numbers.isna()][:_FIRST_ROWS])), numbers.dropna().to_numpy(float))
+
+
+def text_dates(table: Examined) -> Iterator[Finding]:
+    """Dates that the user has asked for are used as dates, and not as a level for each day."""
+    for name in [name for name in table.profile.levels if name in table.subject.forced]:
+        if _text_reason(name, table.profile.levels[name]) == "date":
+            is_clear = read_dates(table.usable[name]) is not None
+            yield Finding("text_dates" if is_clear else "unclear_dates", (name,))
 
 
 def useless_columns(frame: pd.DataFrame, is_named: bool = True) -> dict[str, str]:
@@ -128,18 +132,3 @@ def _far_cell(numbers: NDArray[np.float64]) -> float | None:
         return None
     is_flattened = np.ptp(halves[beyond <= (high - low) / 10]) < beyond.max()
     return float(2 * halves[beyond.argmax()]) if is_flattened else None
-
-
-def rows_of_totals(table: Examined) -> Iterator[Finding]:
-    """The reader leaves such a row out of text and workbooks, but any table can have one."""
-    numbers = table.profile.numbers[:_MOST_SUMMED]
-    if numbers.shape[1] <= FEWEST_ADDENDS:
-        return
-    for which, row, others in (
-        ("last", numbers[:, -1], numbers[:, :-1]),
-        ("first", numbers[:, 0], numbers[:, 1:]),
-    ):
-        is_filled = np.abs(row) > 0
-        is_large = row / 2 > np.fmax.reduce(others[:, :_FIRST_ROWS], axis=1)
-        if is_large.any() and are_totals(row[is_filled], others[is_filled]):
-            yield Finding("row_of_totals", facts={"which": which})

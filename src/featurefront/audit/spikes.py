@@ -10,7 +10,7 @@ from featurefront.arrays import Floats, Masks, Rows
 FEWEST_MEASUREMENTS = 10  # different values; fewer may be codes or counts
 
 _MOST_AT_AN_END, _FEWEST_CELLS, _SAMPLE = 3, 3, 200
-_USUAL_CODE = re.compile(r"-\d+|[789]|9+[5-9]|(\d)\1+")
+USUAL_CODE = re.compile(r"-\d+|[789]|9+[5-9]|(\d)\1+")
 
 
 @np.errstate(all="ignore")
@@ -42,7 +42,7 @@ def far_spikes(values: Floats, counts: Rows) -> list[int]:
 def _stand_apart(codes: Floats, counts: Rows, others: Floats) -> bool:
     if counts.sum() < _FEWEST_CELLS or (codes % 1).any() or not codes.all():
         return False
-    are_usual = [bool(_USUAL_CODE.fullmatch(f"{code:.0f}")) for code in codes]
+    are_usual = [bool(USUAL_CODE.fullmatch(f"{code:.0f}")) for code in codes]
     if any(count < _FEWEST_CELLS and not is_usual for count, is_usual in zip(counts, are_usual, strict=True)):
         return False
     distance, spread = max(others[0] - codes[-1], codes[0] - others[-1]), others[-1] - others[0]

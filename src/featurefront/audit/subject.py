@@ -1,11 +1,12 @@
 """What is audited, and how it looks to a check."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 import pandas as pd
 
+from featurefront.arrays import Rows
 from featurefront.audit.profiles import Profile
 from featurefront.targets.target import Target
 
@@ -20,7 +21,7 @@ class Subject(NamedTuple):
     forced: Collection[str] = ()  # used whatever they look like: kept, allowed, or in a feature group
     tick_boxes: Mapping[str, int | str] | None = None  # None finds them
     has_groups: bool = False
-    has_own_splits: bool = False  # which no groups of the audit's can change
+    can_keep_together: Callable[[Rows], bool] = lambda groups: True  # the user's own splits may not
     is_scaled: bool = False  # by range or variance, so that one far cell flattens a column
     search_scoring: str = ""  # "reference" for the additive model's own score, or else the scorer's name
 
@@ -30,6 +31,8 @@ class Examined:
 
     def __init__(self, subject: Subject, frame: pd.DataFrame) -> None:
         self.subject, self.target = subject, subject.target
+        self.frame = frame  # with the excluded columns
+        self.is_grouped = subject.has_groups
         self.candidates = frame.drop(columns=list(subject.excluded))
         self.usable = self.candidates  # without those that were set aside
 
@@ -40,3 +43,9 @@ class Examined:
 
     def set_aside(self, names: Collection[str]) -> None:
         self.profile, self.usable = self.profile.without(names), self.usable.drop(columns=list(names))
+
+    def replace(self, frame: pd.DataFrame) -> None:
+        """Go on with other cells in the same columns."""
+        self.frame, self.candidates = frame, frame[self.candidates.columns]
+        self.usable = frame[self.usable.columns]
+        self.__dict__.pop("profile", None)

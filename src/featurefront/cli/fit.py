@@ -1,6 +1,5 @@
 """featurefront fit"""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -87,7 +86,7 @@ def fit(
     if horizon is not None and not event:
         raise InputError("--horizon needs --event.")
 
-    def build(y: Any, resolve: Callable[[Options], Options]) -> tuple["Plan", Any]:
+    def build(y: Any, resolved: Options) -> tuple["Plan", Any]:
         own: Options = {
             "estimator": estimator,
             "gaps": gaps,
@@ -97,11 +96,11 @@ def fit(
             "scoring": scoring,
             "cv": cv,
         }
-        parameters = resolve(subsets) | own | search | run.parameters
+        parameters = resolved | own | search | run.parameters
         if not subsets["objective"]:
             del parameters["objectives"]
         kind, y = ("survival", y) if event else as_task(y, task)
         return PREDICTORS[kind](**parameters).plan(), y
 
-    reading = reading | {"at_limits": reading["at_limits"] is not False}
-    run_on_file(file, target, reading, run, run.roles | {"sample_weight": weight, "event": event}, build)
+    roles = run.roles | {"sample_weight": weight, "event": event}
+    run_on_file(file, target, reading, run, roles, subsets, build)

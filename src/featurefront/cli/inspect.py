@@ -9,7 +9,7 @@ from rich import box
 from rich.table import Table
 from typer import Argument, Option
 
-from featurefront.cli.reading import TARGET_HELP, Reading, read, reads_tables, split_target
+from featurefront.cli.reading import TARGET_HELP, Reading, for_training, read, reads_tables, split_target
 from featurefront.findings.notices import noticing
 from featurefront.findings.registry import in_words
 from featurefront.messages import counted
@@ -35,7 +35,7 @@ def inspect(
     from featurefront.store.files import json_text
 
     with noticing() as findings:
-        table = read(file, reading, target)
+        table = read(file, for_training(reading), target)
         X, y = (table.frame, None) if target is None else split_target(table.frame, target)
         found = {"format_version": FORMAT_VERSION, **describe(table, X, y)}
     if as_json:

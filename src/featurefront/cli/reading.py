@@ -8,7 +8,7 @@ from typer import Option
 
 from featurefront.cli.grouping import option_group
 from featurefront.findings.finding import Finding
-from featurefront.findings.notices import notify
+from featurefront.findings.notices import noticing, notify
 from featurefront.messages import InputError
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def reading_options(
     ] = None,
     at_limits: Annotated[
         bool | None,
-        Option("--at-limits/--no-at-limits", help="Read <5 and >9 as 5 and 9.  [default: only in fit]"),
+        Option("--at-limits/--no-at-limits", help="Read <5 and >9 as 5 and 9.  [default: on]"),
     ] = None,
 ) -> Reading:
     return {**locals(), "missing": _by_column(missing), "not_missing": _by_column(not_missing)}
@@ -70,6 +70,11 @@ def _by_column(declarations: list[str] | None) -> dict[str, list[str]]:
     return dict(spellings)
 
 
+def for_training(reading: Reading) -> Reading:
+    """New rows follow their run instead."""
+    return reading | {"at_limits": reading["at_limits"] is not False}
+
+
 reads_tables = option_group("reading", reading_options)
 
 
@@ -77,7 +82,8 @@ def read(file: Path, reading: Reading, target: str | None = None) -> "Table":
     from featurefront.reading import ReadOptions, find_column
     from featurefront.reading.load import open_table, settle_table
 
-    contents = open_table(file, options := ReadOptions(**reading))
+    with noticing() as findings:
+        contents = open_table(file, options := ReadOptions(**reading))
     if target is not None:
         try:
             find_column(contents.names, target)
@@ -88,13 +94,19 @@ def read(file: Path, reading: Reading, target: str | None = None) -> "Table":
             raise InputError(
                 f"There is no column {target!r}, but a row has that name. {remedy} --transpose."
             ) from None
+        looks_turned = any(each.code == "samples_in_columns" for each in findings)
+        if looks_turned and target not in contents.names:
+            notify(Finding("target_is_a_sample", (find_column(contents.names, target),)))
     return settle_table(contents, options)
 
 
-def split_target(frame: "pd.DataFrame", target: str) -> tuple["pd.DataFrame", "pd.Series"]:
+def split_target(
+    frame: "pd.DataFrame", target: str, event: str | None = None
+) -> tuple["pd.DataFrame", "pd.Series"]:
     """The features and the target, without the rows that have no label."""
     from featurefront.audit.boxes import as_outcome
     from featurefront.audit.forms import labelled_rows
+    from featurefront.audit.roles import report_times_elsewhere
     from featurefront.reading import find_column
 
     name = find_column(frame.columns, target)
@@ -105,6 +117,7 @@ def split_target(frame: "pd.DataFrame", target: str) -> tuple["pd.DataFrame", "p
     if not labelled.any():
         raise InputError(f"The target {name!r} is empty in every row.")
     if not labelled.all():
+        report_times_elsewhere(frame, name, event)
         notify(Finding("unlabelled_rows", (name,), {"count": (~labelled).sum()}))
         frame, y = labelled_rows(frame, labelled), y[labelled]
     return frame.drop(columns=name), y

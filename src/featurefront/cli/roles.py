@@ -12,7 +12,7 @@ from featurefront.cli.reading import split_target
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError, check_choice, listed
-from featurefront.reading import find_column
+from featurefront.reading import Table, find_column
 from featurefront.tables.dates import CONVENTIONS, read_order
 from featurefront.tables.frames import level_name
 from featurefront.targets.catalog import guess_task
@@ -62,13 +62,25 @@ def resolve_roles(columns: Sequence[str], typed: Mapping[str, str | None], targe
     return roles
 
 
+def with_own_weights(
+    roles: dict[str, str | None], table: Table, subsets: Mapping[str, Any]
+) -> dict[str, str | None]:
+    """The weights that a file gives its rows, if the command takes weights and was told nothing else."""
+    name = table.how.get("weights")
+    is_settled = any(name in (subsets[option] or ()) for option in ("exclude", "keep", "allow"))
+    if not name or is_settled or roles.get("sample_weight", "not taken") is not None:
+        return roles
+    notify(Finding("weights_used", (str(name),)))
+    return roles | {"sample_weight": str(name)}
+
+
 def split_roles(
     frame: pd.DataFrame, target: str, roles: Mapping[str, str]
 ) -> tuple[pd.DataFrame, Any, dict[str, Any]]:
     """X, y and the other arguments of `fit`. Columns with a role stay in X, to be excluded."""
-    X, y = split_target(frame, target)
-    y = _with_whole_classes(y)
     named = {role: column_and_value(list(frame.columns), text) for role, text in roles.items()}
+    X, y = split_target(frame, target, named["event"][0] if "event" in named else None)
+    y = _with_whole_classes(y)
     if "event" in named:
         name, value = named.pop("event")
         X = X.assign(**{name: as_outcome(X[name])})

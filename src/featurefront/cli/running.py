@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from featurefront.cli.destination import Destination
 from featurefront.cli.problem_options import Options, subset_parameters
 from featurefront.cli.reading import Reading as ReadingOptions
-from featurefront.cli.reading import read
-from featurefront.cli.roles import column_and_value, resolve_roles, split_roles
+from featurefront.cli.reading import for_training, read
+from featurefront.cli.roles import column_and_value, resolve_roles, split_roles, with_own_weights
 from featurefront.cli.run_options import RunOptions
 from featurefront.cli.scheduler import connected
 from featurefront.compiling import announcing_compilation
@@ -40,9 +39,11 @@ def run_on_file(
     reading: ReadingOptions,
     options: RunOptions,
     roles: dict[str, str | None],
-    build: Callable[[Any, Callable[[Options], Options]], tuple[Plan, Any]],
+    subsets: Options,
+    build: Callable[[Any, Options], tuple[Plan, Any]],
 ) -> None:
-    """`build` gives the plan and its y. It gets y, and what turns `subset_options` into parameters."""
+    """`build` gives the plan and its y. It gets y, and `subsets` as parameters."""
+    reading, accept = for_training(reading), options.parameters["accept"]
     limits, out = PickLimits.of(options.limits), options.out
     with (
         Destination.claimed(out, file, options.overwrite, options.resume)
@@ -50,19 +51,25 @@ def run_on_file(
         else nullcontext() as destination
     ):
         with connected(options.scheduler), announcing_compilation(), noticing() as findings:
-            with stopping(options.parameters["accept"]):
+            with stopping(accept, unused=subsets["exclude"] or ()):
                 table = read(file, reading, target)
+            with stopping(accept):
+                roles = with_own_weights(roles, table, subsets)
                 named = resolve_roles(columns := list(table.frame.columns), roles, target)
                 X, y, of_rows = split_roles(table.frame, target, named)
                 others, target = (
                     [column_and_value(columns, text)[0] for text in named.values()],
                     find_column(columns, target),
                 )
-                plan, y = build(y, partial(subset_parameters, columns=columns, target=target, roles=others))
+                plan, y = build(y, subset_parameters(subsets, columns, target, others))
                 if limits.max_cost is not None and plan.subsets.costs is None:
                     raise InputError("--max-cost needs costs: give --cost COLUMN=COST.")
                 course = Course(plan, prepare(plan, X, y, **of_rows), options, limits, destination)
             if stored := course.finished_run():
+                if "positive" not in stored.data and "positive" in course.data.target.facts():
+                    plan = replace(plan, finds_positive=False)  # the run keeps its positive class
+                    with noticing(silent=True):
+                        course = replace(course, data=prepare(plan, X, y, **of_rows))
                 result, failure = course.extended(stored), None
             else:
                 run, failure = course.new_run()

@@ -1,6 +1,6 @@
 """featurefront select"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -88,10 +88,10 @@ def select(
     if search["algorithm"] == "ga" and subsets["objective"]:
         raise InputError("--objective does not go with --algorithm ga. Give --fitness-weight instead.")
 
-    def build(y: Any, resolve: Callable[[Options], Options]) -> tuple["Plan", Any]:
-        return _plan(resolve(subsets) | scoring | search | run.parameters, genetic), y
+    def build(y: Any, resolved: Options) -> tuple["Plan", Any]:
+        return _plan(resolved | scoring | search | run.parameters, genetic), y
 
-    run_on_file(file, target, reading, run, run.roles, build)
+    run_on_file(file, target, reading, run, run.roles, subsets, build)
 
 
 def _plan(parameters: Options, genetic: Options) -> "Plan":

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from featurefront.cli.reading import TARGET_HELP, Reading, read, reads_tables, split_target
+from featurefront.cli.reading import TARGET_HELP, Reading, for_training, read, reads_tables, split_target
 from featurefront.cli.scheduler import Scheduler, connected
+from featurefront.findings.notices import stopping
 from featurefront.messages import InputError, check_choice, listed, suggestion
 from featurefront.terminal import say
 
@@ -53,6 +54,7 @@ def study(
         list[str] | None,
         Option(metavar="[TABLE=]COLUMN", help="A column that no search may use. Repeatable."),
     ] = None,
+    accept: Annotated[list[str] | None, Option(metavar="CODE", help="A stop to pass. Repeatable.")] = None,
     algorithm: Annotated[list[str] | None, Option(metavar="[LABEL=]NAME", help=_ALGORITHM_HELP)] = None,
     seeds: Annotated[
         str | None, Option(metavar="N|FIRST-LAST", help="How many splits, or which.  [default: 10]")
@@ -97,7 +99,7 @@ def study(
 
     if tables or paper:
         names = _names(tables or list(UCI_TABLES))
-        with connected(scheduler), announcing_compilation():
+        with connected(scheduler), announcing_compilation(), stopping(accept):
             result = run_study(
                 _read_tables(names, target or [], reading, out),
                 _contenders(algorithm) if algorithm else PAPER_ALGORITHMS,
@@ -106,6 +108,7 @@ def study(
                 folder=out,
                 data=data,
                 exclude=_by_table(exclude or [], names),
+                accept=accept,
                 max_rows=max_rows,
                 impute_first=impute_first,
                 scale_n_features=scale_n_features,
@@ -190,7 +193,7 @@ def _read_tables(names: dict[str, str], targets: list[str], reading: Reading, ou
                 f"files, or --target {name}=COLUMN for this one."
             )
         with prefixing_messages(f"Table {name!r}"):
-            tables[name] = split_target(read(file, reading, columns[0]).frame, columns[0])
+            tables[name] = split_target(read(file, for_training(reading), columns[0]).frame, columns[0])
     return tables
 
 

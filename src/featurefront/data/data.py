@@ -1,7 +1,7 @@
 """The rows, their target and their roles."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -28,13 +28,14 @@ class Data:
 
     is_named: bool = True  # or else the columns are called x0, x1 and so on
     column_keys: Sequence[Any] = ()  # as the given table had them, which may be numbers
-    is_used: Masks | None = None  # for each given row, if some had a weight of 0 and were left out
+    is_used: Masks | None = None  # for each given row, if some were left out
     digest: str = ""  # `hash_of` the table as it was given
 
     # What the audit decided
     tick_boxes: Mapping[str, int | str] = field(default_factory=dict)  # their blanks are filled in
     set_aside: Mapping[str, str] = field(default_factory=dict)  # column -> reason
     n_repeats: int = 0  # the copies of rows, if the groups are there only to keep those together
+    grouped_by: str | None = None  # the column of people that gave the groups, if the user gave none
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -80,8 +81,9 @@ def read_data(
     groups: Any = None,
     sample_weight: Any = None,
     order: Any = None,
+    unwanted: Callable[[pd.DataFrame], Masks] | None = None,
 ) -> Data:
-    """`y` is read as one of the `tasks`. Rows of weight 0 are left out, so that they have no influence."""
+    """`y` is read as one of the `tasks`. The `unwanted` rows are left out, as are those of weight 0."""
     check_table(X)
     n_rows = len(frame := as_frame(X))
     target, weights = read_target(y, n_rows, tasks), read_weights(sample_weight, n_rows)
@@ -93,8 +95,11 @@ def read_data(
         is_named=has_names(X),
         column_keys=getattr(X, "columns", ()),
     )
-    if weights is not None and not weights.all():
-        data = replace(data.as_table(np.flatnonzero(weights)), is_used=weights > 0)
+    is_used = np.ones(n_rows, bool) if weights is None else weights > 0
+    if unwanted:
+        is_used &= ~unwanted(frame)
+    if not is_used.all():
+        data = replace(data.as_table(np.flatnonzero(is_used)), is_used=is_used)
     return replace(data, target=data.target.with_options(**target_options))
 
 

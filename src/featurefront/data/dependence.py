@@ -4,29 +4,19 @@ import numpy as np
 import pandas as pd
 
 from featurefront.arrays import Floats, Rows
-from featurefront.tables.frames import is_numeric, numbers_in
-
-_MOST_COLUMNS = 30
+from featurefront.tables.likeness import likeness, ranked_columns
 
 
 def design_effect(frame: pd.DataFrame, responses: Floats, groups: Rows) -> float:
-    """Moulton's (1986) factor: from the groups' size, and how alike their outcomes and their columns are."""
+    """Moulton's (1986) factor: from the groups' size, and how alike their outcomes and their columns are.
+
+    It is applied to each group by itself, so that one large group takes nothing from the other rows.
+    """
     sizes = np.bincount(groups)
     if not 1 < len(sizes) < len(groups):
         return 1.0
-    columns = [column for _, column in frame.iloc[:, :: -(-frame.shape[1] // _MOST_COLUMNS)].items()]
-    ranks = [
-        pd.Series(numbers_in(each) if is_numeric(each.dtype) else pd.factorize(each)[0]).rank(na_option="top")
-        for each in columns
-    ]
     of_columns, of_outcome = (
-        np.mean([_likeness(np.asarray(each), groups, sizes) for each in part]) for part in (ranks, responses)
+        np.mean([likeness(each, groups) for each in part])
+        for part in (ranked_columns(frame).values(), responses)
     )
-    return round(float(1 + (sizes @ sizes / len(groups) - 1) * of_columns * of_outcome), 6)
-
-
-def _likeness(values: Floats, groups: Rows, sizes: Rows) -> float:
-    """The correlation within groups."""
-    within = values - (np.bincount(groups, values) / sizes)[groups]
-    variance = values.var(ddof=1)
-    return max(0.0, float(1 - within @ within / (len(groups) - len(sizes)) / variance)) if variance else 0.0
+    return round(float(len(groups) / (sizes / (1 + (sizes - 1) * of_columns * of_outcome)).sum()), 6)

@@ -17,6 +17,8 @@ from featurefront.messages import InputError, check_count, counted
 from featurefront.metrics.scoring import Scoring
 from featurefront.targets.target import Target
 
+_OUTSIZED = 20  # times the median group
+
 
 def make_splits(data: Data, cv: Any, scoring: Scoring, least_rows: int, seed: int) -> list[Split]:
     """Each has at least `least_rows` to train on, and among its test rows what the scoring needs."""
@@ -104,12 +106,15 @@ def grouped_folds(labels: Rows, groups: Rows, n_folds: int, seed: int) -> Rows:
     groups = np.unique(groups, return_inverse=True)[1]
     counts = np.zeros((groups.max() + 1, labels.max() + 1))
     np.add.at(counts, (groups, labels), 1)
+    # An outsized group counts for less, or its fold would get none of the other rows of its class.
+    sizes = counts.sum(axis=1)
+    counts *= np.minimum(1, _OUTSIZED * np.median(sizes) / sizes)[:, None]
     shares = counts / np.maximum(counts.sum(axis=0), 1)
     affinities = (
         shares / np.maximum(counts.sum(axis=0), 1) + 1e-6 / len(labels) ** 2
     )  # the smaller fold wins ties
     held, fold_of_group = np.zeros((n_folds, counts.shape[1])), np.empty(len(counts), np.intp)
-    for group in np.lexsort((np.random.default_rng(seed).random(len(counts)), -counts.sum(axis=1))):
+    for group in np.lexsort((np.random.default_rng(seed).random(len(counts)), -sizes)):
         fold_of_group[group] = fold = (held * affinities[group]).sum(axis=1).argmin()
         held[fold] += counts[group]
     return fold_of_group[groups]

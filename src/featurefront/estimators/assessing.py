@@ -4,7 +4,6 @@ from typing import Any
 
 from sklearn.base import clone
 
-from featurefront.audit.pairing import report_other_order
 from featurefront.estimators.assessment import Assessment
 from featurefront.estimators.base import Procedure
 from featurefront.findings.notices import noticing, notify, stopping
@@ -63,7 +62,6 @@ def assess(
     if fitted := getattr(selector, "result_", None):
         selector, pick = clone(selector).set_params(random_state=fitted.seed), fitted.pick
     plan, roles = selector.plan(), {"groups": groups, "sample_weight": sample_weight, "order": order}
-    report_other_order(X, y=y, **roles)
     with noticing(silent=True), stopping(plan.accept):  # `fit` gives the table's notices
         data = prepare(plan, X, y, **roles)
     estimate, predictions = nesting.assess(plan, data, pick, cv, resamples)

@@ -1,11 +1,13 @@
 """The plan of a stored run, from the settings of the estimator that made it."""
 
+from dataclasses import replace
 from typing import Any
 
 from featurefront.estimators.genetic import GeneticSelector
 from featurefront.estimators.pareto import ParetoSelector
 from featurefront.estimators.predictors import PREDICTORS
 from featurefront.learners.catalog import restore_learner
+from featurefront.reading.options import as_list
 from featurefront.results.result import Result
 from featurefront.workflow.plan import Plan
 
@@ -15,4 +17,8 @@ def stored_plan(result: Result, n_jobs: int = -1, verbose: bool = False) -> Plan
     selector = GeneticSelector if "selection" in result.settings else ParetoSelector
     kind: Any = {"select": selector, "fit": PREDICTORS.get(result.task)}[result.command]
     plan: Plan = kind(**result.settings, random_state=result.seed, n_jobs=n_jobs, verbose=verbose).plan()
-    return plan
+    # What the run decided stands: its positive class, and that its model's columns may be used.
+    allowed = [*as_list(plan.subsets.allow), *result.picked["features"]]
+    return replace(
+        plan, subsets=replace(plan.subsets, allow=allowed), finds_positive="positive" in result.data
+    )

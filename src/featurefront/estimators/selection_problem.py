@@ -13,7 +13,7 @@ from featurefront.audit.screening import set_aside_findings
 from featurefront.data.data import Data
 from featurefront.data.roles import read_weights
 from featurefront.estimators.planning import method_of
-from featurefront.findings.notices import notify
+from featurefront.findings.notices import notify, stopping
 from featurefront.problem.objectives import DEFAULT_OBJECTIVES
 from featurefront.problem.problem import Problem
 from featurefront.problem.subsets import SubsetRules
@@ -45,8 +45,8 @@ class SelectionProblem(Problem):
     sample_weight, order : array of shape (rows,) or None
         As for `ParetoClassifier.fit`.
     audit : bool
-        Do as the selectors do: keep repeated rows together, follow a `cv` that looks forward, and set aside
-        columns that look like a person's identifier, a weight or follow-up time, and find tick boxes.
+        Do as the selectors do: keep a person's rows and repeated rows together, follow a `cv` that looks
+        forward, set aside columns that restate the outcome, find tick boxes, and meet the audit's stops.
     tick_boxes : dict or None
         From a column to the value that its blanks stand for.
     task : "classes", "numbers", "survival" or None
@@ -96,6 +96,8 @@ class SelectionProblem(Problem):
         keep: Any = None,
         exclude: Any = None,
         feature_groups: Any = None,
+        allow: Any = None,
+        accept: Any = None,
         prepare_on: Any = None,
         task: str | None = None,
         gaps: str = "flag",
@@ -116,14 +118,17 @@ class SelectionProblem(Problem):
         }
         scores = {"scoring": scoring, "cv": cv, "random_state": random_state, "n_jobs": n_jobs}
         method = method_of(learning | scores, task)
-        rules = SubsetRules(objectives, costs, min_features, max_features, keep, exclude, feature_groups)
-        options = {"horizon": horizon, "positive": positive, "cutoff": cutoff}
-        data = read_for(
-            method.learner, task, options, X, y, groups=groups, sample_weight=sample_weight, order=order
+        rules = SubsetRules(
+            objectives, costs, min_features, max_features, keep, exclude, feature_groups, allow
         )
+        options = {"horizon": horizon, "positive": positive, "cutoff": cutoff}
+        roles = {"groups": groups, "sample_weight": sample_weight, "order": order}
+        with stopping(accept):
+            data = read_for(method.learner, task, options, X, y, **roles)
         data = replace(data, frame=without_blanks(data.frame, tick_boxes or {}), tick_boxes=tick_boxes or {})
         if audit:
-            data = audited(data, rules, method)
+            with stopping(accept):
+                data = audited(data, rules, method)
         else:
             data = without_useless(data, rules)
             for finding in set_aside_findings(data.set_aside):

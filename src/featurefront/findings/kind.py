@@ -22,6 +22,7 @@ class Kind(NamedTuple):
     statement: Wording  # what was found, and what was done about it
     remedy: Wording = ""  # for a reader who can run the product again
     options: Sequence[str] = ()  # those that the remedy may name
+    when: str = ""  # for the manual: what is found, and then what is done
 
 
 def worded(wording: Wording, values: Mapping[str, Any]) -> str:

@@ -15,10 +15,13 @@ from featurefront.messages import InputError, Notice, check_choice, option
 
 _listeners: ContextVar[tuple[tuple[list[Finding], bool], ...]] = ContextVar("listeners", default=())
 _accepted: ContextVar[frozenset[str] | None] = ContextVar("accepted", default=None)  # None: nothing stops
+_unused: ContextVar[frozenset[str]] = ContextVar("unused", default=frozenset())
 
 
 def notify(finding: Finding, with_remedy: bool = True) -> None:
     if finding.action == "stop" and (accepted := _accepted.get()) is not None:
+        if finding.columns and _unused.get().issuperset(finding.columns):
+            return
         if finding.code not in accepted:
             raise _refusal(finding)
         finding = replace(finding, action="accepted")
@@ -49,12 +52,16 @@ def _refusal(finding: Finding) -> InputError:
 
 
 @contextmanager
-def stopping(accept: Any) -> Iterator[None]:
-    """Refuse at each stop whose code is not in `accept`. Elsewhere, as in a fold, a stop is only a notice."""
-    token = _accepted.set(accepted_codes(accept))
+def stopping(accept: Any, unused: Iterable[str] = ()) -> Iterator[None]:
+    """Refuse at each stop whose code is not in `accept`. Elsewhere, as in a fold, a stop is only a notice.
+
+    A stop that concerns only `unused` columns is dropped.
+    """
+    token, of_unused = _accepted.set(accepted_codes(accept)), _unused.set(frozenset(unused))
     try:
         yield
     finally:
+        _unused.reset(of_unused)
         _accepted.reset(token)
 
 

@@ -65,9 +65,10 @@ KINDS: dict[str, Kind] = {
         "read_as", "Repeated the value of {count:count merged cell} in each of the rows that it spans."
     ),
     "uncalculated_formulas": Kind(
-        "read_as",
-        "The sheet has {count:count formula} with no stored result (first in {place}), read as gaps.",
-        "To calculate them, open the file in Excel and save it.",
+        "stop",
+        "The workbook never calculated {count:count formula} in {columns:list}, so their values are lost.",
+        "Open the file in Excel and save it, or leave each such column out with --exclude.",
+        ["--exclude"],
     ),
     "matlab_transposed": Kind(
         "read_as", "X has a column for each value of Y, so its columns were read as rows."
@@ -80,14 +81,18 @@ KINDS: dict[str, Kind] = {
     "row_weights": Kind(
         "read_as",
         "The rows' weights were read as the column {column!r}, before the last attribute.",
-        "To use them, give fit --weight {column:shell} (in Python, sample_weight=).",
-        ["--weight"],
     ),
     # Its layout
     "one_column": Kind(
         "nothing",
         "Only one column was found.",
         f"If there are more, use an option like {option('delimiter', ':')}.",
+        ["--delimiter"],
+    ),
+    "fixed_width": Kind(
+        "read_as",
+        "The file was read as fixed-width text.",
+        f"To split it at every blank, use {option('delimiter', 'space')}.",
         ["--delimiter"],
     ),
     "quoted_lines": Kind(
@@ -114,6 +119,12 @@ KINDS: dict[str, Kind] = {
         "The table may have its samples in columns, and a row for each feature, such as {cell!r}.",
         f"If so, use {option('transpose', True)}.",
         ["--transpose"],
+    ),
+    "target_is_a_sample": Kind(
+        "stop",
+        "The target {column!r} was given by its position, and may be one sample of a turned table.",
+        "Give --transpose, or else --no-transpose.",
+        ["--transpose", "--no-transpose"],
     ),
     "target_absent": Kind(
         "read_as",
@@ -161,7 +172,10 @@ KINDS: dict[str, Kind] = {
         ["--categorical"],
     ),
     "mixed_currencies": Kind(
-        "read_as", "Column {column!r} mixes the currencies {signs:list}; the signs were ignored."
+        "stop",
+        "Column {column!r} mixes the currencies {signs:list}, whose amounts cannot be compared.",
+        "Convert them to one, or leave the column out with --exclude {column:shell}.",
+        ["--exclude"],
     ),
     "mixed_percents": Kind("read_as", _mixed_percents),
     "mixed_dates": Kind(

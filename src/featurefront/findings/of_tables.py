@@ -7,11 +7,14 @@ from featurefront.findings.kind import Kind, worded
 from featurefront.messages import counted, listed, option
 
 _SURVIVAL = "(in Python, ParetoSurvival)"
-_AS_A_FEATURE = "--keep has it used as a feature."
+_AS_A_FEATURE = "If it is an ordinary predictor, give {columns:--allow}."
 _OF_ROWS = "{count:,} of {rows:count row}"
 _TO_NUMERIC = "convert it with pandas.to_numeric(column, errors='coerce')"
 _TEXTS = {  # what a column of text holds, and what makes numbers of it
-    "limits": ("numbers and limits such as {cells}", "give read_table at_limits=True"),
+    "limits": (
+        "numbers and limits such as {cells}",
+        "read the file with read_table, which takes the limits as numbers",
+    ),
     "units": ("quantities such as {cells}", "remove the units and signs"),
     "numbers": ("numbers as text", _TO_NUMERIC),
     "strays": (
@@ -21,14 +24,13 @@ _TEXTS = {  # what a column of text holds, and what makes numbers of it
 }
 
 
-def _set_aside(noun: str, can_be_kept: bool = True) -> Kind:
+def _set_aside(noun: str, can_be_used: bool = True) -> Kind:
     statement = "Set aside {columns:count " + noun + "}: {columns:list}."
-    return Kind("set_aside", statement, _keep, ["--keep"]) if can_be_kept else Kind("set_aside", statement)
+    return Kind("set_aside", statement, _allow, ["--allow"]) if can_be_used else Kind("set_aside", statement)
 
 
-def _keep(columns: list[str], **_: Any) -> str:
-    which = "it" if len(columns) == 1 else "one"
-    return f"To have {which} used, in every subset, give {option('keep', columns)}."
+def _allow(columns: list[str], **_: Any) -> str:
+    return f"To make {'it' if len(columns) == 1 else 'one'} a candidate, give {option('allow', columns)}."
 
 
 def _only_unlabelled(columns: list[str], **_: Any) -> str:
@@ -36,24 +38,15 @@ def _only_unlabelled(columns: list[str], **_: Any) -> str:
     return f"{listed(columns)} {verb} values only in rows with no label, and so cannot be used."
 
 
-def _group_people(column: str, has_groups: bool, **_: Any) -> str:
-    if has_groups:
-        return _AS_A_FEATURE
-    return (
-        "Unless each person's rows stay together, the estimate flatters: give "
-        f"--group {shlex.quote(column)} (in Python, groups=). {_AS_A_FEATURE}"
-    )
-
-
 def _repeats(count: int) -> str:
     rows = counted(count, "row repeats", "rows repeat")
     return f"{rows} an earlier one exactly, which is more than chance explains."
 
 
-def _leak(columns: list[str], by_gaps: bool, **_: Any) -> str:
+def _leak(columns: list[str], **_: Any) -> str:
     several = f"Each of {len(columns):,} columns ({listed(columns)})"
     subject = f"Column {columns[0]!r}" if len(columns) == 1 else several
-    return f"{subject} alone gives the target away{', by which rows have a gap' if by_gaps else ''}."
+    return f"{subject} alone gives the target away. The figures hold only if it is known before the outcome."
 
 
 def _missing(column: str, value: object) -> str:
@@ -80,9 +73,28 @@ def _declare_target_gaps(column: str, values: list[Any], rows_left: int, classes
     )
 
 
+def _times_elsewhere(column: str, count: int, event: str, others: list[str], **_: Any) -> str:
+    where = f"another column, {listed(others)}" if others else "another column, if anywhere"
+    return (
+        f"{column!r} is blank in {counted(count, 'row')}, and which those are follows {event!r}. Their times "
+        f"are in {where}. Without those rows, every risk is biased."
+    )
+
+
 def _numbers_as_text(**values: Any) -> str:
     holds = _TEXTS[values["holds"]][0]
-    return worded("Column {column!r} holds " + holds + ", so it is used as categories.", values)
+    others = f" So it is with {listed(values['columns'][1:])}." if values["columns"][1:] else ""
+    return (
+        worded("Column {column!r} holds " + holds + ", so each value is a category of its own.", values)
+        + others
+    )
+
+
+def _settle_text(columns: list[str], holds: str, **_: Any) -> str:
+    return (
+        f"To use it as numbers, {_TEXTS[holds][1]}. For categories, give {option('allow', columns)}; to "
+        "leave it out, --exclude."
+    )
 
 
 def _far_cell(columns: list[str], cell: str, **_: Any) -> str:
@@ -110,39 +122,64 @@ def _out_of_range(**values: Any) -> str:
 
 KINDS: dict[str, Kind] = {
     # Columns that are set aside
-    "empty_column": _set_aside("empty column", can_be_kept=False),
-    "constant_column": _set_aside("constant column", can_be_kept=False),
+    "empty_column": _set_aside("empty column", can_be_used=False),
+    "constant_column": _set_aside("constant column", can_be_used=False),
     "identifier": _set_aside("identifier"),
     "free_text": _set_aside("free-text column"),
     "date_column": _set_aside("date column"),
     "form_status": _set_aside("form status column"),
     "only_in_unlabelled_rows": Kind("set_aside", _only_unlabelled),
-    "repeated_identifier": Kind(
-        "set_aside",
-        "Set aside {column!r}, which looks like the identifier of a person on several rows.",
-        _group_people,
-        ["--group", "--keep"],
-    ),
-    "sampling_weight": Kind(
-        "set_aside",
-        "Set aside {column!r}, which looks like a sampling weight.",
-        "If so, give fit --weight {column:shell} (in Python, sample_weight=). " + _AS_A_FEATURE,
-        ["--weight", "--keep"],
-    ),
+    "repeated_identifier": _set_aside("repeated identifier"),
+    "weight_column": _set_aside("weight column"),
     "follow_up_time": Kind(
         "set_aside",
         "Set aside {column!r}, which looks like follow-up time, which is known only with the outcome.",
         "To model the time to the event, give fit --target {column:shell} --event {target:shell} "
         f"{_SURVIVAL}. {_AS_A_FEATURE}",
-        ["--event", "--keep"],
+        ["--event", "--allow"],
     ),
-    "event_column": Kind(
+    "restates_outcome": Kind(
         "set_aside",
-        "Set aside {column!r}, which looks like the event that ends the time {target:shell}, which is then "
-        "censored.",
-        "To model that, give fit --target {target:shell} --event {column:shell} "
-        f"{_SURVIVAL}. {_AS_A_FEATURE}",
-        ["--event", "--keep"],
+        "Set aside {columns:count column} whose values or gaps restate the {what}: {columns:list}.",
+        "If one is known before the outcome, give {columns:--allow}.",
+        ["--allow"],
+    ),
+    # Columns that describe the rows
+    "grouped_by_person": Kind(
+        "grouped",
+        "{column!r} names {count:,} people or other units, some on several rows. Each one's rows stay on one "
+        "side of every split, and the column is no feature.",
+        "To group by another column, give --group (in Python, groups=). " + _AS_A_FEATURE,
+        ["--group", "--allow"],
+    ),
+    "people_across_splits": Kind(
+        "stop",
+        "{column!r} names {count:,} people or other units, and the given cv or order puts one's rows on both "
+        "sides of a split. The scores then hold for these people only, not for new ones.",
+        "Give cv a number of folds or a splitter such as GroupKFold, or leave out the order. "
+        + _AS_A_FEATURE,
+        ["--cv", "--order", "--allow"],
+    ),
+    "sampling_weight": Kind(
+        "stop",
+        "{column!r} looks like a sampling weight. Unweighted, the predictions are those of the sample, "
+        "not of its population.",
+        "To use it, give fit --weight {column:shell} (in Python, sample_weight=); to ignore it, "
+        "{columns:--exclude}. " + _AS_A_FEATURE,
+        ["--weight", "--exclude", "--allow"],
+    ),
+    "weights_used": Kind(
+        "read_as",
+        "The rows are weighted as the file says.",
+        "To ignore the weights, give {columns:--exclude}.",
+        ["--exclude"],
+    ),
+    "censored_time": Kind(
+        "stop",
+        "{column!r} looks like the event that ends the time {target!r}. Taken as a plain number, the time of "
+        "a censored row is too short.",
+        f"To model the time to the event, give fit --event {{column:shell}} {_SURVIVAL}. {_AS_A_FEATURE}",
+        ["--event", "--allow"],
     ),
     # Columns that stay in use
     "tick_boxes": Kind(
@@ -150,6 +187,12 @@ KINDS: dict[str, Kind] = {
         "Took a blank for unticked in {columns:count column} of one value or none: {columns:list}.",
         "If those blanks are gaps, leave such a column out with {columns:--exclude}.",
         ["--exclude"],
+    ),
+    "text_dates": Kind("read_as", "The text in {column!r} was read as dates."),
+    "unclear_dates": Kind(
+        "stop",
+        "The order of day and month in {column!r} is not clear, so each date is a category of its own.",
+        "Write them as 2024-01-31 (in Python, convert them with pandas.to_datetime).",
     ),
     "unopened_form": Kind(
         "nothing",
@@ -178,11 +221,9 @@ KINDS: dict[str, Kind] = {
         ["--missing"],
     ),
     "numbers_as_text": Kind(
-        "nothing", _numbers_as_text, lambda holds, **_: f"To use it as numbers, {_TEXTS[holds][1]}."
+        "stop", _numbers_as_text, _settle_text, ["--allow", "--exclude", "--categorical"]
     ),
-    "more_numbers_as_text": Kind(
-        "nothing", "{columns:count more column} of mostly numbers, used as categories: {columns:list}."
-    ),
+    "numbers_as_levels": Kind("nothing", "Used as categories, though mostly numbers: {columns:list}."),
     "spread_like_codes": Kind(
         "nothing",
         "The numbers in {columns:list} are spread like identifiers, and not like measurements.",
@@ -204,19 +245,33 @@ KINDS: dict[str, Kind] = {
         lambda count, **_: f"{_repeats(count)} Each is kept with its copies, on one side of every split.",
     ),
     "repeats_across_splits": Kind(
-        "nothing",
-        lambda count, **_: f"{_repeats(count)} Unless cv keeps them together, every score flatters.",
+        "stop",
+        lambda count, **_: (
+            f"{_repeats(count)} The given cv or order puts copies on both sides of a split, "
+            "so every score flatters."
+        ),
+        "Remove the copies, or give cv a number of folds.",
+        ["--cv"],
     ),
-    "row_of_totals": Kind(
-        "nothing", "The {which} row is the sum of the others, so it looks like totals.", "If so, remove it."
-    ),
+    "row_of_totals": Kind("left_out", "Left out the {which} row, which is the sum of the others."),
     "index_in_other_order": Kind(
-        "nothing",
+        "stop",
         "X and {argument} have the same index in another order, but rows are paired by position.",
         "To pair them by index, pass {argument}.loc[X.index]; if position is right, {argument}.to_numpy().",
     ),
     # The target
-    "gap_in_target": Kind("nothing", _gaps_in_target, _declare_target_gaps, ["--missing"]),
+    "gap_in_target": Kind("stop", _gaps_in_target, _declare_target_gaps, ["--missing"]),
+    "times_elsewhere": Kind(
+        "stop",
+        _times_elsewhere,
+        "Join the times into one column, with the last contact for a censored row.",
+    ),
+    "positive_class": Kind(
+        "read_as",
+        "By the names of the classes, {class!r} is the positive one.",
+        "To change that, give fit {other:--positive}.",
+        ["--positive"],
+    ),
     "numbers_as_classes": Kind(
         "read_as",
         "The target {column!r} has {count:,} different numbers, and each was taken as a class.",
@@ -232,8 +287,7 @@ KINDS: dict[str, Kind] = {
     "wild_target": Kind(
         "adjusted",
         "The target {column!r} has {cells}, far from all other values. The model takes them as the nearest "
-        "of those ({range}).",
-        "Check them: the metrics count them in full.",
+        "of those ({range}), and the metrics count them in full.",
     ),
     "unusable_target": Kind("nothing", "A search will refuse this target. {refusal}"),
     # New rows

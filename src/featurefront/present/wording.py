@@ -55,6 +55,8 @@ def sampling_sentences(result: Result) -> list[str]:
         )
     if "repeated_rows" in data:
         sentences.append(f"Copies of a row ({data['repeated_rows']:,}) stay with it in every split.")
+    if "grouped_by" in data:
+        sentences.append(f"The rows of one {data['grouped_by']!r} stay together in every split.")
     if "is_ordered" in data:
         sentences.append("Every split tests on later rows than it trains on.")
     return sentences

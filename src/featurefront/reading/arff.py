@@ -19,7 +19,7 @@ from featurefront.reading.arff_rows import (
     unquoted,
     without_comment,
 )
-from featurefront.reading.contents import DATE, Column, Contents
+from featurefront.reading.contents import DATE, Column, Contents, How
 from featurefront.reading.gaps import DEFAULT_GAPS
 from featurefront.reading.grid import build_grid
 from featurefront.reading.java_dates import strptime_format
@@ -86,11 +86,13 @@ def read_arff(path: Path, source: Source, options: ReadOptions) -> Contents:
     for name, attribute in zip(body.positions, attributes, strict=True):
         if attribute.levels:
             _report_undeclared(cells(name), attribute.levels)
+    how: How = {"format": "arff", "encoding": source.name}
     if splitter.weights:
         names.insert(width - 1, weight := names.pop())  # the class stays last, where Weka expects it
+        how["weights"] = weight
         if options.inherited is None:
             notify(Finding("row_weights", (weight,)))
-    return Contents(names, column, {"format": "arff", "encoding": source.name})
+    return Contents(names, column, how)
 
 
 def _lines(source: Source) -> Lines:

@@ -20,7 +20,7 @@ from featurefront.reading.bounds import are_steps, limits_in, put_at_limits, rep
 from featurefront.reading.contents import Column, cell_text
 from featurefront.reading.declarations import Declaration
 from featurefront.reading.gaps import GAPS_AMONG_NUMBERS, GapSpellings
-from featurefront.reading.numerals import CURRENCY_SIGNS, parse_number, parse_plain
+from featurefront.reading.numerals import currencies_in, parse_number, parse_plain
 from featurefront.tables.dates import DATE, are_dates
 
 MOST_CODES = 12  # a column with no more whole numbers than this may be coded levels
@@ -181,7 +181,7 @@ def _code_names(values: dict[str, float], known: tuple[str, ...]) -> dict[str, s
 def _settle_units(column: Column, numbers: NDArray[np.float64]) -> None:
     """Beside a bare 40, "35%" means 35; beside a bare 0.4, it means 0.35."""
     text = "".join(column.cells)
-    if len(signs := [sign for sign in CURRENCY_SIGNS if sign in text]) > 1:
+    if len(signs := currencies_in(text)) > 1:
         notify(Finding("mixed_currencies", (column.name,), {"signs": signs}))
     if "%" not in text:
         return

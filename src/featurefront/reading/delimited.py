@@ -14,6 +14,7 @@ from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError
 from featurefront.reading import grid
+from featurefront.reading.aligned import aligned_records
 from featurefront.reading.contents import Contents, How
 from featurefront.reading.grid import UNCLOSED_QUOTE, Grid, Record
 from featurefront.reading.indexed import index_grid
@@ -38,7 +39,19 @@ def read_delimited(path: Path, source: Source, options: ReadOptions) -> Contents
     cells, delimiter = _read_grid(path, source, options)
     if not len(cells.cells):
         raise InputError(f"{path} is empty.")
-    body = find_body(cells, options, delimiter)
+    is_uneven = delimiter == " " and options.delimiter is None and np.ptp(cells.widths) > 0
+    if is_uneven and (records := aligned_records(source.open())):
+        cells = grid.build_grid(records, len(records), 1 + records[-1][1])
+        notify(Finding("fixed_width"))
+    try:
+        body = find_body(cells, options, delimiter)
+    except InputError as error:
+        if delimiter != " " or "--skip-bad-lines" not in str(error):
+            raise
+        raise InputError(
+            f"{error} But if this is fixed-width text, with blanks in its cells, those lines are sound: save "
+            "it as CSV."
+        ) from None
     if len(body.positions) == 1 and options.delimiter is None:
         notify(Finding("one_column"))
     how: How = {

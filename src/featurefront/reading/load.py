@@ -56,7 +56,7 @@ def read_table(
     categorical: Columns = None,
     skip_bad_lines: bool = False,
     transpose: bool = False,
-    at_limits: bool = False,
+    at_limits: bool = True,
     accept: str | Iterable[str] | None = None,
 ) -> pd.DataFrame:
     """Read a table from a file, with gaps as missing values.
@@ -84,7 +84,7 @@ def read_table(
     transpose
         The file has a column for each sample, and a row for each feature. For delimited text and Excel.
     at_limits
-        Read cells such as "<5" and ">9" as the numbers 5 and 9, as the command `fit` does.
+        Read cells such as "<5" and ">9" as the numbers 5 and 9. Otherwise they are gaps.
     accept
         The codes of stops to pass.
 

@@ -40,6 +40,17 @@ _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~"))}
 _TO_ASCII = _FULL_WIDTH | dict.fromkeys(map(ord, _MINUS), ord("-"))
 
 
+def currencies_in(text: str) -> list[str]:
+    """
+    >>> currencies_in("$3 USD 4"), currencies_in("3 EUR R$4")
+    (['$'], ['R$', '€'])
+    """
+    found = (
+        set(re.findall(_CURRENCY, text)) if any(sign in text for sign in CURRENCY_SIGNS + "UGC") else set()
+    )
+    return sorted({{"US$": "$", "USD": "$", "EUR": "€", "GBP": "£"}.get(sign, sign) for sign in found})
+
+
 def is_number(cell: str) -> bool:
     return _ANY_NUMBER.fullmatch(cell) is not None
 

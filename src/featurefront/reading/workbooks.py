@@ -14,7 +14,7 @@ from featurefront.messages import InputError, listed, suggestion
 from featurefront.reading import xlsx
 from featurefront.reading.contents import Column, Contents, cell_text, reading_as
 from featurefront.reading.grid import SPARE_LINES, Grid, Record, build_grid
-from featurefront.reading.layout import find_body
+from featurefront.reading.layout import Body, find_body
 from featurefront.reading.options import ReadOptions
 from featurefront.reading.turning import TurnedGrid
 from featurefront.tables.limits import check_size
@@ -30,11 +30,12 @@ def read_workbook(path: Path, options: ReadOptions) -> Contents:
             sheet = _choose_sheet(path, book, options.sheet)
             cells = sheet.to_python(skip_empty_area=False)
             _fill_merged(cells, sheet.merged_cell_ranges or [])
-        xlsx.restore_errors(cells, xlsx.sheet_markup(path, sheet.name))
+        xlsx.restore_errors(cells, markup := xlsx.sheet_markup(path, sheet.name))
     grid, stored = _as_grid(cells)
     if not len(grid.cells):
         raise InputError(f"The sheet {sheet.name!r} of {path} is empty.")
     body = find_body(grid, options)
+    _report_uncalculated(xlsx.uncalculated(markup), body)
     if isinstance(body.grid, TurnedGrid):
         stored = stored[body.grid.origins - 1].T
 
@@ -43,6 +44,16 @@ def read_workbook(path: Path, options: ReadOptions) -> Contents:
 
     how = {"format": "excel", "sheet": sheet.name, "header": body.has_header}
     return body.contents(how, column)
+
+
+def _report_uncalculated(places: list[tuple[int, int]], body: Body) -> None:
+    """Only in the table itself: a total below it is left out anyway."""
+    if isinstance(body.grid, TurnedGrid):
+        positions = {int(origin): position for position, origin in enumerate(body.grid.origins)}
+        places = [(position + 1, positions.get(number, -1)) for number, position in places]
+    lines, names = set(body.grid.lines[body.rows].tolist()), {at: name for name, at in body.positions.items()}
+    if found := [names[position] for line, position in places if line in lines and position in names]:
+        notify(Finding("uncalculated_formulas", tuple(dict.fromkeys(found)), {"count": len(found)}))
 
 
 def _choose_sheet(path: Path, book: Any, wanted: str | int | None) -> Any:

@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from featurefront.findings.finding import Finding
-from featurefront.findings.notices import notify
 from featurefront.messages import InputError
 from featurefront.reading.gaps import DEFAULT_GAPS
 from featurefront.reading.grid import SPARE_LINES
@@ -19,7 +17,8 @@ COPIES_IN_MEMORY = 4  # the markup, calamine's cells, Python's, and the grid
 _DIMENSION = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
 _FILLED = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><[vfi]')
 _ERROR = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]* t="e"[^>]*>(?:<f[^>]*>(?:[^<]*</f>)?)?<v>([^<]+)</v>')
-_UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^>]* t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"([^>]*)><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v>([^<]*)</v>)?</c>')
+_FEWEST_ZEROS = 10
 
 
 def sheet_markup(path: Path, name: str) -> bytes:
@@ -59,8 +58,20 @@ def restore_errors(cells: list[list[Any]], markup: bytes) -> None:
         row, position = int(number) - 1, _column_number(letters) - 1
         if error.decode().casefold() in DEFAULT_GAPS and row < len(cells) and position < len(cells[row]):
             cells[row][position] = error.decode()
-    if b"</f>" in markup and (places := _UNCALCULATED.findall(markup)):
-        notify(Finding("uncalculated_formulas", facts={"count": len(places), "place": places[0].decode()}))
+
+
+def uncalculated(markup: bytes) -> list[tuple[int, int]]:
+    """The row number and the column's position of each formula without a result.
+
+    Some programs that cannot calculate store 0 for every formula.
+    """
+    formulas = _FORMULA.findall(markup) if b"</f>" in markup else []
+    are_zeros = len(formulas) >= _FEWEST_ZEROS and all(value == b"0" for *_, value in formulas)
+    return [
+        (int(number), _column_number(letters) - 1)
+        for letters, number, attributes, value in formulas
+        if are_zeros or not (value or b't="str"' in attributes)
+    ]
 
 
 def _column_number(letters: bytes) -> int:

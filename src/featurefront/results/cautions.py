@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from featurefront.findings.catalog import KINDS
 from featurefront.findings.finding import Finding
 from featurefront.metrics.registry import METRICS
 from featurefront.model.formula import model_of
@@ -13,16 +14,24 @@ from featurefront.results.result import Result
 
 _CLEAR_LEAD, _LEAST_RECALL = 0.02, 0.1
 _LEAST_SHARE_OF_THE_SPREAD = 0.2
+_DOUBTS = ("leak", "spread_like_codes", "wild_target")
 
 
 def cautions(result: Result) -> list[Finding]:
-    found = [finding for finding in result.findings if finding.action == "accepted"]
+    found = [finding for finding in result.findings if _travels(finding, result)]
     found += [*model_cautions(result), *_of_class_order(result)]
     if estimate := result.estimate:
         found += [*_of_recall(result, estimate), *estimate_cautions(estimate, result.target_kind.trees)]
         if "features" in estimate["pick"]["limits"]:
             found.append(Finding("named_features"))
     return found
+
+
+def _travels(finding: Finding, result: Result) -> bool:
+    """A stop that was passed always does, and a doubt about a column if the model uses that column."""
+    if finding.code in _DOUBTS:
+        return not {result.target, *result.picked["features"]}.isdisjoint(finding.columns)
+    return finding.action == "accepted" or (finding.code in KINDS and KINDS[finding.code].action == "stop")
 
 
 def model_cautions(result: Result) -> Iterator[Finding]:

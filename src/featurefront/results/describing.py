@@ -88,6 +88,7 @@ def describe_table(problem: Problem, stated_task: str | None) -> dict[str, Any]:
 def _describe_sampling(data: Data) -> dict[str, Any]:
     facts = {
         "repeated_rows": data.n_repeats,
+        "grouped_by": data.grouped_by,
         "is_ordered": data.order is not None,
         "tick_boxes": dict(data.tick_boxes),
     }

@@ -54,6 +54,8 @@ class TableSummary(TypedDict):
     horizon: NotRequired[Finite]
     effective_rows: NotRequired[Finite]  # if the rows have weights
     repeated_rows: NotRequired[Count]  # if they were kept together
+    grouped_by: NotRequired[str]  # the column of people, if the audit took the groups from it
+    positive: NotRequired[str]  # the positive class, if it was named or its name marks the cases
     is_ordered: NotRequired[bool]
     tick_boxes: NotRequired[dict[str, int | str]]  # column -> what a blank stands for
 

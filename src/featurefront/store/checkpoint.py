@@ -40,6 +40,10 @@ class Checkpoint:
 
     def __init__(self, path: Path, identity: Identity, data: Data, resumes: bool = True) -> None:
         self._path, self._identity, self._scored = path, identity, hash_of(data)
+        if (
+            identity["settings"].get("positive") is None
+        ):  # some scores depend on the class that the audit chose
+            self._scored += data.target.facts().get("positive", "")
         self._due = self._scorer_due = 0.0
         self._start_again()
         if resumes and path.exists():

@@ -194,6 +194,7 @@ def _with_rows(result: Result, stored: dict[str, Any], path: Path) -> Result:
             "finish it with --resume. Without that file the run opens, but cannot predict."
         )
     options = {name: result.settings.get(name) for name in OPTIONS}
+    options["positive"] = result.data.get("positive", options["positive"])
     rows = replace(rows, target=rows.target.with_options(**options))
     are_of_the_estimate = str(arrays.get("estimate_hash")) == _hash_estimate(result)
     return replace(result, training_rows=rows, predictions=predictions if are_of_the_estimate else None)

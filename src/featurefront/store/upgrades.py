@@ -151,6 +151,7 @@ def earlier_hashes(data: Data) -> Iterator[str]:
     Version 2 hashed it as audited. Version 1 had no audit, and kept whole classes as floats if some rows had
     no label.
     """
+    data = replace(data, groups=None) if data.grouped_by else data
     yield hash_of(data)
     if data.target.classes.dtype.kind == "i":
         floating = replace(data.target, classes=data.target.classes.astype(float))

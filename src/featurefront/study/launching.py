@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from featurefront.findings.finding import Finding
-from featurefront.findings.notices import notify
+from featurefront.findings.notices import notify, stopping
 from featurefront.messages import InputError, check_count, counted
 from featurefront.parallel import Workers, count_jobs
 from featurefront.results.describing import package_versions
@@ -37,6 +37,7 @@ def run_study(
     folder: str | PathLike[str] | None = None,
     data: str | PathLike[str] | None = None,
     exclude: Mapping[str, Any] | None = None,
+    accept: str | Iterable[str] | None = None,
     max_rows: int | None = None,
     impute_first: bool = False,
     scale_n_features: bool = True,
@@ -67,6 +68,8 @@ def run_study(
         The folder of the UCI files. Without one they are downloaded.
     exclude
         A dict from a table's name to columns that no search may use.
+    accept
+        The codes of stops to pass.
     max_rows
         A taller table is cut to a stratified sample of this many rows, drawn anew for each seed.
     impute_first
@@ -94,7 +97,8 @@ def run_study(
     n_jobs = count_jobs(n_jobs)
     seeds = _as_seeds(seeds)
     settings = Settings(int(cv), int(n_neighbors), bool(impute_first))
-    tables = as_tables(tables, data, exclude or {}, max_rows)
+    with stopping(accept):
+        tables = as_tables(tables, data, exclude or {}, max_rows)
     is_small = {
         name: check_table(each, [*contenders.values()], seeds[0], settings) for name, each in tables.items()
     }

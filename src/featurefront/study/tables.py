@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 import pandas as pd
 
+from featurefront.audit.disguises import gap_codes_in
 from featurefront.audit.outcomes import numbers_as_classes
 from featurefront.audit.pairing import report_other_order
 from featurefront.estimators.selection_problem import SelectionProblem
@@ -21,7 +22,7 @@ from featurefront.study.contenders import MEASURED, check_labels
 from featurefront.study.plan import Settings, TableRecord
 from featurefront.study.splitting import split_rows
 from featurefront.study.uci import load_uci
-from featurefront.tables.frames import as_frame
+from featurefront.tables.frames import as_frame, has_names
 from featurefront.targets.classes import Classes
 
 
@@ -109,7 +110,7 @@ def _as_table(name: str, table: Any, exclude: Any, max_rows: int | None) -> Stud
         report_other_order(table[0], y=table[1])
         excluded = {find_column(frame.columns, column) for column in as_list(exclude)}
         target = Classes.read(table[1], len(frame))
-        for finding in numbers_as_classes(target):
+        for finding in (*numbers_as_classes(target), *(gap_codes_in(target) if has_names(table[0]) else ())):
             notify(finding)
         return StudyTable(
             name=name,
@@ -128,8 +129,10 @@ def prefixing_messages(prefix: str) -> Iterator[None]:
         try:
             yield
         except InputError as error:
-            raise InputError(f"{prefix}: {error}") from error
+            refusal = InputError(f"{prefix}: {error}")
+            refusal.finding = error.finding
+            raise refusal from error
     for place, finding in enumerate(findings):
         if finding not in findings[:place]:
-            has_remedy = "--keep" not in finding.remedy  # a study has no such option
+            has_remedy = "--allow" not in finding.remedy  # a study has no such option
             notify(msgspec.structs.replace(finding, source=prefix), with_remedy=has_remedy)

@@ -35,6 +35,23 @@ def are_dates(texts: list[str], numbers: Floats) -> bool:
     return bool(len(numbers) and is_date.mean() >= 0.9)
 
 
+def read_dates(column: pd.Series) -> pd.Series | None:
+    """Text as dates, or None unless exactly one order of day and month fits all that looks like a date.
+
+    >>> read_dates(pd.Series(["31/01/2020", "01/02/2020"])).dt.month.tolist()
+    [1, 2]
+    >>> read_dates(pd.Series(["01/02/2020"]))
+    """
+    codes, values = pd.factorize(column)
+    texts = pd.Series([str(value).strip() for value in values], dtype=object)
+    texts = texts[[bool(DATE.fullmatch(text)) for text in texts]]
+    readings = [_dates(texts, each) for each in CONVENTIONS[:2]] if len(texts) else []
+    whole = [dates.set_axis(texts.index) for dates in readings if dates.notna().all()]
+    if not whole or not whole[0].equals(whole[-1]):
+        return None
+    return whole[0].reindex(codes).set_axis(column.index).rename(column.name)
+
+
 def read_order(order: Any, n_rows: int, convention: str | None = None) -> Rows | None:
     """Each row's rank in time. The rows of one date share it, unless there are only a few dates."""
     if order is None:

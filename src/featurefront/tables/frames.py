@@ -12,6 +12,7 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 from featurefront.messages import InputError, listed
+from featurefront.tables.dates import read_dates
 
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 
@@ -123,12 +124,16 @@ def _to_numbers(column: pd.Series) -> pd.Series:
 
 
 def as_dates(column: pd.Series) -> pd.Series:
-    """A column that held dates in training. Text is read as ISO 8601; a number has no known unit."""
+    """A column that held dates in training. Text must be clear by itself; a number has no known unit."""
     if column.dtype.kind == "M":
         return column
     cells = column.astype(object)
     is_text = cells.map(lambda cell: isinstance(cell, str)).astype(bool)
     dates = pd.to_datetime(cells.where(is_text), format="ISO8601", errors="coerce", utc=True)
+    if (is_left := is_text & dates.isna()).any() and (
+        spelled := read_dates(cells.where(is_left))
+    ) is not None:
+        dates = dates.where(~is_left, spelled)
     if len(others := cells[dates.isna() & cells.notna()].unique()):
         raise InputError(
             f"Column {column.name!r} held dates in training, but here it has {listed(others, 3)}. "

@@ -79,6 +79,9 @@ class Classes(Target):
         place = self.named_positive if positive is None else int(self._places([positive], "positive is")[0])
         return replace(self, named_positive=place, cutoff=None if cutoff is None else float(cutoff))
 
+    def facts(self) -> dict[str, Any]:
+        return {} if self.named_positive is None else {"positive": str(self.class_names[self.positive])}
+
     def reversed(self) -> Self:
         """As if the names sorted the other way. The positive class stays."""
         last = len(self.classes) - 1

@@ -35,7 +35,13 @@ class Survival(Target):
         if len(time) != n_rows:
             raise InputError(f"X has {counted(n_rows, 'row')}, but the target has {len(time):,}.")
         if gaps := int((time.isna() | event.isna()).sum()):
-            raise InputError(f"The time or the event is missing in {counted(gaps, 'row')}. Leave them out.")
+            is_one_sided = gaps > 1 and event[time.isna()].nunique() == 1 and not event.hasnans
+            remedy = (
+                "Leaving them out would bias the risks: give each its time."
+                if is_one_sided
+                else "Leave them out."
+            )
+            raise InputError(f"The time or the event is missing in {counted(gaps, 'row')}. {remedy}")
         if time.dtype.kind not in "iufm":
             raise InputError(f"The time {name!r} must be numbers, but it has {listed(time.unique(), 3)}.")
         times = (time / pd.Timedelta(days=1) if time.dtype.kind == "m" else time).to_numpy(float)

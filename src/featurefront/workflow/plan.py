@@ -24,6 +24,7 @@ class Plan:
     task: str | None = None  # None leaves it to the learner, and then to the look of the target
     target_options: Mapping[str, Any] = field(default_factory=dict)
     accept: frozenset[str] = frozenset()  # the codes of stops to pass
+    finds_positive: bool = True  # whether the names of two classes may say which is the positive one
 
     rule: str
     default_rules: DefaultRules

@@ -7,12 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from featurefront.arrays import Rows, Split
 from featurefront.audit.audit import Subject, audit
+from featurefront.audit.outcomes import with_case_positive
 from featurefront.audit.pairing import report_other_order
 from featurefront.audit.screening import useless_columns
+from featurefront.audit.totals import rows_of_totals
 from featurefront.data.data import Data, hash_of, read_data
 from featurefront.data.dependence import design_effect
 from featurefront.data.folds import among_rows, look_forward, make_splits
+from featurefront.findings.notices import noticing
 from featurefront.learners.learner import Learner
 from featurefront.messages import InputError, check_choice
 from featurefront.metrics.scoring import Scoring
@@ -25,7 +29,10 @@ from featurefront.workflow.plan import Plan
 
 def prepare(plan: Plan, X: Any, y: Any, **roles: Any) -> Data:
     """Read the table and audit it. The `roles` are its groups, sample_weight and order."""
-    data = read_for(plan.method.learner, plan.task, plan.target_options, X, y, **roles)
+    learner, options = plan.method.learner, plan.target_options
+    data = read_for(learner, plan.task, options, X, y, unwanted=rows_of_totals, **roles)
+    if plan.finds_positive and options.get("positive") is None:
+        data = replace(data, target=with_case_positive(data.target))
     return audited(replace(data, digest=hash_of(data)), plan.subsets, plan.method)
 
 
@@ -49,6 +56,18 @@ def audited(data: Data, rules: SubsetRules, method: Method) -> Data:
     """With what the audit decides. Splits of the user's own that look forward give the rows their order."""
     learner, columns, scoring = method.learner, columns_of(data), Scoring(method.scoring, data.target)
     has_own_splits = not isinstance(method.cv, Integral | None)
+
+    def splits_with(groups: Rows | None) -> list[Split]:
+        cv = among_rows(method.cv, data.is_used)
+        with noticing(silent=True):
+            return make_splits(replace(data, groups=groups), cv, scoring, learner.least_rows, method.seed)
+
+    def can_keep_together(groups: Rows) -> bool:
+        try:
+            return (not has_own_splits and data.order is None) or bool(splits_with(groups))
+        except InputError:
+            return False
+
     subject = Subject(
         data.frame,
         data.target,
@@ -57,20 +76,18 @@ def audited(data: Data, rules: SubsetRules, method: Method) -> Data:
         forced=rules.forced(columns),
         tick_boxes=data.tick_boxes or None,
         has_groups=data.groups is not None,
-        has_own_splits=has_own_splits,
+        can_keep_together=can_keep_together,
         is_scaled=learner.scaler in ("minmax", "standard") and not learner.own_preparation,
         search_scoring=learner.score_name(scoring),
     )
     found = audit(subject)
     data = replace(data, frame=found.frame, tick_boxes=found.tick_boxes, set_aside=found.set_aside)
     if found.groups is not None:
-        data = replace(data, groups=found.groups, n_repeats=int(len(data) - found.groups.max() - 1))
-    if has_own_splits and data.order is None:
-        splits = make_splits(
-            data, among_rows(method.cv, data.is_used), scoring, learner.least_rows, method.seed
-        )
-        if look_forward(splits, order := np.arange(len(data))):
-            data = replace(data, order=order)
+        n_repeats = 0 if found.grouped_by else int(len(data) - found.groups.max() - 1)
+        data = replace(data, groups=found.groups, n_repeats=n_repeats, grouped_by=found.grouped_by)
+    order = np.arange(len(data))
+    if has_own_splits and data.order is None and look_forward(splits_with(data.groups), order):
+        data = replace(data, order=order)
     return data
 
 

@@ -65,7 +65,8 @@ def render_page(result: Result, folder: str = ".") -> str:
         .get_template("report.html")
         .render(
             result=result,
-            cautions=list(map(in_words, cautions(result))),
+            cautions=(warned := list(map(in_words, cautions(result)))),
+            notices=[notice for notice in result.notices if notice not in warned],
             grids=grids,
             plots=_plots(result)
             | {
