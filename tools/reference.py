@@ -34,19 +34,20 @@ FINDINGS = """\
 Whatever featurefront finds out about a table or a run leads to one of three things.
 
 - It **acts**, and says what it did, where the table shows what is right.
-- It **stops** where two readings give different answers and only you know which is meant. A stop is exit status 2
-  on the command line. In Python it is an `InputError`, whose `.finding` has the code.
+- It **stops** where two readings give different answers and only you know which is meant. A stop is
+  exit status 2 on the command line. In Python it is an `InputError`, whose `.finding` has the code.
 - It **notes** what leaves the answer valid either way.
 
-To settle a stop, give an option that its message names. To go on regardless, give `--accept CODE`, once for each
-code; in Python, `accept=["CODE"]`. An accepted stop becomes a caution of the run: it is printed with the answer,
-and is in the report and in every export.
+To settle a stop, give an option that its message names. To go on regardless, give `--accept CODE`, once
+for each code; in Python, `accept=["CODE"]`. An accepted stop becomes a caution of the run: it is
+printed with the answer, and is in the report and in every export.
 
-`inspect` never stops: it shows each stop as a notice. The folds of an estimate follow what was decided for the
-whole table. What would stop a table is a notice and a caution for an array without column names.
+`inspect` never stops: it shows each stop as a notice. The folds of an estimate follow what was decided
+for the whole table. What would stop a table is a notice and a caution for an array without column
+names.
 
-`--allow COLUMN` (`allow=`) makes a column that was set aside an ordinary candidate, and `--keep COLUMN` puts it
-into every subset. [Reading files](../files.md#findings) describes a finding's fields."""
+`--allow COLUMN` (`allow=`) makes a column that was set aside an ordinary candidate, and `--keep COLUMN`
+puts it into every subset. [Reading files](../files.md#findings) describes a finding's fields."""
 
 
 def prose(text):

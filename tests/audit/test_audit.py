@@ -54,8 +54,8 @@ def test_the_table_is_profiled_once(monkeypatch):
 def test_copies_are_grouped_only_where_the_splits_are_ours():
     frame, target = pd.concat([measured()[:60]] * 2), Classes.read(np.arange(N) % 2, N)
     assert audit(Subject(frame, target)).groups.tolist() == [*range(60)] * 2
-    assert audit(Subject(frame, target, has_own_splits=True)).groups is None
-    assert codes(frame, target, has_own_splits=True) == ["repeats_across_splits"]
+    assert audit(Subject(frame, target, can_keep_together=lambda groups: False)).groups is None
+    assert codes(frame, target, can_keep_together=lambda groups: False) == ["repeats_across_splits"]
     assert codes(frame, target, has_groups=True) == []
 
 

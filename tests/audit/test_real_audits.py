@@ -2,15 +2,34 @@
 
 import csv
 
-import pytest
-
 from featurefront.cli.roles import as_task, split_roles
 from featurefront.estimators.predictors import PREDICTORS
 from featurefront.findings.notices import noticing
 from featurefront.reading import read_table
 from featurefront.workflow.posing import prepare
 
-ACTS = {}
+# Every stop and act, but for those that cannot be needless.
+DULL = {"constant_column", "empty_column", "unlabelled_rows", "several_censored"}
+TITANIC = [("identifier", "PassengerId", "Ticket", "Cabin"), ("free_text", "Name")]
+ACTS = {
+    "horse-colic.data": [("identifier", "3")],
+    "titanic-train.csv": TITANIC,
+    "titanic.parquet": TITANIC,
+    "chronic_kidney_disease.arff": [("lines_left_out",), ("positive_class", "class")],
+    "Data_Cortex_Nuclear.xls": [
+        ("grouped_by_person", "MouseID"),
+        ("restates_outcome", "Genotype", "Treatment", "Behavior"),
+    ],
+    "PCOS_data_without_infertility.xlsx": [
+        ("guessed_sheet",),
+        ("renamed_columns", "45"),
+        *[("strays_as_gaps", name) for name in ("II beta-HCG(mIU/mL)", "AMH(ng/mL)", "45")],
+        ("identifier", "Sl. No", "Patient File No."),
+    ],
+    "meats.csv": [("repeated_rows",)],
+    "credit_data.csv": [("positive_class", "Status")],
+    "indian-liver.csv.gz": [("repeated_rows",)],
+}
 
 
 def entries(folder):
@@ -36,3 +55,12 @@ def findings_of(path, target, roles, excluded):
         task, y = ("survival", y) if roles else as_task(y, None)
         prepare(PREDICTORS[task](exclude=excluded).plan(), X, y)
     return findings
+
+
+def test_no_real_table_is_stopped_or_loses_a_predictor(data_folder):
+    found = {}
+    for path, *said in entries(data_folder):
+        acts = [each for each in findings_of(path, *said) if each.action != "nothing"]
+        found[path.name] = [(each.code, *each.columns) for each in acts if each.code not in DULL]
+    assert len(found) >= 56
+    assert {name: acts for name, acts in found.items() if acts} == ACTS

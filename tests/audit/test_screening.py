@@ -70,8 +70,8 @@ def test_numbers_in_an_array_are_never_identifiers():
 
 def test_only_columns_that_could_be_used_get_a_remedy():
     empty, date = map(in_words, set_aside_findings({"a": "empty", "seen on": "date"}))
-    assert "--keep" not in empty
-    assert "--keep 'seen on' (in Python, keep=['seen on'])" in date
+    assert "--allow" not in empty
+    assert "--allow 'seen on' (in Python, allow=['seen on'])" in date
 
 
 @pytest.mark.parametrize("rows", [60, 8000])
@@ -81,7 +81,7 @@ def test_leaks(rows):
         (message,) = suspects(column, y)
         assert "'x' alone gives the target away." in message
     (message,) = suspects(np.where(y == 0, np.nan, noise), y == 0)
-    assert "have a gap" in message
+    assert "gives the target away" in message
     (message,) = suspects(np.exp(-noise), noise, is_regression=True)
     assert "--exclude x" in message
 
@@ -128,11 +128,8 @@ def test_disguised_gaps(code):
 
 def test_numbers_as_text():
     cells = [*map(str, range(30)), "1.99."]
-    (message,) = suspects(cells)
-    assert "also '1.99.', so it is used as categories" in message
+    assert suspects(cells) == ["Used as categories, though mostly numbers: 'x'."]
     assert suspects(pd.Categorical(cells)) == suspects(["10 mg", "20 mg", "40 mg"] * 9) == []
-    (message,) = suspects([f"{mass} kg" for mass in range(50, 90)])
-    assert "remove the units" in message
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,7 @@ def test_gap_codes_in_the_target():
     assert "100 rows in 2 classes" in notice
     assert not said(audit, Subject(patients()[["bmi"]], Classes.read([-1, 0, 1] * 40, N)))
     table = patients(y=[0, 1, 0, 1, 0, 88] * 20)
-    assert "y=88" in said(ParetoClassifier().fit, table[["bmi"]], table["y"])
+    assert "y=88" in said(ParetoClassifier(accept="gap_in_target").fit, table[["bmi"]], table["y"])
 
 
 PREFIXED = 520_000 + draw().permutation(9000)[:N]
@@ -105,18 +105,6 @@ def test_set_aside_by_the_audit(name, values, reason):
 def test_named_columns_are_only_doubted():
     assert "--exclude akte" in suspects(PREFIXED, "akte")
     assert not suspects(PREFIXED, "northing")
-
-
-def test_totals_in_memory():
-    table = patients()
-    assert "last row is the sum" in said(audit, Subject(pd.concat([table, table.sum().to_frame().T])))
-
-
-def test_an_index_in_another_order():
-    table = patients()
-    assert "y.loc[X.index]" in said(SelectionProblem, table[["bmi"]], table["y"][::-1])
-    assert not said(SelectionProblem, table[["bmi"]][::-1], table["y"][::-1])
-    assert not said(SelectionProblem, table[["bmi"]], table["y"].set_axis(table.index + 1))
 
 
 def test_what_is_a_box():

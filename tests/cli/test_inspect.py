@@ -21,13 +21,13 @@ def test_json(run, table):
     assert (found["complete_rows"], found["how"]["decimal"]) == (36, ",")
     assert found["target"]["class_counts"] == {"n": 20, "y": 20}
     kinds = [(column["kind"], column["set_aside"]) for column in found["columns"]]
-    assert kinds == [("numeric", "identifier"), ("numeric", None), ("categorical", None)]
-    parts = ["no label", "--keep id", "'copy' alone gives"]
+    assert kinds == [("numeric", "identifier"), ("numeric", None), ("categorical", "restates the outcome")]
+    parts = ["no label", "--allow id", "--allow copy"]
     assert all(part in said and said in done.err for part, said in zip(parts, found["notices"], strict=True))
     assert [(each["code"], each["columns"], each["action"]) for each in found["findings"]] == [
         ("unlabelled_rows", ["sick"], "left_out"),
         ("identifier", ["id"], "set_aside"),
-        ("leak", ["copy"], "nothing"),
+        ("restates_outcome", ["copy"], "set_aside"),
     ]
 
 

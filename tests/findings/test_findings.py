@@ -32,7 +32,7 @@ NAMES = {
     ("a {b}", "c"): "others labels signs values subgroups",
     np.str_("{word}"): "text option file format sheet place unit taken_for given other pattern tick target "
     "status which argument rarest commonest held cause class change metric estimator score counted_as folder "
-    "address",
+    "address what event",
 }
 FACTS = {name: value for value, names in NAMES.items() for name in names.split()}
 FACTS |= {"holds": "numbers", "why": "above", "versions": {"numpy": (None, "2.0")}}
@@ -71,6 +71,10 @@ def test_every_code_in_the_source_has_a_kind():
     assert codes <= KINDS.keys()
 
 
+def test_the_manual_can_say_when_each_kind_arises():
+    assert [code for code, kind in KINDS.items() if not kind.when] == []
+
+
 def test_remedies_are_options_of_a_command():
     commands = typer.main.get_command(app).commands.values()
     flags = {flag for each in commands for param in each.params for flag in param.opts + param.secondary_opts}
@@ -83,10 +87,10 @@ def test_a_stored_finding_says_what_was_done_and_what_would_change_it():
         "code": "identifier",
         "columns": ["id"],
         "action": "set_aside",
-        "remedy": ["--keep"],
+        "remedy": ["--allow"],
     }
     assert in_words(finding, with_remedy=False) == "Set aside 1 identifier: 'id'."
-    assert in_words(finding).endswith("give --keep id (in Python, keep=['id']).")
+    assert in_words(finding).endswith("give --allow id (in Python, allow=['id']).")
 
 
 def test_a_code_of_another_program_can_be_shown():

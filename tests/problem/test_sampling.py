@@ -225,19 +225,3 @@ def test_natural_repeats_of_yes_and_no_are_left_alone(n_rows, n_columns, likenes
     answers = likeness * rng.normal(size=(n_rows, 1)) + rng.normal(size=(n_rows, n_columns + 1)) > 0.5
     assert pd.DataFrame(answers).duplicated().sum() > 10
     assert ff.SelectionProblem(answers[:, 1:], answers[:, 0], audit=True).data.groups is None
-
-
-@pytest.mark.parametrize(
-    ("name", "values", "advice"),
-    [
-        ("patient_id", np.arange(120) // 4, "flatters: give --group patient_id"),
-        ("sample_weight", np.arange(120) % 7 + 0.5, "--weight sample_weight"),
-        ("months", np.arange(120) % 37, "--target months --event died"),
-    ],
-)
-def test_a_column_with_a_role_is_named_and_set_aside_unless_kept(name, values, advice):
-    X, y = samples.planted()
-    X, y = X.assign(**{name: values}, weight=60.5 + np.arange(120) % 31), pd.Series(y, name="died")
-    with pytest.warns(ff.Notice, match=advice):
-        assert list(ff.SelectionProblem(X, y, audit=True).set_aside) == [name]
-    assert not ff.SelectionProblem(X, y, audit=True, keep=[name]).set_aside

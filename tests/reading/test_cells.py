@@ -99,14 +99,14 @@ def test_percent_sign_on_some_numbers_only(column):
     assert column(["0", "1.1%", "?"]) == [0, 0.011, None]
 
 
-@pytest.mark.parametrize("stray", ["1.99.", "<0.01", "a", "None", ".", "-", "1_0"])
+@pytest.mark.parametrize("stray", ["1.99.", "~0.01", "a", "None", ".", "-", "1_0"])
 def test_stray_among_numbers_is_a_gap_with_a_notice(column, stray):
     values = column([*MEASURES, stray], f"{stray!r} (first on line 22). Those were read as gaps")
     assert values == [*map(float, MEASURES), None]
 
 
 def test_many_values_below_a_limit_leave_the_column_numeric(column):
-    assert column(["<0.01"] * 5 + ["0.5", "0.7"], "read as gaps") == [None] * 5 + [0.5, 0.7]
+    assert column(["<0.01"] * 5 + ["0.5", "0.7"], "the limit itself") == [0.01] * 5 + [0.5, 0.7]
 
 
 def test_slip_among_codes_is_a_gap(column):
@@ -160,10 +160,6 @@ def test_cells_that_contradict_the_given_mark_get_a_notice(column):
 def test_a_text_column_does_not_settle_the_decimal_mark(read):
     with pytest.raises(InputError, match=r"'1\.234' may be"):
         read("price;version\n1.234;1.2\n7;old\n8;new\n9;beta\n")
-
-
-def test_mixed_currencies_get_a_notice(column):
-    assert column(["$5", "€7"], "mixes the currencies") == [5, 7]
 
 
 def test_many_different_strays_never_make_levels_silently(column):

@@ -146,7 +146,7 @@ def test_an_untidy_sheet(tmp_path):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         table = load_table(path)
-    parts = ["1 merged cell", "no stored result (first in D6)", "Ward survey", "'pending' (first on line 5)"]
+    parts = ["1 merged cell", "Ward survey", "1 formula in 'ratio'", "'pending' (first on line 5)"]
     assert all(part in str(each.message) for part, each in zip(parts, caught, strict=True))
     assert table.frame["seen"].tolist() == [day, pd.NaT, day.replace(hour=9)]
     assert table.frame["mass"].tolist() == [1.234, 2.5, 1.5]

@@ -26,7 +26,7 @@ def test_first_row_of_data_is_kept(read, text):
 
 
 def test_a_stray_in_the_first_row_is_no_header(read):
-    assert len(read("<0.01,0.3,0.2\n" + MEASURES, "'<0.01' (first on line 1)")) == 5
+    assert len(read("<0.01,0.3,0.2\n" + MEASURES, "1 cell beyond a limit")) == 5
 
 
 def test_header_above_words(read):

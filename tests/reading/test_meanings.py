@@ -48,8 +48,8 @@ def test_decimal_commas_stay_decimals(read):
 @both_ways
 def test_limits(read, rows):
     text = beside(["6.5", "7", "<5", "≥ 9.5"], rows)
-    assert read(text, "--at-limits")["x"].isna().sum() == 2
-    assert read(text, "2 cells beyond", at_limits=True)["x"].tolist()[-3:] == [7, 5, 9.5]
+    assert read(text, "--at-limits", at_limits=False)["x"].isna().sum() == 2
+    assert read(text, "2 cells beyond")["x"].tolist()[-3:] == [7, 5, 9.5]
 
 
 @pytest.mark.parametrize("cells", [["1", "2", ">2"], ["3", "1-2"], ["0", "1", "2", "3+"]])

@@ -160,7 +160,7 @@ def test_a_bare_percentage_is_no_comment(read):
 
 def test_arff_weights_become_a_column(read):
     text = arff(["n real", "y {a,b}"], "1,a,{2}", "2,b", "{0 3}, {0.5} % note", "4 b {3}")
-    table = read(text, "fit --weight sample_weight")
+    table = read(text, "the column 'sample_weight'")
     assert list(table.items())[1][1].tolist() == [2, 1, 0.5, 3]
     assert (list(table), cells(table["y"])) == (["n", "sample_weight", "y"], list("abab"))
 

@@ -101,7 +101,7 @@ def _names_people(column: pd.Series, is_first: bool, evidence: _Evidence) -> boo
     """The less its name says, the more alike the rows of one value must be."""
     name, is_number = str(column.name), column.dtype.kind in "iuf"
     words, values = words_of(name), column.dropna().unique()
-    if len(values) < _FEWEST_IF_NAMED or (is_number and (np.asarray(values, float) % 1).any()):
+    if len(values) < _FEWEST_IF_NAMED or (is_number and not _are_whole(np.asarray(values, float))):
         return False
     if (is_unique := _is_unique(column)) and (is_number or not _is_hint(words)):
         return False
@@ -139,6 +139,10 @@ def _names_people(column: pd.Series, is_first: bool, evidence: _Evidence) -> boo
         pairs = pd.factorize(pd.factorize(column, sort=True)[0] // 2)[0]
         return min(of_columns, of_outcome) >= _ALIKE and evidence.of_columns(pairs, name) < 0.7 * of_columns
     return min(of_columns, of_outcome) >= _ALIKE or (of_outcome >= _VERY_ALIKE and size <= _FEW_ROWS)
+
+
+def _are_whole(numbers: Floats) -> bool:
+    return bool(np.isfinite(numbers).all() and not (numbers % 1).any())
 
 
 def _counts_blocks(groups: Rows, values: Floats) -> bool:

@@ -24,9 +24,11 @@ _TEXTS = {  # what a column of text holds, and what makes numbers of it
 }
 
 
-def _set_aside(noun: str, can_be_used: bool = True) -> Kind:
+def _set_aside(noun: str, when: str, can_be_used: bool = True) -> Kind:
     statement = "Set aside {columns:count " + noun + "}: {columns:list}."
-    return Kind("set_aside", statement, _allow, ["--allow"]) if can_be_used else Kind("set_aside", statement)
+    return Kind(
+        "set_aside", statement, _allow if can_be_used else "", ["--allow"] if can_be_used else [], when
+    )
 
 
 def _allow(columns: list[str], **_: Any) -> str:

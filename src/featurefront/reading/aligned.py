@@ -32,14 +32,14 @@ def aligned_records(text: Iterable[str]) -> list[Record] | None:
 
 
 def _columns(lines: list[str]) -> list[Span] | None:
-    """A stretch with no heading belongs to its neighbour one blank away, as in "10 years"."""
+    """A stretch with no heading, or no cells, belongs to its neighbour one blank away, as in "10 years"."""
     is_used = np.zeros(max(map(len, lines)), bool)
     for line in lines:
         is_used[: len(line)] |= np.frombuffer(line.encode("utf-32-le"), np.uint32) != ord(" ")
     spans: list[Span] = []
     for start, end in np.flatnonzero(np.diff(is_used, prepend=False, append=False)).reshape(-1, 2).tolist():
         is_close = spans and start == spans[-1][1] + 1
-        if is_close and not (lines[0][start:end].strip() and lines[0][slice(*spans[-1])].strip()):
+        if is_close and not (_is_column(lines, start, end) and _is_column(lines, *spans[-1])):
             start = spans.pop()[0]
         spans.append((start, end))
     cells = [[line[start:end].strip() for start, end in spans] for line in lines]
@@ -48,3 +48,7 @@ def _columns(lines: list[str]) -> list[Span] | None:
         "  " in cell or re.fullmatch(r"[-+.\d]+(?: [-+.\d]+)+", cell) for row in cells for cell in row
     )
     return spans if len(spans) > 1 and is_headed and is_split else None
+
+
+def _is_column(lines: list[str], start: int, end: int) -> bool:
+    return bool(lines[0][start:end].strip()) and any(line[start:end].strip() for line in lines[1:])

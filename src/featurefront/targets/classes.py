@@ -80,7 +80,9 @@ class Classes(Target):
         return replace(self, named_positive=place, cutoff=None if cutoff is None else float(cutoff))
 
     def facts(self) -> dict[str, Any]:
-        return {} if self.named_positive is None else {"positive": str(self.class_names[self.positive])}
+        return (
+            {} if self.named_positive is None else {"positive": level_name(self.class_names[self.positive])}
+        )
 
     def reversed(self) -> Self:
         """As if the names sorted the other way. The positive class stays."""
