@@ -53,80 +53,124 @@ def _other_software(folder: str, versions: dict[str, list[str | None]], **_: Any
 
 KINDS: dict[str, Kind] = {
     # The search
-    "fewer_folds": Kind("adjusted", "With only {cause}, {folds} folds are used instead of {wanted}."),
+    "fewer_folds": Kind(
+        "adjusted",
+        "With only {cause}, {folds} folds are used instead of {wanted}.",
+        when="The rows, the groups or a class are too few for the folds",
+    ),
     "searches_a_sample": Kind(
         "adjusted",
         "The search uses a sample of {sampled:,} of the {rows:,} rows, and its finalists are scored again on "
         "the whole table.",
         "--max-rows all (max_rows=None) searches all.",
         ["--max-rows"],
+        when="The table is tall, so the search uses a sample",
     ),
     "long_search": Kind(
         "nothing",
         "{evaluations:count evaluation} on {rows:,} rows may take {minutes:,} minutes of one core.",
         "A smaller budget, max_rows or max_time shortens that.",
+        when="The search may take many minutes",
     ),
-    "search_starts_again": Kind("adjusted", _search_starts_again),
+    "search_starts_again": Kind(
+        "adjusted", _search_starts_again, when="Stored work was scored under other rules"
+    ),
     "not_proven": Kind(
         "nothing",
         "branch_and_bound reached its limit of work or time after {subsets:,} subsets, so its subset is the "
         "best found, not proven the best.",
         "Exclude columns to make the tree smaller.",
+        when="Branch and bound reached its limit",
     ),
     # The model
     "nothing_predicts": Kind(
         "nothing",
         "Nothing predicts {column!r}: no column does clearly better than chance on its own terms. Do not "
         "rely on this model.",
+        when="No column does clearly better than chance",
     ),
     "flags_nobody": Kind(
         "nothing",
         "The model flags nobody: it predicts the class {class!r} for none of its training rows.",
         _LOWER_CUTOFF,
         ["--positive", "--cutoff"],
+        when="The model predicts a rare class for none of its training rows",
     ),
-    "finds_few_cases": Kind("nothing", _finds_few_cases, _LOWER_CUTOFF, ["--positive", "--cutoff"]),
+    "finds_few_cases": Kind(
+        "nothing",
+        _finds_few_cases,
+        _LOWER_CUTOFF,
+        ["--positive", "--cutoff"],
+        when="The model finds at most a tenth of a rare class in held-out rows",
+    ),
     "predicts_by_absence": Kind(
-        "nothing", _predicts_by_absence, "--gaps fill (gaps='fill') ignores the fact of a gap.", ["--gaps"]
+        "nothing",
+        _predicts_by_absence,
+        "--gaps fill (gaps='fill') ignores the fact of a gap.",
+        ["--gaps"],
+        when="A column predicts mainly by being absent",
     ),
     "effect_changes": Kind(
         "nothing",
         "The effect of {columns:list} {change} over time, so hazards are not proportional. The model has the "
         "average effect: risks at early or late horizons may be off.",
+        when="A column's effect on the hazard changes over time",
     ),
-    "trees_do_better": Kind("nothing", _trees_do_better, _match_trees, ["--estimator"]),
+    "trees_do_better": Kind(
+        "nothing",
+        _trees_do_better,
+        _match_trees,
+        ["--estimator"],
+        when="Trees on all columns do clearly better than the model",
+    ),
     "class_order_matters": Kind(
         "nothing",
         "Equal votes go to the class whose name sorts first, so the names of the classes move the figures: "
         "in the reverse order this subset's {score} would be {reversed:.3f}, not {error:.3f}.",
+        when="Tied votes make the figures depend on the names of the classes",
     ),
     # The estimate
     "named_features": Kind(
         "nothing",
         "You named these features. If you did so after seeing these rows, the estimate cannot account for "
         "that choice, and flatters. Only new rows can: see validate.",
+        when="The features were named, and the estimate cannot account for that choice",
     ),
-    "halves_too_small": Kind("left_out", "{unfit:,} of the {halves:,} halves were too small to be fitted."),
-    "no_estimate": Kind("nothing", "The performance on new rows could not be estimated. {cause}"),
+    "halves_too_small": Kind(
+        "left_out",
+        "{unfit:,} of the {halves:,} halves were too small to be fitted.",
+        when="Some resampled halves are too small to be fitted",
+    ),
+    "no_estimate": Kind(
+        "nothing",
+        "The performance on new rows could not be estimated. {cause}",
+        when="The table is too small for the outer folds",
+    ),
     "validates_training_rows": Kind(
         "nothing",
         "These look like the training rows. If they are, the figures flatter, and validate nothing.",
+        when="The rows to validate on are the training rows",
     ),
     "few_new_rows": Kind(
         "nothing",
         "There are too few {counted_as} ({count}), so these figures are very uncertain.",
         "Aim for at least 100.",
+        when="The rows to validate on have few outcomes",
     ),
     "thin_subgroups": Kind(
-        "nothing", "The figures of {subgroups:list} rest on under {least} {counted_as}, and say little."
+        "nothing",
+        "The figures of {subgroups:list} rest on under {least} {counted_as}, and say little.",
+        when="A subgroup has few outcomes",
     ),
     "short_follow_up": Kind(
         "nothing",
         "Follow-up ends at {follow_up:g}, before the horizon {horizon:g}, so the risks cannot be judged.",
+        when="Follow-up in the new rows ends before the horizon",
     ),
     "role_absent": Kind(
         "adjusted",
         "The new rows have no {columns:list}, so they are taken as independent and of equal weight.",
+        when="New rows lack the run's column of weights or groups",
     ),
     # A study, and the machine
     "runs_not_asked_for": Kind(
@@ -134,18 +178,26 @@ KINDS: dict[str, Kind] = {
         "The outputs leave out {count:count stored run} not asked for here.",
         "To compare all, give only --out (in Python, load_study).",
         ["--out"],
+        when="A study's folder has runs that were not asked for",
     ),
     "unpaired_runs": Kind(
-        "left_out", "Left out {count:count run} on splits that some algorithm has not finished."
+        "left_out",
+        "Left out {count:count run} on splits that some algorithm has not finished.",
+        when="Some algorithm has not finished a split",
     ),
-    "other_software": Kind("nothing", _other_software),
+    "other_software": Kind(
+        "nothing", _other_software, when="A study goes on with other versions of its libraries"
+    ),
     "no_workers": Kind(
-        "nothing", "The scheduler at {address} has no workers yet. Work starts when one joins."
+        "nothing",
+        "The scheduler at {address} has no workers yet. Work starts when one joins.",
+        when="The Dask scheduler has no workers yet",
     ),
     "no_font": Kind(
         "nothing",
         "Matplotlib has no font for some characters of the names.",
         "--figures svg keeps them as text.",
         ["--figures"],
+        when="Matplotlib has no font for some characters of the names",
     ),
 }

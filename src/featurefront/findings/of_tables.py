@@ -124,27 +124,35 @@ def _out_of_range(**values: Any) -> str:
 
 KINDS: dict[str, Kind] = {
     # Columns that are set aside
-    "empty_column": _set_aside("empty column", can_be_used=False),
-    "constant_column": _set_aside("constant column", can_be_used=False),
-    "identifier": _set_aside("identifier"),
-    "free_text": _set_aside("free-text column"),
-    "date_column": _set_aside("date column"),
-    "form_status": _set_aside("form status column"),
-    "only_in_unlabelled_rows": Kind("set_aside", _only_unlabelled),
-    "repeated_identifier": _set_aside("repeated identifier"),
-    "weight_column": _set_aside("weight column"),
+    "empty_column": _set_aside("empty column", can_be_used=False, when="A column has no values"),
+    "constant_column": _set_aside("constant column", can_be_used=False, when="A column has one value"),
+    "identifier": _set_aside("identifier", when="A column names the rows"),
+    "free_text": _set_aside("free-text column", when="A column holds free text"),
+    "date_column": _set_aside("date column", when="A column holds dates"),
+    "form_status": _set_aside("form status column", when="A column is a form's status in a REDCap export"),
+    "only_in_unlabelled_rows": Kind(
+        "set_aside", _only_unlabelled, when="A column has values only in rows with no label"
+    ),
+    "repeated_identifier": _set_aside(
+        "repeated identifier", when="A column names people, and the groups come from elsewhere"
+    ),
+    "weight_column": _set_aside(
+        "weight column", when="A column looks like a sampling weight, and weights were given"
+    ),
     "follow_up_time": Kind(
         "set_aside",
         "Set aside {column!r}, which looks like follow-up time, which is known only with the outcome.",
         "To model the time to the event, give fit --target {column:shell} --event {target:shell} "
         f"{_SURVIVAL}. {_AS_A_FEATURE}",
         ["--event", "--allow"],
+        when="The target is an event, and a column is the time of follow-up",
     ),
     "restates_outcome": Kind(
         "set_aside",
         "Set aside {columns:count column} whose values or gaps restate the {what}: {columns:list}.",
         "If one is known before the outcome, give {columns:--allow}.",
         ["--allow"],
+        when="A column's levels or gaps restate the outcome, the event or its time",
     ),
     # Columns that describe the rows
     "grouped_by_person": Kind(
@@ -153,6 +161,7 @@ KINDS: dict[str, Kind] = {
         "side of every split, and the column is no feature.",
         "To group by another column, give --group (in Python, groups=). " + _AS_A_FEATURE,
         ["--group", "--allow"],
+        when="A column names people who have several rows",
     ),
     "people_across_splits": Kind(
         "stop",
@@ -161,6 +170,7 @@ KINDS: dict[str, Kind] = {
         "Give cv a number of folds or a splitter such as GroupKFold, or leave out the order. "
         + _AS_A_FEATURE,
         ["--cv", "--order", "--allow"],
+        when="The given `cv` or order cannot keep each person's rows together",
     ),
     "sampling_weight": Kind(
         "stop",
@@ -169,12 +179,14 @@ KINDS: dict[str, Kind] = {
         "To use it, give fit --weight {column:shell} (in Python, sample_weight=); to ignore it, "
         "{columns:--exclude}. " + _AS_A_FEATURE,
         ["--weight", "--exclude", "--allow"],
+        when="A column looks like a sampling weight, and no weights were given",
     ),
     "weights_used": Kind(
         "read_as",
         "The rows are weighted as the file says.",
         "To ignore the weights, give {columns:--exclude}.",
         ["--exclude"],
+        when="The file gives its rows weights, and `fit` uses them",
     ),
     "censored_time": Kind(
         "stop",
@@ -182,6 +194,7 @@ KINDS: dict[str, Kind] = {
         "a censored row is too short.",
         f"To model the time to the event, give fit --event {{column:shell}} {_SURVIVAL}. {_AS_A_FEATURE}",
         ["--event", "--allow"],
+        when="The target is a time, a column is its event, and `--event` was not given",
     ),
     # Columns that stay in use
     "tick_boxes": Kind(
@@ -189,12 +202,18 @@ KINDS: dict[str, Kind] = {
         "Took a blank for unticked in {columns:count column} of one value or none: {columns:list}.",
         "If those blanks are gaps, leave such a column out with {columns:--exclude}.",
         ["--exclude"],
+        when="A column is one value or a blank, and the blank means unticked",
     ),
-    "text_dates": Kind("read_as", "The text in {column!r} was read as dates."),
+    "text_dates": Kind(
+        "read_as",
+        "The text in {column!r} was read as dates.",
+        when="A column that was kept or allowed holds dates as text",
+    ),
     "unclear_dates": Kind(
         "stop",
         "The order of day and month in {column!r} is not clear, so each date is a category of its own.",
         "Write them as 2024-01-31 (in Python, convert them with pandas.to_datetime).",
+        when="Such dates fit both orders of day and month, or neither",
     ),
     "unopened_form": Kind(
         "nothing",
@@ -202,6 +221,7 @@ KINDS: dict[str, Kind] = {
         "incomplete, so those zeros may be gaps.",
         "If so, empty those cells, or leave each box out, as with {columns:--exclude}.",
         ["--exclude"],
+        when="No box of a form is ticked in the rows where it is incomplete",
     ),
     "leak": Kind(
         "nothing",
@@ -209,42 +229,60 @@ KINDS: dict[str, Kind] = {
         "If such a column is derived from the outcome or recorded after it, that is a leak: leave it out "
         "with {columns:--exclude}.",
         ["--exclude"],
+        when="One column alone decides the target. A model that uses it carries a caution",
     ),
     "disguised_gap": Kind(
         "nothing",
         "{value!r} may be a disguised gap in {count:count cell} of {columns:list}.",
         _declare_gap,
         ["--missing"],
+        when="A value of a feature looks like a code for a gap",
     ),
     "more_disguised_gaps": Kind(
         "nothing",
         "The values {values:list} may be disguised gaps too, in {columns:list}.",
         "See --missing.",
         ["--missing"],
+        when="More than three values do",
     ),
     "numbers_as_text": Kind(
-        "stop", _numbers_as_text, _settle_text, ["--allow", "--exclude", "--categorical"]
+        "stop",
+        _numbers_as_text,
+        _settle_text,
+        ["--allow", "--exclude", "--categorical"],
+        when="A column of text is mostly numbers or quantities, with over 20 values",
     ),
-    "numbers_as_levels": Kind("nothing", "Used as categories, though mostly numbers: {columns:list}."),
+    "numbers_as_levels": Kind(
+        "nothing",
+        "Used as categories, though mostly numbers: {columns:list}.",
+        when="Such a column has fewer values, or was kept or allowed",
+    ),
     "spread_like_codes": Kind(
         "nothing",
         "The numbers in {columns:list} are spread like identifiers, and not like measurements.",
         "If they name the rows, give {columns:--exclude}.",
         ["--exclude"],
+        when="A column's numbers are spread like identifiers. A model that uses it carries a caution",
     ),
     "far_cell": Kind(
-        "nothing", _far_cell, f"Correct it, or give {option('scaler', 'robust')}.", ["--scaler"]
+        "nothing",
+        _far_cell,
+        f"Correct it, or give {option('scaler', 'robust')}.",
+        ["--scaler"],
+        when="A few cells stretch a column's range a hundredfold, and it is scaled by range or variance",
     ),
     "infinite_values": Kind(
         "nothing",
         "A search will refuse the infinite values in {columns:list}.",
         "To read them as gaps, use --missing inf and --missing -inf.",
         ["--missing"],
+        when="`inspect` finds infinity, which a search refuses",
     ),
     # Rows
     "repeated_rows": Kind(
         "grouped",
         lambda count, **_: f"{_repeats(count)} Each is kept with its copies, on one side of every split.",
+        when="Rows repeat exactly, more than chance explains",
     ),
     "repeats_across_splits": Kind(
         "stop",
@@ -254,56 +292,83 @@ KINDS: dict[str, Kind] = {
         ),
         "Remove the copies, or give cv a number of folds.",
         ["--cv"],
+        when="The given `cv` or order cannot keep such copies together",
     ),
-    "row_of_totals": Kind("left_out", "Left out the {which} row, which is the sum of the others."),
+    "row_of_totals": Kind(
+        "left_out",
+        "Left out the {which} row, which is the sum of the others.",
+        when="The first or last row sums the others",
+    ),
     "index_in_other_order": Kind(
         "stop",
         "X and {argument} have the same index in another order, but rows are paired by position.",
         "To pair them by index, pass {argument}.loc[X.index]; if position is right, {argument}.to_numpy().",
+        when="`y`, the groups, the weights or the order have the index of `X` in another order",
     ),
     # The target
-    "gap_in_target": Kind("stop", _gaps_in_target, _declare_target_gaps, ["--missing"]),
+    "gap_in_target": Kind(
+        "stop",
+        _gaps_in_target,
+        _declare_target_gaps,
+        ["--missing"],
+        when="The target has a code such as -999, or a word such as `unknown`",
+    ),
     "times_elsewhere": Kind(
         "stop",
         _times_elsewhere,
         "Join the times into one column, with the last contact for a censored row.",
+        when="The time is blank mainly in the censored rows, or mainly in those with the event",
     ),
     "positive_class": Kind(
         "read_as",
         "By the names of the classes, {class!r} is the positive one.",
         "To change that, give fit {other:--positive}.",
         ["--positive"],
+        when="The names of two classes show which is the case, and it sorts first",
     ),
     "numbers_as_classes": Kind(
         "read_as",
         "The target {column!r} has {count:,} different numbers, and each was taken as a class.",
         "If it is a count or a measurement, use fit (in Python, ParetoRegressor), or a regressor as the "
         "estimator. If not, declare it categorical.",
+        when="A target of many numbers is given to a classifier",
     ),
     "rare_class": Kind(
         "nothing",
         "The class {rarest!r} is rare, with {count:count row}, and accuracy hardly sees it. The majority "
         "baseline, always answering {commonest!r}, has an error of {baseline_error:.3f}.",
         "The scoring 'balanced_accuracy' weighs all classes equally.",
+        when="A class is rare, and the search goes by accuracy",
     ),
     "wild_target": Kind(
         "adjusted",
         "The target {column!r} has {cells}, far from all other values. The model takes them as the nearest "
         "of those ({range}), and the metrics count them in full.",
+        when="A few values of the target lie far out, and the model takes the nearest others. It carries a"
+        " caution",
     ),
-    "unusable_target": Kind("nothing", "A search will refuse this target. {refusal}"),
+    "unusable_target": Kind(
+        "nothing",
+        "A search will refuse this target. {refusal}",
+        when="`inspect` finds a target that a search refuses",
+    ),
     # New rows
     "more_gaps": Kind(
         "nothing",
         "Column {column!r} is blank in " + _OF_ROWS + ", against {share:.0%} in training. Their predictions "
         "take those gaps to mean what they did then.",
+        when="A column has many more gaps in new rows than in training",
     ),
     "other_type": Kind(
-        "nothing", "Column {column!r} holds {holds} in " + _OF_ROWS + ", but held {held} in training."
+        "nothing",
+        "Column {column!r} holds {holds} in " + _OF_ROWS + ", but held {held} in training.",
+        when="A column holds another type in new rows than in training",
     ),
     "constant_in_new_rows": Kind(
-        "nothing", "Column {column!r} is constant, {cell} in {rows:count row}, though it varied in training."
+        "nothing",
+        "Column {column!r} is constant, {cell} in {rows:count row}, though it varied in training.",
+        when="A column that varied in training is constant in new rows",
     ),
-    "unseen_levels": Kind("nothing", _unseen_levels),
-    "out_of_range": Kind("nothing", _out_of_range),
+    "unseen_levels": Kind("nothing", _unseen_levels, when="New rows have levels that training did not"),
+    "out_of_range": Kind("nothing", _out_of_range, when="New rows lie far outside a column's training range"),
 }

@@ -86,7 +86,7 @@ def describe_table(problem: Problem, stated_task: str | None) -> dict[str, Any]:
 
 
 def _describe_sampling(data: Data) -> dict[str, Any]:
-    facts = {
+    facts: dict[str, Any] = {
         "repeated_rows": data.n_repeats,
         "grouped_by": data.grouped_by,
         "is_ordered": data.order is not None,
