@@ -119,6 +119,17 @@ def test_one_large_group_spoils_neither_the_folds_nor_the_other_rows():
     assert np.bincount(folds[(labels == 0) & (groups > 0)], minlength=5).min() >= 5
 
 
+def test_one_large_group_does_not_decide_an_interval():
+    X = pd.DataFrame({"a": draw().normal(size=2000)})
+    y = X["a"] + draw(1).logistic(size=2000) / 2 > 0
+    X.loc[:149, "a"] = 0
+    rows = np.arange(2000)
+    alone, together = (
+        ff.assess(ff.ParetoClassifier(), X, y, groups).metrics["auc"] for groups in (rows, rows.clip(149))
+    )
+    assert together["high"] - together["low"] < 1.5 * (alone["high"] - alone["low"])
+
+
 REASON = np.where(COIN, draw(4).choice(["heart", "lung"], N), draw(4).choice(["moved", "ended"], N))
 COPIES = {
     "levels": REASON,

@@ -15,6 +15,7 @@ from featurefront.targets.sampling import balanced_sample
 from featurefront.targets.target import Target
 
 _N_WEIGHTINGS = 200
+_OUTSIZED = 20  # times the size of nearly all other groups
 _MOST_ROWS = 10_000  # that are weighted anew; each then stands for several
 # Folds share training rows, and the final model is none of theirs. These cover both in simulations.
 WIDENING = 1.25
@@ -38,6 +39,14 @@ class Interval(TypedDict):
     high: Finite
 
 
+def _units(groups: Rows) -> Rows:
+    """The groups, with one that dwarfs the others in pieces: its one weight would decide the interval."""
+    groups = np.unique(groups, return_inverse=True)[1]
+    most = int(_OUTSIZED * np.quantile(np.bincount(groups), 0.95))
+    pieces = pd.Series(groups).groupby(groups).cumcount().to_numpy() // most
+    return np.unique(groups + pieces * len(groups), return_inverse=True)[1]
+
+
 class Judge:
     """Measures predictions for these rows. All get the same weightings, so their differences are paired.
 
@@ -51,7 +60,7 @@ class Judge:
         self._rows, inflation = balanced_sample(target.strata, _MOST_ROWS, seed=0)
         rng = np.random.default_rng(0)
         groups = groups if groups is not None and (groups != groups[0]).any() else None
-        units = np.arange(len(folds)) if groups is None else np.unique(groups, return_inverse=True)[1]
+        units = np.arange(len(folds)) if groups is None else _units(groups)
         if groups is None:
             draws = rng.gamma(inflation, size=(_N_WEIGHTINGS, len(inflation)))
         else:
