@@ -1,6 +1,6 @@
 """From a user's table to audited `Data`, and from that to a `Problem`."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -56,15 +56,15 @@ def audited(data: Data, rules: SubsetRules, method: Method) -> Data:
     """With what the audit decides. Splits of the user's own that look forward give the rows their order."""
     learner, columns, scoring = method.learner, columns_of(data), Scoring(method.scoring, data.target)
     has_own_splits = not isinstance(method.cv, Integral | None)
+    cv = among_rows(list(method.cv) if isinstance(method.cv, Iterator) else method.cv, data.is_used)
 
     def splits_with(groups: Rows | None) -> list[Split]:
-        cv = among_rows(method.cv, data.is_used)
-        with noticing(silent=True):
-            return make_splits(replace(data, groups=groups), cv, scoring, learner.least_rows, method.seed)
+        return make_splits(replace(data, groups=groups), cv, scoring, learner.least_rows, method.seed)
 
     def can_keep_together(groups: Rows) -> bool:
         try:
-            return (not has_own_splits and data.order is None) or bool(splits_with(groups))
+            with noticing(silent=True):
+                return (not has_own_splits and data.order is None) or bool(splits_with(groups))
         except InputError:
             return False
 
@@ -85,9 +85,10 @@ def audited(data: Data, rules: SubsetRules, method: Method) -> Data:
     if found.groups is not None:
         n_repeats = 0 if found.grouped_by else int(len(data) - found.groups.max() - 1)
         data = replace(data, groups=found.groups, n_repeats=n_repeats, grouped_by=found.grouped_by)
-    order = np.arange(len(data))
-    if has_own_splits and data.order is None and look_forward(splits_with(data.groups), order):
-        data = replace(data, order=order)
+    if has_own_splits:
+        splits, order = splits_with(data.groups), np.arange(len(data))
+        is_ordered = data.order is None and look_forward(splits, order)
+        data = replace(data, own_splits=splits, order=order if is_ordered else data.order)
     return data
 
 
@@ -105,5 +106,5 @@ def pose(data: Data, rules: SubsetRules, method: Method, n_gaps_in_table: int | 
     if data.groups is not None:
         effect = design_effect(data.frame[subsets.searched], data.target.responses(), data.groups)
         data = replace(data, target=replace(data.target, design_effect=effect))
-    method = replace(method, cv=among_rows(method.cv, data.is_used))
+    method = replace(method, cv=data.own_splits or among_rows(method.cv, data.is_used))
     return Problem(subsets, Trainer(data, method, subsets.constraints.usable))
