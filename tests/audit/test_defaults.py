@@ -90,6 +90,8 @@ def test_splits_that_cannot_keep_people_together_stop():
     X, y = visits(patient_id=PERSON)
     assert stop(X, y, cv=KFold(3)) == "people_across_splits"
     assert stop(X, y, roles={"order": pd.Series(PERSON).groupby(PERSON).cumcount()}) == "people_across_splits"
+    with pytest.raises(ff.InputError, match="--accept people_across_splits"):
+        ff.assess(ff.ParetoClassifier(), X, y, cv=KFold(3))
     assert prepared(X, y, cv=GroupKFold(3)).grouped_by == "patient_id"
     data = prepared(X, y, cv=KFold(3), accept="people_across_splits")
     assert (data.groups, list(data.set_aside)) == (None, ["patient_id"])

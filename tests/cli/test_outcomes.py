@@ -23,7 +23,8 @@ def test_the_example_is_what_its_script_writes():
 
 @pytest.mark.slow
 def test_a_survival_run_is_reported_and_applied(run, tmp_path):
-    ran = run("fit", FILE, *SURVIVAL, "--exclude", "entered", "--out", tmp_path / "run", report=True)
+    excluded = ("--exclude", "entered", "--exclude", "sample_weight")
+    ran = run("fit", FILE, *SURVIVAL, *excluded, "--out", tmp_path / "run", report=True)
     assert "'alive', 'moved' of 'status' all count as censored" in " ".join(ran.err.split())
     assert "horizon 50, a round time" in " ".join(ran.out.split())
     result, page = load_result(tmp_path / "run"), (tmp_path / "run/report.html").read_text(encoding="utf-8")

@@ -139,6 +139,12 @@ def test_the_row_weights_of_an_arff_file_are_used(run, tmp_path):
     assert "sampling_weight" in run("select", file, "--target", "y").err
 
 
+def test_fit_uses_a_column_that_is_plainly_weights(run, saved):
+    fit = ("fit", saved(table(sample_weight=1 + np.arange(N) % 3)), "--target", "y", *QUICK, "--json")
+    assert json.loads(run(*fit).out)["reading"]["roles"] == {"sample_weight": "sample_weight"}
+    assert json.loads(run(*fit, "--allow", "sample_weight").out)["reading"]["roles"] == {}
+
+
 def test_select_reads_limits_as_fit_does(run, saved):
     file = saved(table(b=[f"{row % 50}.5" if row % 4 else "<0.5" for row in range(N)]))
     assert (

@@ -118,7 +118,7 @@ def test_a_class_of_one_row():
         (lambda X, y: (X, X["f0"]), "'f0' is continuous"),
         (lambda X, y: (X, np.arange(120)), "looks continuous"),
         (lambda X, y: (X, y[:-1]), "120 rows, but the target has 119"),
-        (lambda X, y: (X.assign(f1=np.where(y, -np.inf, 1)), y), "'f1' holds infinity"),
+        (lambda X, y: (X.assign(f1=np.where(np.arange(len(y)) % 3, 1, -np.inf)), y), "'f1' holds infinity"),
         (lambda X, y: (X * 0, y), "no feature to choose"),
         (lambda X, y: (X.rename(columns={"f1": "f0"}), y), "'f0' names several"),
     ],

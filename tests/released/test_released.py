@@ -40,9 +40,16 @@ MARK = 1e-10  # far below the tolerance, and far above rounding
 SOLVER_TOLERANCE = 1e-3  # a refitted estimator's solver stops at about 1e-4
 
 # What was taken out of the interface on purpose.
-DELIBERATE_BREAKS = ["/exported/featurefront.SelectionProblem/parameters/for_a_model is gone"]
+DELIBERATE_BREAKS = [
+    "/exported/featurefront.SelectionProblem/parameters/for_a_model is gone",
+    "/exported/featurefront.read_table/parameters/at_limits/default was 'False' and is 'True'",
+]
 # Checkpoints whose scores need not hold under today's rules.
-MAY_BE_SCORED_AGAIN = [("6dd1bc4", "estimator")]
+MAY_BE_SCORED_AGAIN = [
+    ("6dd1bc4", "estimator"),
+    ("5462c52", "select-identifier"),  # these two let one person's rows straddle the folds
+    ("5462c52", "fit-identifier"),
+]
 
 every_release = pytest.mark.parametrize("release", RELEASES)
 
@@ -271,8 +278,9 @@ def test_a_checkpoint_whose_scores_no_longer_hold_is_scored_again(tmp_path, monk
 def checkpoints_with_folds():
     for file in sorted(HERE.glob("*/unfinished/*/checkpoint.npz")):
         with np.load(file) as arrays:
-            if json.loads(arrays["folds"].item()):
-                yield file.parents[2].name, file.parent.name
+            case = file.parents[2].name, file.parent.name
+            if json.loads(arrays["folds"].item()) and case not in MAY_BE_SCORED_AGAIN:
+                yield case
 
 
 @pytest.mark.slow

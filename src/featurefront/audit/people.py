@@ -20,18 +20,18 @@ from featurefront.audit.identifiers import (
 from featurefront.audit.subject import Examined
 from featurefront.findings.finding import Finding
 from featurefront.tables.dates import DATE
-from featurefront.tables.likeness import likeness, ranked_columns
+from featurefront.tables.likeness import largest_usual, likeness, ranked_columns
 
 REASON = "repeated identifier"
 
 _FEWEST_IF_NAMED, _FEW_ROWS, _MOST_ROWS = 10, 10, 50  # people; and rows of each, on average
-_NEAR_UNIQUE, _OUTSIZED, _SAMPLE = 0.98, 20, 300
+_NEAR_UNIQUE, _SAMPLE = 0.98, 300
 _ALIKE, _VERY_ALIKE = 0.3, 0.85  # correlations within a person
 _LAST_PART = re.compile(r"[-_./ ][^-_./ ]+$")
 
 
 def people(table: Examined) -> Iterator[Finding]:
-    """An excluded column counts too: leaving an identifier out does not make its rows independent."""
+    """An excluded column counts if its rows share their outcomes: leaving it out does not part them."""
     subject, frame, evidence = table.subject, table.frame, _Evidence(table)
     found: dict[str, Rows] = {}
     for place, (name, dtype) in enumerate(frame.dtypes.items() if subject.is_named else ()):
@@ -60,7 +60,7 @@ def groups_of_people(column: pd.Series) -> Rows:
     """
     codes = pd.factorize(_stems(column) if _is_unique(column) else column)[0]
     sizes = np.bincount(codes[codes >= 0], minlength=1)
-    is_nobody = (codes < 0) | (sizes[codes] > _OUTSIZED * max(np.quantile(sizes, 0.95), 1))
+    is_nobody = (codes < 0) | (sizes[codes] > largest_usual(sizes))
     return pd.factorize(np.where(is_nobody, len(sizes) + np.arange(len(codes)), codes))[0]
 
 
@@ -96,6 +96,11 @@ class _Evidence:
         target = self.table.target
         return likeness(pd.Series(target.labels).rank().to_numpy(), groups) if target else 0.0
 
+    def shares_outcomes(self, groups: Rows) -> bool:
+        """By over three standard errors."""
+        n_rows, n_groups = len(groups), groups.max() + 1
+        return bool(self.of_outcome(groups) > 3 * np.sqrt(2 * n_groups / n_rows / (n_rows - n_groups)))
+
 
 def _names_people(column: pd.Series, is_first: bool, evidence: _Evidence) -> bool:
     """The less its name says, the more alike the rows of one value must be."""
@@ -111,6 +116,8 @@ def _names_people(column: pd.Series, is_first: bool, evidence: _Evidence) -> boo
         return False
     size, texts = len(groups) / len(sizes), [str(value) for value in values[:_SAMPLE]]
     are_words = not is_number and np.mean([bool(re.search(r"\d", text)) for text in texts]) < 0.9
+    if name in evidence.table.subject.excluded and not evidence.shares_outcomes(groups):
+        return False
     if PERSON.fullmatch(words) and not is_unique:
         if words not in ("household", "subject"):
             return True
@@ -131,8 +138,7 @@ def _names_people(column: pd.Series, is_first: bool, evidence: _Evidence) -> boo
         is_hinted |= len(stems) == 1 and bool(PERSONS_LABEL.fullmatch(stems.pop()))
     of_columns, of_outcome = evidence.of_columns(groups, name), evidence.of_outcome(groups)
     if is_hinted:
-        is_in_use = name not in evidence.table.subject.excluded
-        return (is_in_use and size <= _FEW_ROWS) or of_columns >= _ALIKE or of_outcome >= _VERY_ALIKE
+        return size <= _FEW_ROWS or of_columns >= _ALIKE or of_outcome >= _VERY_ALIKE
     if are_words:
         return of_columns >= _VERY_ALIKE and of_outcome >= _ALIKE
     if is_number:  # unlike people with neighbouring numbers, neighbouring ages or days are alike too

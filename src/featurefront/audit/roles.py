@@ -19,6 +19,7 @@ _WEIGHT = re.compile(
     r"row|obs|instance|probability|post ?strat\w*|ipw|iptw) ?(?:weights?|wts?|wgts?)\b|^(?:weights|"
     r"[pfas]weight|pwgtp?|fnlwgt|perwt|hhwt|ipw|iptw|pspwght|dweight|llcpwt|wt(?:int|mec)\w*)$"
 )
+_PLAIN_WEIGHT = re.compile("(?:sample|sampling|survey|design|p) ?weights?")
 _ANY_WEIGHT = re.compile(r"weight|gewicht|\b(?:w|wt|wgt|poids|peso)\b")
 _UNIT = (
     "(?:time|days?|weeks?|months?|years?|yrs?|duration|zeit|tage|monate|jours|mois|temps|tiempo|dias|meses)"
@@ -56,7 +57,9 @@ def role_columns(table: Examined) -> Iterator[Finding]:
         elif target and len(target.classes) <= 3 and _is_follow_up(frame, name, words, target):
             yield Finding("follow_up_time", (name,), {"reason": "follow-up time", "target": target.name})
     if target and len(target.classes) >= _FEWEST_TIMES and not isinstance(target, Survival):
-        yield from _censored_time(table.frame, target)
+        # An event that is excluded together with another time belongs to that one.
+        has_other_time = any(map(_is_time, subject.excluded))
+        yield from _censored_time(table.candidates if has_other_time else table.frame, target)
 
 
 def _are_weights(column: pd.Series, words: str, target: Target | None) -> bool:
@@ -69,6 +72,14 @@ def _are_weights(column: pd.Series, words: str, target: Target | None) -> bool:
         return averages_one or values.nunique() <= len(values) / 20 or values.std() >= 0.3 * values.mean()
     is_by_class = target is not None and column.groupby(target.labels).nunique().max() == 1
     return averages_one or (is_by_class and values.nunique() <= len(values) / 20)
+
+
+def plain_weights(frame: pd.DataFrame) -> str | None:
+    """The one column that can be nothing but sampling weights: by its name, and as those of a few strata."""
+    names = [name for name in frame if _PLAIN_WEIGHT.fullmatch(words_of(name))]
+    if len(names) != 1 or (values := frame[names[0]]).dtype.kind not in "iuf":
+        return None
+    return names[0] if 2 <= values.nunique() <= len(values) / 20 and values.between(0, 1e12).all() else None
 
 
 def _is_follow_up(frame: pd.DataFrame, name: str, words: str, target: Target) -> bool:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from featurefront.audit.boxes import as_outcome
 from featurefront.audit.identifiers import words_of
+from featurefront.audit.roles import plain_weights
 from featurefront.cli.reading import split_target
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
@@ -63,12 +64,14 @@ def resolve_roles(columns: Sequence[str], typed: Mapping[str, str | None], targe
 
 
 def with_own_weights(
-    roles: dict[str, str | None], table: Table, subsets: Mapping[str, Any]
+    roles: dict[str, str | None], table: Table, target: str, subsets: Mapping[str, Any]
 ) -> dict[str, str | None]:
-    """The weights that a file gives its rows, if the command takes weights and was told nothing else."""
-    name = table.how.get("weights")
-    is_settled = any(name in (subsets[option] or ()) for option in ("exclude", "keep", "allow"))
-    if not name or is_settled or roles.get("sample_weight", "not taken") is not None:
+    """With the weights that a file plainly has, if the command takes weights and was told nothing else."""
+    if "sample_weight" not in roles or roles["sample_weight"]:
+        return roles
+    name, columns = table.how.get("weights") or plain_weights(table.frame), table.frame.columns
+    settled = [target, *(each for option in ("exclude", "keep", "allow") for each in subsets[option] or ())]
+    if not name or name in {find_column(columns, each) for each in settled}:
         return roles
     notify(Finding("weights_used", (str(name),)))
     return roles | {"sample_weight": str(name)}

@@ -54,7 +54,8 @@ def run_on_file(
             with stopping(accept, unused=subsets["exclude"] or ()):
                 table = read(file, reading, target)
             with stopping(accept):
-                roles = with_own_weights(roles, table, subsets)
+                if "sampling_weight" not in (accept or ()):
+                    roles = with_own_weights(roles, table, target, subsets)
                 named = resolve_roles(columns := list(table.frame.columns), roles, target)
                 X, y, of_rows = split_roles(table.frame, target, named)
                 others, target = (

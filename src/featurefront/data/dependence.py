@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from featurefront.arrays import Floats, Rows
-from featurefront.tables.likeness import likeness, ranked_columns
+from featurefront.tables.likeness import largest_usual, likeness, ranked_columns
 
 
 def design_effect(frame: pd.DataFrame, responses: Floats, groups: Rows) -> float:
     """Moulton's (1986) factor: from the groups' size, and how alike their outcomes and their columns are.
 
-    It is applied to each group by itself, so that one large group takes nothing from the other rows.
+    A group that dwarfs the others is counted by itself, so that it takes nothing from their rows.
     """
     sizes = np.bincount(groups)
     if not 1 < len(sizes) < len(groups):
@@ -19,4 +19,9 @@ def design_effect(frame: pd.DataFrame, responses: Floats, groups: Rows) -> float
         np.mean([likeness(each, groups) for each in part])
         for part in (ranked_columns(frame).values(), responses)
     )
-    return round(float(len(groups) / (sizes / (1 + (sizes - 1) * of_columns * of_outcome)).sum()), 6)
+    is_usual = sizes <= largest_usual(sizes)
+    parts = [sizes[is_usual], *sizes[~is_usual, None]]
+    n_effective = sum(
+        each.sum() / (1 + (each @ each / each.sum() - 1) * of_columns * of_outcome) for each in parts
+    )
+    return round(float(len(groups) / n_effective), 6)

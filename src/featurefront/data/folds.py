@@ -15,9 +15,8 @@ from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError, check_count, counted
 from featurefront.metrics.scoring import Scoring
+from featurefront.tables.likeness import largest_usual
 from featurefront.targets.target import Target
-
-_OUTSIZED = 20  # times the median group
 
 
 def make_splits(data: Data, cv: Any, scoring: Scoring, least_rows: int, seed: int) -> list[Split]:
@@ -108,7 +107,7 @@ def grouped_folds(labels: Rows, groups: Rows, n_folds: int, seed: int) -> Rows:
     np.add.at(counts, (groups, labels), 1)
     # An outsized group counts for less, or its fold would get none of the other rows of its class.
     sizes = counts.sum(axis=1)
-    counts *= np.minimum(1, _OUTSIZED * np.median(sizes) / sizes)[:, None]
+    counts *= np.minimum(1, largest_usual(sizes) / sizes)[:, None]
     shares = counts / np.maximum(counts.sum(axis=0), 1)
     affinities = (
         shares / np.maximum(counts.sum(axis=0), 1) + 1e-6 / len(labels) ** 2

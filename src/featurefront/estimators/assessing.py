@@ -63,7 +63,7 @@ def assess(
         selector, pick = clone(selector).set_params(random_state=fitted.seed), fitted.pick
     plan, roles = selector.plan(), {"groups": groups, "sample_weight": sample_weight, "order": order}
     with noticing(silent=True), stopping(plan.accept):  # `fit` gives the table's notices
-        data = prepare(plan, X, y, **roles)
+        data = prepare(plan, X, y, outer_cv=cv, **roles)
     estimate, predictions = nesting.assess(plan, data, pick, cv, resamples)
     for caution in estimate_cautions(estimate, data.target.trees):
         notify(caution)

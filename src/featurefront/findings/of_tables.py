@@ -183,10 +183,10 @@ KINDS: dict[str, Kind] = {
     ),
     "weights_used": Kind(
         "read_as",
-        "The rows are weighted as the file says.",
+        "The rows are weighted by {column!r}.",
         "To ignore the weights, give {columns:--exclude}.",
         ["--exclude"],
-        when="The file gives its rows weights, and `fit` uses them",
+        when="An ARFF file weights its rows, or `sample_weight` has a few values; `fit` uses them",
     ),
     "censored_time": Kind(
         "stop",

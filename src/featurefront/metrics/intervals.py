@@ -11,11 +11,11 @@ from scipy import stats
 from featurefront.arrays import Finite, Floats, Rows
 from featurefront.metrics.catalog import evaluation_of
 from featurefront.metrics.registry import METRICS
+from featurefront.tables.likeness import largest_usual
 from featurefront.targets.sampling import balanced_sample
 from featurefront.targets.target import Target
 
 _N_WEIGHTINGS = 200
-_OUTSIZED = 20  # times the size of nearly all other groups
 _MOST_ROWS = 10_000  # that are weighted anew; each then stands for several
 # Folds share training rows, and the final model is none of theirs. These cover both in simulations.
 WIDENING = 1.25
@@ -42,7 +42,7 @@ class Interval(TypedDict):
 def _units(groups: Rows) -> Rows:
     """The groups, with one that dwarfs the others in pieces: its one weight would decide the interval."""
     groups = np.unique(groups, return_inverse=True)[1]
-    most = int(_OUTSIZED * np.quantile(np.bincount(groups), 0.95))
+    most = largest_usual(np.bincount(groups))
     pieces = pd.Series(groups).groupby(groups).cumcount().to_numpy() // most
     return np.unique(groups + pieces * len(groups), return_inverse=True)[1]
 

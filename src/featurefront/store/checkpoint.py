@@ -40,9 +40,8 @@ class Checkpoint:
 
     def __init__(self, path: Path, identity: Identity, data: Data, resumes: bool = True) -> None:
         self._path, self._identity, self._scored = path, identity, hash_of(data)
-        if (
-            identity["settings"].get("positive") is None
-        ):  # some scores depend on the class that the audit chose
+        # A scoring may depend on the positive class, which the settings hold only if the user named it.
+        if identity["settings"].get("scoring") and identity["settings"].get("positive") is None:
             self._scored += data.target.facts().get("positive", "")
         self._due = self._scorer_due = 0.0
         self._start_again()

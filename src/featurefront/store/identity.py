@@ -35,4 +35,5 @@ def _changes(before: Settings, now: Settings) -> list[str]:
         f"{name} was {before.get(name)!r} and is now {now.get(name)!r}"
         for name in before | now
         if before.get(name) != now.get(name)
+        and name != "accept"  # which lets a run go on, and changes no score
     ]

@@ -1,4 +1,4 @@
-"""How alike the rows of one group are."""
+"""How alike the rows of one group are, and how large a group usually is."""
 
 import numpy as np
 import pandas as pd
@@ -7,6 +7,11 @@ from featurefront.arrays import Floats, Rows
 from featurefront.tables.frames import is_numeric
 
 _MOST_COLUMNS = 30
+
+
+def largest_usual(sizes: Rows | Floats) -> int:
+    """The size beyond which a group dwarfs the others: 20 times that of nearly all of them."""
+    return int(20 * max(1.0, float(np.quantile(sizes, 0.95))))
 
 
 def ranked_columns(frame: pd.DataFrame) -> dict[str, Floats]:

@@ -27,13 +27,13 @@ from featurefront.targets.catalog import TARGETS
 from featurefront.workflow.plan import Plan
 
 
-def prepare(plan: Plan, X: Any, y: Any, **roles: Any) -> Data:
+def prepare(plan: Plan, X: Any, y: Any, *, outer_cv: Any = None, **roles: Any) -> Data:
     """Read the table and audit it. The `roles` are its groups, sample_weight and order."""
     learner, options = plan.method.learner, plan.target_options
     data = read_for(learner, plan.task, options, X, y, unwanted=rows_of_totals, **roles)
     if plan.finds_positive and options.get("positive") is None:
         data = replace(data, target=with_case_positive(data.target))
-    return audited(replace(data, digest=hash_of(data)), plan.subsets, plan.method)
+    return audited(replace(data, digest=hash_of(data)), plan.subsets, plan.method, outer_cv)
 
 
 def read_for(
@@ -52,21 +52,25 @@ def read_for(
     return data
 
 
-def audited(data: Data, rules: SubsetRules, method: Method) -> Data:
+def audited(data: Data, rules: SubsetRules, method: Method, outer_cv: Any = None) -> Data:
     """With what the audit decides. Splits of the user's own that look forward give the rows their order."""
     learner, columns, scoring = method.learner, columns_of(data), Scoring(method.scoring, data.target)
     has_own_splits = not isinstance(method.cv, Integral | None)
     cv = among_rows(list(method.cv) if isinstance(method.cv, Iterator) else method.cv, data.is_used)
 
-    def splits_with(groups: Rows | None) -> list[Split]:
+    def splits_with(groups: Rows | None, cv: Any) -> list[Split]:
         return make_splits(replace(data, groups=groups), cv, scoring, learner.least_rows, method.seed)
 
     def can_keep_together(groups: Rows) -> bool:
         try:
             with noticing(silent=True):
-                return (not has_own_splits and data.order is None) or bool(splits_with(groups))
+                if has_own_splits or data.order is not None:
+                    splits_with(groups, cv)
+                if data.is_named and hasattr(outer_cv, "split"):
+                    splits_with(groups, among_rows(outer_cv, data.is_used))
         except InputError:
             return False
+        return True
 
     subject = Subject(
         data.frame,
@@ -86,7 +90,7 @@ def audited(data: Data, rules: SubsetRules, method: Method) -> Data:
         n_repeats = 0 if found.grouped_by else int(len(data) - found.groups.max() - 1)
         data = replace(data, groups=found.groups, n_repeats=n_repeats, grouped_by=found.grouped_by)
     if has_own_splits:
-        splits, order = splits_with(data.groups), np.arange(len(data))
+        splits, order = splits_with(data.groups, cv), np.arange(len(data))
         is_ordered = data.order is None and look_forward(splits, order)
         data = replace(data, own_splits=splits, order=order if is_ordered else data.order)
     return data
