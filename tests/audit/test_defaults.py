@@ -80,6 +80,10 @@ def test_a_category_or_a_measurement_names_nobody(name, values):
     assert (data.groups, data.set_aside) == (None, {})
 
 
+def test_a_few_animals_are_grouped_too():
+    assert prepared(*visits(mouse_id=PERSON % 8)).groups.max() == 7
+
+
 def test_people_without_an_identifier_are_not_one_person():
     for nobody in (np.nan, -9):
         data = prepared(*visits(patient_id=np.where(np.arange(N) < 150, nobody, PERSON)))

@@ -24,7 +24,8 @@ from featurefront.tables.likeness import largest_usual, likeness, ranked_columns
 
 REASON = "repeated identifier"
 
-_FEWEST_IF_NAMED, _FEW_ROWS, _MOST_ROWS = 10, 10, 50  # people; and rows of each, on average
+_FEWEST_IF_SURE, _FEWEST_IF_NAMED = 5, 10  # people
+_FEW_ROWS, _MOST_ROWS = 10, 50  # of each, on average
 _NEAR_UNIQUE, _SAMPLE = 0.98, 300
 _ALIKE, _VERY_ALIKE = 0.3, 0.85  # correlations within a person
 _LAST_PART = re.compile(r"[-_./ ][^-_./ ]+$")
@@ -106,22 +107,23 @@ def _names_people(column: pd.Series, is_first: bool, evidence: _Evidence) -> boo
     """The less its name says, the more alike the rows of one value must be."""
     name, is_number = str(column.name), column.dtype.kind in "iuf"
     words, values = words_of(name), column.dropna().unique()
-    if len(values) < _FEWEST_IF_NAMED or (is_number and not _are_whole(np.asarray(values, float))):
+    fewest = _FEWEST_IF_SURE if PERSON.fullmatch(words) and IDENTIFIER.search(words) else _FEWEST_IF_NAMED
+    if len(values) < fewest or (is_number and not _are_whole(np.asarray(values, float))):
         return False
     if (is_unique := _is_unique(column)) and (is_number or not _is_hint(words)):
         return False
     groups = groups_of_people(column)
     sizes = np.bincount(groups)
-    if not _FEWEST_IF_NAMED <= len(sizes) <= _NEAR_UNIQUE * len(groups):
+    if not fewest <= len(sizes) <= _NEAR_UNIQUE * len(groups):
         return False
     size, texts = len(groups) / len(sizes), [str(value) for value in values[:_SAMPLE]]
     are_words = not is_number and np.mean([bool(re.search(r"\d", text)) for text in texts]) < 0.9
     if name in evidence.table.subject.excluded and not evidence.shares_outcomes(groups):
         return False
     if PERSON.fullmatch(words) and not is_unique:
-        if words not in ("household", "subject"):
+        if words not in ("household", "subject", "animal"):
             return True
-        # These may also be a number of people, or a school subject.
+        # These may also be a number of people, a school subject or a species.
         is_count = is_number and len(sizes) < FEWEST_ROWS and sizes.max() > 10 * sizes.min()
         return not is_count and (not are_words or evidence.of_columns(groups, name) >= _ALIKE / 3)
     is_hinted = _is_hint(words) and not is_unique
