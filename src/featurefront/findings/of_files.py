@@ -153,7 +153,7 @@ KINDS: dict[str, Kind] = {
         "The target {column!r} was given by its position, and may be one sample of a turned table.",
         "Give --transpose, or else --no-transpose.",
         ["--transpose", "--no-transpose"],
-        when="Such a table's target is given by its position",
+        when="The table seems to have its samples in columns, and its target is given by position",
     ),
     "target_absent": Kind(
         "read_as",

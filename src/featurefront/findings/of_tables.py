@@ -213,7 +213,7 @@ KINDS: dict[str, Kind] = {
         "stop",
         "The order of day and month in {column!r} is not clear, so each date is a category of its own.",
         "Write them as 2024-01-31 (in Python, convert them with pandas.to_datetime).",
-        when="Such dates fit both orders of day and month, or neither",
+        when="Text dates that were kept or allowed fit both orders of day and month, or neither",
     ),
     "unopened_form": Kind(
         "nothing",
@@ -243,7 +243,7 @@ KINDS: dict[str, Kind] = {
         "The values {values:list} may be disguised gaps too, in {columns:list}.",
         "See --missing.",
         ["--missing"],
-        when="More than three values do",
+        when="More than three values look like codes for gaps",
     ),
     "numbers_as_text": Kind(
         "stop",
@@ -255,7 +255,7 @@ KINDS: dict[str, Kind] = {
     "numbers_as_levels": Kind(
         "nothing",
         "Used as categories, though mostly numbers: {columns:list}.",
-        when="Such a column has fewer values, or was kept or allowed",
+        when="A column of text is mostly numbers, but has few values or was kept or allowed",
     ),
     "spread_like_codes": Kind(
         "nothing",
@@ -292,7 +292,7 @@ KINDS: dict[str, Kind] = {
         ),
         "Remove the copies, or give cv a number of folds.",
         ["--cv"],
-        when="The given `cv` or order cannot keep such copies together",
+        when="The given `cv` or order cannot keep a row and its copies together",
     ),
     "row_of_totals": Kind(
         "left_out",
