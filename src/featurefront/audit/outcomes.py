@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
+from featurefront.arrays import Masks
 from featurefront.audit.subject import Examined
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
@@ -13,6 +16,9 @@ from featurefront.targets.positive import case_among
 from featurefront.targets.target import Target
 
 _RARE = 0.2  # of an even share
+_MOST_OF_A_STRAY, _ROWS_FOR_A_STRAY = 2, 1000  # a stray label has at most two rows, or one in a thousand
+_TIMES_A_STRAY = 15  # the least that a real class beside it has
+_MOST_STRAY_ROWS = 0.05
 _DOMINANT = 0.85  # of the rows
 
 
@@ -24,6 +30,26 @@ def ill_suited_target(table: Examined) -> Iterator[Finding]:
             yield from _rare_class(target)
     elif isinstance(target, Numbers) and scoring == "reference":
         yield from _wild_values(target)
+
+
+def stray_labels(target: Target, is_counted: Masks) -> Masks:
+    """The rows to leave out: those whose labels are too rare to learn, beside two real classes.
+
+    Among more classes they do no harm, and are only named.
+    """
+    left_out = np.zeros(len(is_counted), bool)
+    if not isinstance(target, Classes):
+        return left_out
+    sizes = np.bincount(target.labels[is_counted], minlength=len(target.classes))
+    is_stray = (sizes > 0) & (sizes <= max(_MOST_OF_A_STRAY, sizes.sum() // _ROWS_FOR_A_STRAY))
+    real = sizes[~is_stray & (sizes > 0)]
+    if not is_stray.any() or len(real) < 2 or sizes[is_stray].max() * _TIMES_A_STRAY > real.min():
+        return left_out
+    if sizes[is_stray].sum() > _MOST_STRAY_ROWS * sizes.sum():
+        return left_out
+    facts, quoted = {"count": sizes[is_stray].sum()}, {"cells": listed(target.classes[is_stray])}
+    notify(Finding("stray_labels" if len(real) == 2 else "tiny_classes", (target.name,), facts, quoted))
+    return is_stray[target.labels] if len(real) == 2 else left_out
 
 
 def with_case_positive(target: Target) -> Target:

@@ -85,7 +85,7 @@ def read_data(
     groups: Any = None,
     sample_weight: Any = None,
     order: Any = None,
-    unwanted: Callable[[pd.DataFrame], Masks] | None = None,
+    unwanted: Callable[[Data], Masks] | None = None,
 ) -> Data:
     """`y` is read as one of the `tasks`. The `unwanted` rows are left out, as are those of weight 0."""
     check_table(X)
@@ -101,7 +101,7 @@ def read_data(
     )
     is_used = np.ones(n_rows, bool) if weights is None else weights > 0
     if unwanted:
-        is_used &= ~unwanted(frame)
+        is_used &= ~unwanted(data)
     if not is_used.all():
         data = replace(data.as_table(np.flatnonzero(is_used)), is_used=is_used)
     return replace(data, target=data.target.with_options(**target_options))

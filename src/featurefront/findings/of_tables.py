@@ -326,6 +326,18 @@ KINDS: dict[str, Kind] = {
         ["--positive"],
         when="The names of two classes show which is the case, and it sorts first",
     ),
+    "stray_labels": Kind(
+        "left_out",
+        "Left out {count:count row} whose label in {column!r} is neither of its two classes: {cells}.",
+        "If they are mistyped, correct them to have those rows used.",
+        when="Beside two classes, a few labels have at most two rows each, or one in a thousand",
+    ),
+    "tiny_classes": Kind(
+        "nothing",
+        "In the target {column!r}, {cells} can hardly be learned from {count:count row} in all.",
+        "If they are mistyped, correct them.",
+        when="Beside three or more classes, a few labels have at most two rows each, or one in a thousand",
+    ),
     "numbers_as_classes": Kind(
         "read_as",
         "The target {column!r} has {count:,} different numbers, and each was taken as a class.",

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from featurefront.arrays import Rows, Split
+from featurefront.arrays import Masks, Rows, Split
 from featurefront.audit.audit import Subject, audit
-from featurefront.audit.outcomes import with_case_positive
+from featurefront.audit.outcomes import stray_labels, with_case_positive
 from featurefront.audit.pairing import report_other_order
 from featurefront.audit.screening import useless_columns
 from featurefront.audit.totals import rows_of_totals
@@ -30,10 +30,16 @@ from featurefront.workflow.plan import Plan
 def prepare(plan: Plan, X: Any, y: Any, *, outer_cv: Any = None, **roles: Any) -> Data:
     """Read the table and audit it. The `roles` are its groups, sample_weight and order."""
     learner, options = plan.method.learner, plan.target_options
-    data = read_for(learner, plan.task, options, X, y, unwanted=rows_of_totals, **roles)
+    data = read_for(learner, plan.task, options, X, y, unwanted=_unwanted_rows, **roles)
     if plan.finds_positive and options.get("positive") is None:
         data = replace(data, target=with_case_positive(data.target))
     return audited(replace(data, digest=hash_of(data)), plan.subsets, plan.method, outer_cv)
+
+
+def _unwanted_rows(data: Data) -> Masks:
+    is_total = rows_of_totals(data.frame)
+    # The caller of a bare array expects a column of probabilities for each of its labels.
+    return is_total | stray_labels(data.target, ~is_total) if data.is_named else is_total
 
 
 def read_for(
