@@ -40,22 +40,26 @@ MARK = 1e-10  # far below the tolerance, and far above rounding
 SOLVER_TOLERANCE = 1e-3  # a refitted estimator's solver stops at about 1e-4
 
 # What was taken out of the interface on purpose.
-DELIBERATE_BREAKS = ["/exported/featurefront.SelectionProblem/parameters/for_a_model is gone"]
+DELIBERATE_BREAKS = [
+    "/exported/featurefront.SelectionProblem/parameters/for_a_model is gone",
+    "/exported/featurefront.read_table/parameters/at_limits/default was 'False' and is 'True'",
+]
 # Training rows are stored only if they are asked for.
 NO_ROWS_BY_DEFAULT = re.compile(
     r"/parameters/(data|--data|--no-data)/default was 'True' and is '(False|None)'"
 )
 # What told of single rows in a validation's record, and is now coarser.
 COARSER = re.compile(r"/curves/(cloud|risk_groups)/|/profile/[^/]+/(quantiles/[06] |levels/|rare )")
-# Checkpoints whose scores need not hold under today's rules: the additive model has other outer knots.
+# Checkpoints whose scores need not hold under today's rules.
 MAY_BE_SCORED_AGAIN = [
     ("6dd1bc4", "estimator"),
-    *(
+    ("5462c52", "select-identifier"),  # it let one person's rows straddle the folds
+    *(  # the additive model has other outer knots
         ("5462c52", f"fit{each}")
         for each in ("", "-search", "-survival", "-estimate", "-repeats", "-identifier")
     ),
 ]
-# For the same reason, so may the scores of an additive model's pick that was not stored.
+# An additive model's pick that was not stored is scored with those knots too.
 SCORED_TODAY = re.compile(r"/stable/picked/error(_se)? ")
 
 every_release = pytest.mark.parametrize("release", RELEASES)

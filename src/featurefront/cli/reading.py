@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from featurefront.cli.grouping import option_group
+from featurefront.findings.finding import Finding
+from featurefront.findings.notices import noticing, notify
 from featurefront.messages import InputError
 
 if TYPE_CHECKING:
@@ -52,7 +54,7 @@ def reading_options(
     ] = None,
     at_limits: Annotated[
         bool | None,
-        Option("--at-limits/--no-at-limits", help="Read <5 and >9 as 5 and 9.  [default: only in fit]"),
+        Option("--at-limits/--no-at-limits", help="Read <5 and >9 as 5 and 9.  [default: on]"),
     ] = None,
 ) -> Reading:
     return {**locals(), "missing": _by_column(missing), "not_missing": _by_column(not_missing)}
@@ -70,6 +72,11 @@ def _by_column(declarations: list[str] | None) -> dict[str, list[str]]:
     return dict(spellings)
 
 
+def for_training(reading: Reading) -> Reading:
+    """New rows follow their run instead."""
+    return reading | {"at_limits": reading["at_limits"] is not False}
+
+
 reads_tables = option_group("reading", reading_options)
 
 
@@ -77,7 +84,8 @@ def read(file: Path, reading: Reading, target: str | None = None) -> "Table":
     from featurefront.reading import ReadOptions, find_column
     from featurefront.reading.load import open_table, settle_table
 
-    contents = open_table(file, options := ReadOptions(**reading))
+    with noticing() as findings:
+        contents = open_table(file, options := ReadOptions(**reading))
     if target is not None:
         try:
             find_column(contents.names, target)
@@ -88,4 +96,7 @@ def read(file: Path, reading: Reading, target: str | None = None) -> "Table":
             raise InputError(
                 f"There is no column {target!r}, but a row has that name. {remedy} --transpose."
             ) from None
+        looks_turned = any(each.code == "samples_in_columns" for each in findings)
+        if looks_turned and target not in contents.names:
+            notify(Finding("target_is_a_sample", (find_column(contents.names, target),)))
     return settle_table(contents, options)

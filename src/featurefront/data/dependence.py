@@ -4,29 +4,24 @@ import numpy as np
 import pandas as pd
 
 from featurefront.arrays import Floats, Rows
-from featurefront.tables.frames import is_numeric, numbers_in
-
-_MOST_COLUMNS = 30
+from featurefront.tables.likeness import largest_usual, likeness, ranked_columns
 
 
 def design_effect(frame: pd.DataFrame, responses: Floats, groups: Rows) -> float:
-    """Moulton's (1986) factor: from the groups' size, and how alike their outcomes and their columns are."""
+    """Moulton's (1986) factor: from the groups' size, and how alike their outcomes and their columns are.
+
+    A group that dwarfs the others is counted by itself, so that it takes nothing from their rows.
+    """
     sizes = np.bincount(groups)
     if not 1 < len(sizes) < len(groups):
         return 1.0
-    columns = [column for _, column in frame.iloc[:, :: -(-frame.shape[1] // _MOST_COLUMNS)].items()]
-    ranks = [
-        pd.Series(numbers_in(each) if is_numeric(each.dtype) else pd.factorize(each)[0]).rank(na_option="top")
-        for each in columns
-    ]
     of_columns, of_outcome = (
-        np.mean([_likeness(np.asarray(each), groups, sizes) for each in part]) for part in (ranks, responses)
+        np.mean([likeness(each, groups) for each in part])
+        for part in (ranked_columns(frame).values(), responses)
     )
-    return round(float(1 + (sizes @ sizes / len(groups) - 1) * of_columns * of_outcome), 6)
-
-
-def _likeness(values: Floats, groups: Rows, sizes: Rows) -> float:
-    """The correlation within groups."""
-    within = values - (np.bincount(groups, values) / sizes)[groups]
-    variance = values.var(ddof=1)
-    return max(0.0, float(1 - within @ within / (len(groups) - len(sizes)) / variance)) if variance else 0.0
+    is_usual = sizes <= largest_usual(sizes)
+    parts = [sizes[is_usual], *sizes[~is_usual, None]]
+    n_effective = sum(
+        each.sum() / (1 + (each @ each / each.sum() - 1) * of_columns * of_outcome) for each in parts
+    )
+    return round(float(len(groups) / n_effective), 6)

@@ -15,6 +15,7 @@ from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError, check_count, counted
 from featurefront.metrics.scoring import Scoring
+from featurefront.tables.likeness import largest_usual
 from featurefront.targets.target import Target
 
 
@@ -104,12 +105,15 @@ def grouped_folds(labels: Rows, groups: Rows, n_folds: int, seed: int) -> Rows:
     groups = np.unique(groups, return_inverse=True)[1]
     counts = np.zeros((groups.max() + 1, labels.max() + 1))
     np.add.at(counts, (groups, labels), 1)
+    # An outsized group counts for less, or its fold would get none of the other rows of its class.
+    sizes = counts.sum(axis=1)
+    counts *= np.minimum(1, largest_usual(sizes) / sizes)[:, None]
     shares = counts / np.maximum(counts.sum(axis=0), 1)
     affinities = (
         shares / np.maximum(counts.sum(axis=0), 1) + 1e-6 / len(labels) ** 2
     )  # the smaller fold wins ties
     held, fold_of_group = np.zeros((n_folds, counts.shape[1])), np.empty(len(counts), np.intp)
-    for group in np.lexsort((np.random.default_rng(seed).random(len(counts)), -counts.sum(axis=1))):
+    for group in np.lexsort((np.random.default_rng(seed).random(len(counts)), -sizes)):
         fold_of_group[group] = fold = (held * affinities[group]).sum(axis=1).argmin()
         held[fold] += counts[group]
     return fold_of_group[groups]

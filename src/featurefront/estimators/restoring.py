@@ -11,7 +11,7 @@ from featurefront.findings.notices import noticing
 from featurefront.learners.catalog import restore_learner
 from featurefront.messages import InputError
 from featurefront.reading.load import Table, load_table
-from featurefront.reading.options import ReadOptions
+from featurefront.reading.options import ReadOptions, as_list
 from featurefront.results.result import Result
 from featurefront.store import storage
 from featurefront.store.identity import is_same_table
@@ -51,7 +51,11 @@ def stored_plan(result: Result, n_jobs: int = -1, verbose: bool = False) -> "Pla
     if "task" in result.data:  # only a predictor states it
         kind = PREDICTORS.get(result.task, ParetoRegressor)
     plan: Plan = kind(**settings, random_state=result.seed, n_jobs=n_jobs, verbose=verbose).plan()
-    return replace(plan, task=result.data.get("task"))
+    # What the run decided stands: its positive class, and that its model's columns may be used.
+    subsets = replace(plan.subsets, allow=[*as_list(plan.subsets.allow), *result.picked["features"]])
+    return replace(
+        plan, task=result.data.get("task"), subsets=subsets, finds_positive="positive" in result.data
+    )
 
 
 def _reread(result: Result) -> Result:
@@ -71,7 +75,7 @@ def training_data(
         )
     if not file.exists():
         raise InputError(f"This needs the training rows, and there is no file {file}. {_NAME_IT}.")
-    stored = result.reading["options"] if result.reading else {}
+    stored = result.reading["options"] if result.reading else {"at_limits": True}  # as read_table reads
     try:
         with noticing(silent=True):
             table = load_table(file, ReadOptions(**stored | dict(options or {})))

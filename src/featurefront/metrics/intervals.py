@@ -11,6 +11,7 @@ from scipy import stats
 from featurefront.arrays import Finite, Floats, Rows
 from featurefront.metrics.catalog import evaluation_of
 from featurefront.metrics.registry import METRICS
+from featurefront.tables.likeness import largest_usual
 from featurefront.targets.sampling import balanced_sample
 from featurefront.targets.target import Target
 
@@ -38,6 +39,14 @@ class Interval(TypedDict):
     high: Finite
 
 
+def _units(groups: Rows) -> Rows:
+    """The groups, with one that dwarfs the others in pieces: its one weight would decide the interval."""
+    groups = np.unique(groups, return_inverse=True)[1]
+    most = largest_usual(np.bincount(groups))
+    pieces = pd.Series(groups).groupby(groups).cumcount().to_numpy() // most
+    return np.unique(groups + pieces * len(groups), return_inverse=True)[1]
+
+
 class Judge:
     """Measures predictions for these rows. All get the same weightings, so their differences are paired.
 
@@ -51,7 +60,7 @@ class Judge:
         self._rows, inflation = balanced_sample(target.strata, _MOST_ROWS, seed=0)
         rng = np.random.default_rng(0)
         groups = groups if groups is not None and (groups != groups[0]).any() else None
-        units = np.arange(len(folds)) if groups is None else np.unique(groups, return_inverse=True)[1]
+        units = np.arange(len(folds)) if groups is None else _units(groups)
         if groups is None:
             draws = rng.gamma(inflation, size=(_N_WEIGHTINGS, len(inflation)))
         else:

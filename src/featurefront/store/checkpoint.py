@@ -40,6 +40,9 @@ class Checkpoint:
 
     def __init__(self, path: Path, identity: Identity, data: Data, resumes: bool = True) -> None:
         self._path, self._identity, self._scored = path, identity, hash_of(data)
+        # A scoring may depend on the positive class, which the settings hold only if the user named it.
+        if identity["settings"].get("scoring") and identity["settings"].get("positive") is None:
+            self._scored += data.target.facts().get("positive", "")
         self._due = self._scorer_due = 0.0
         self._start_again()
         if resumes and path.exists():

@@ -9,10 +9,11 @@ import pandas as pd
 from featurefront.audit.boxes import as_outcome
 from featurefront.audit.forms import labelled_rows
 from featurefront.audit.identifiers import words_of
+from featurefront.audit.roles import plain_weights, report_times_elsewhere
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError, check_choice, listed
-from featurefront.reading import find_column
+from featurefront.reading import Table, find_column
 from featurefront.tables.dates import CONVENTIONS, read_order
 from featurefront.tables.frames import level_name
 from featurefront.targets.catalog import guess_task
@@ -62,7 +63,23 @@ def resolve_roles(columns: Sequence[str], typed: Mapping[str, str | None], targe
     return roles
 
 
-def split_target(frame: pd.DataFrame, target: str) -> tuple[pd.DataFrame, pd.Series]:
+def with_own_weights(
+    roles: dict[str, str | None], table: Table, target: str, subsets: Mapping[str, Any]
+) -> dict[str, str | None]:
+    """With the weights that a file plainly has, if the command takes weights and was told nothing else."""
+    if "sample_weight" not in roles or roles["sample_weight"]:
+        return roles
+    name, columns = table.how.get("weights") or plain_weights(table.frame), table.frame.columns
+    settled = [target, *(each for option in ("exclude", "keep", "allow") for each in subsets[option] or ())]
+    if not name or name in {find_column(columns, each) for each in settled}:
+        return roles
+    notify(Finding("weights_used", (str(name),)))
+    return roles | {"sample_weight": str(name)}
+
+
+def split_target(
+    frame: pd.DataFrame, target: str, event: str | None = None
+) -> tuple[pd.DataFrame, pd.Series]:
     """The features and the target, without the rows that have no label."""
     name = find_column(frame.columns, target)
     y = as_outcome(frame[name])
@@ -72,6 +89,7 @@ def split_target(frame: pd.DataFrame, target: str) -> tuple[pd.DataFrame, pd.Ser
     if not labelled.any():
         raise InputError(f"The target {name!r} is empty in every row.")
     if not labelled.all():
+        report_times_elsewhere(frame, name, event)
         notify(Finding("unlabelled_rows", (name,), {"count": (~labelled).sum()}))
         frame, y = labelled_rows(frame, labelled), y[labelled]
     return frame.drop(columns=name), y
@@ -81,9 +99,9 @@ def split_roles(
     frame: pd.DataFrame, target: str, roles: Mapping[str, str]
 ) -> tuple[pd.DataFrame, Any, dict[str, Any]]:
     """X, y and the other arguments of `fit`. Columns with a role stay in X, to be excluded."""
-    X, y = split_target(frame, target)
-    y = _with_whole_classes(y)
     named = {role: column_and_value(list(frame.columns), text) for role, text in roles.items()}
+    X, y = split_target(frame, target, named["event"][0] if "event" in named else None)
+    y = _with_whole_classes(y)
     if "event" in named:
         name, value = named.pop("event")
         X = X.assign(**{name: as_outcome(X[name])})
