@@ -114,7 +114,7 @@ def test_resuming_adds_or_removes_rows_only_when_told(ok, tmp_path, door):
 EDITS = {
     "formula intercept": lambda values: [values[0] + 1],
     "formula classes": lambda classes: classes[::-1],
-    "formula positive": lambda _: "ill",
+    "formula positive": lambda name: "well" if name == "ill" else "ill",
     "formula cutoff": lambda _: 0.1,
     "other_formulas": lambda _: [],
     "reading declarations": lambda _: {},
