@@ -1,6 +1,6 @@
 """Every kind of finding, by its code."""
 
-from featurefront.findings import of_files, of_runs, of_tables
+from featurefront.findings import of_files, of_new_rows, of_runs, of_tables
 from featurefront.findings.kind import Kind
 
 KINDS: dict[str, Kind] = {
@@ -8,4 +8,5 @@ KINDS: dict[str, Kind] = {
     **of_files.KINDS,
     **of_tables.KINDS,
     **of_runs.KINDS,
+    **of_new_rows.KINDS,
 }

@@ -108,26 +108,6 @@ KINDS: dict[str, Kind] = {
     ),
     "halves_too_small": Kind("left_out", "{unfit:,} of the {halves:,} halves were too small to be fitted."),
     "no_estimate": Kind("nothing", "The performance on new rows could not be estimated. {cause}"),
-    "validates_training_rows": Kind(
-        "nothing",
-        "These look like the training rows. If they are, the figures flatter, and validate nothing.",
-    ),
-    "few_new_rows": Kind(
-        "nothing",
-        "There are too few {counted_as} ({count}), so these figures are very uncertain.",
-        "Aim for at least 100.",
-    ),
-    "thin_subgroups": Kind(
-        "nothing", "The figures of {subgroups:list} rest on under {least} {counted_as}, and say little."
-    ),
-    "short_follow_up": Kind(
-        "nothing",
-        "Follow-up ends at {follow_up:g}, before the horizon {horizon:g}, so the risks cannot be judged.",
-    ),
-    "role_absent": Kind(
-        "adjusted",
-        "The new rows have no {columns:list}, so they are taken as independent and of equal weight.",
-    ),
     # A study, and the machine
     "runs_not_asked_for": Kind(
         "left_out",

@@ -1,4 +1,4 @@
-"""The kinds of finding that the audit gives, about a table or about new rows."""
+"""The kinds of finding that the audit gives about a table."""
 
 import shlex
 from typing import Any
@@ -8,7 +8,6 @@ from featurefront.messages import counted, listed, option
 
 _SURVIVAL = "(in Python, ParetoSurvival)"
 _AS_A_FEATURE = "--keep has it used as a feature."
-_OF_ROWS = "{count:,} of {rows:count row}"
 _TO_NUMERIC = "convert it with pandas.to_numeric(column, errors='coerce')"
 _TEXTS = {  # what a column of text holds, and what makes numbers of it
     "limits": ("numbers and limits such as {cells}", "give read_table at_limits=True"),
@@ -91,21 +90,6 @@ def _far_cell(columns: list[str], cell: str, **_: Any) -> str:
         f"In {columns[0]!r} the value {cell} lies so far out that scaling flattens the rest, and the column "
         f"may be dropped for that alone.{others}"
     )
-
-
-def _unseen_levels(column: str, count: int, rows: int, cells: str, trained: str, **_: Any) -> str:
-    return (
-        f"Column {column!r} has {'only levels' if count == rows else 'levels'} that were not seen in "
-        f"training, in {count:,} of {counted(rows, 'row')}: {cells}, not {trained}. They tell the model "
-        "nothing."
-    )
-
-
-def _out_of_range(**values: Any) -> str:
-    words = "Column {column!r} lies far out of its usual range in " + _OF_ROWS + "."
-    if "median" in values:  # dates have none
-        words += " Its median is {median}, and training ran from {trained}. Has the unit changed?"
-    return worded(words, values)
 
 
 KINDS: dict[str, Kind] = {
@@ -236,18 +220,4 @@ KINDS: dict[str, Kind] = {
         "Check them: the metrics count them in full.",
     ),
     "unusable_target": Kind("nothing", "A search will refuse this target. {refusal}"),
-    # New rows
-    "more_gaps": Kind(
-        "nothing",
-        "Column {column!r} is blank in " + _OF_ROWS + ", against {share:.0%} in training. Their predictions "
-        "take those gaps to mean what they did then.",
-    ),
-    "other_type": Kind(
-        "nothing", "Column {column!r} holds {holds} in " + _OF_ROWS + ", but held {held} in training."
-    ),
-    "constant_in_new_rows": Kind(
-        "nothing", "Column {column!r} is constant, {cell} in {rows:count row}, though it varied in training."
-    ),
-    "unseen_levels": Kind("nothing", _unseen_levels),
-    "out_of_range": Kind("nothing", _out_of_range),
 }
