@@ -97,7 +97,7 @@ def instances():
         "Model": selector.model_,
         "AdditiveModel": classifier.model_,
         "Assessment": ff.assess(selector, X, y, cv=2),
-        "Validation": ff.validate(classifier, X, y),
+        "Validation": ff.validate(classifier, X + 0.01, y),
         "Study": ff.run_study({"table": (X, y)}, [search], seeds=1, cv=3, n_jobs=1),
         "BudgetedProblem": budgeted[0],
     }

@@ -9,15 +9,19 @@ import pandas as pd
 from scipy.special import betainc
 
 from featurefront.arrays import Finite
+from featurefront.audit.units import is_in_other_unit
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import listed
+from featurefront.model.inputs import Input
 from featurefront.tables.frames import as_dates, is_numeric, levels_of, numbers_in
 from featurefront.tables.preparation import encode_levels
 
 _SHARES = (0, 0.05, 0.25, 0.5, 0.75, 0.95, 1)
 _MOST_LEVELS = 500
 _CHANCE = 1e-4  # below it, a count is no accident of sampling
+_FEWEST_TO_STOP = 3  # rows: one or two odd ones never stop a batch
+_MANY_LEVELS = 5
 
 
 class ColumnProfile(TypedDict):
@@ -96,6 +100,13 @@ def summary_of(profile: ColumnProfile) -> str:
     return ", ".join(shares[:3])
 
 
+def input_of(name: str, profile: ColumnProfile) -> Input:
+    """How to read the column, for a model that has no formula to say so."""
+    if not profile["quantiles"]:
+        return Input(name, "level", tuple(profile["levels"]))
+    return Input(name, "date" if profile["is_date"] else "number")
+
+
 def _exceeds(count: int, n_rows: int, share: float, n_trained: int) -> bool:
     """Whether so many rows are unlikely, even if training's share was a little low."""
     highest = min(1.0, share + 3 * math.sqrt(share * (1 - share) / n_trained) + 1 / n_trained)
@@ -129,16 +140,10 @@ def _shifts(name: str, trained: ColumnProfile, column: pd.Series) -> Iterator[Fi
 
 
 def _of_type(name: str, trained: ColumnProfile, column: pd.Series) -> Finding | None:
-    if trained["is_date"] or column.dtype.kind in "iuf":
+    if trained["is_date"] or column.dtype.kind != "M":
         return None
-    facts = {"count": column.count(), "rows": len(column)}
-    if column.dtype.kind == "M":
-        return Finding("other_type", (name,), facts | {"holds": "timestamps", "held": "none"})
-    if trained["quantiles"] and not is_numeric(column.dtype):
-        facts["count"] -= pd.to_numeric(column.dropna().astype(object), errors="coerce").count()
-        if facts["count"]:
-            return Finding("other_type", (name,), facts | {"holds": "text", "held": "numbers"})
-    return None
+    facts = {"count": column.count(), "rows": len(column), "holds": "timestamps", "held": "none"}
+    return Finding("other_type", (name,), facts)
 
 
 def _of_levels(name: str, trained: ColumnProfile, present: pd.Series) -> Finding | None:
@@ -152,8 +157,13 @@ def _of_levels(name: str, trained: ColumnProfile, present: pd.Series) -> Finding
         expected and not _exceeds(count, len(present), expected, n_trained)
     ):
         return None
-    quoted = {"cells": listed(levels_of(present[is_unseen])[1], 3), "trained": listed(trained["levels"], 3)}
-    return Finding("unseen_levels", (name,), {"count": count, "rows": len(present)}, quoted)
+    unseen, n_levels = levels_of(present[is_unseen])[1], len(trained["levels"])
+    # A few new sites among many are rightly given the average effect. Renamed levels are not.
+    are_additions = n_levels >= _MANY_LEVELS and 3 * len(unseen) <= max(3, n_levels)
+    are_renamed = count >= max(_FEWEST_TO_STOP, 0.9 * len(present)) and expected < 0.2 and not are_additions
+    quoted = {"cells": listed(unseen, 3), "trained": listed(trained["levels"], 3)}
+    facts = {"count": count, "rows": len(present)}
+    return Finding("other_levels" if are_renamed else "unseen_levels", (name,), facts, quoted)
 
 
 def _of_numbers(name: str, trained: ColumnProfile, present: pd.Series) -> Finding | None:
@@ -162,6 +172,9 @@ def _of_numbers(name: str, trained: ColumnProfile, present: pd.Series) -> Findin
         trained["rows"] - trained["gaps"],
     )
     least, low, *_, high, most = trained["quantiles"]
+    quoted = {"median": f"{np.median(numbers):.4g}", "trained": f"{least:g} to {most:g}"}
+    if not trained["is_date"] and is_in_other_unit(numbers, trained["quantiles"]):
+        return Finding("other_unit", (name,), {"rows": len(present)}, quoted)
     reach = 3 * (most - least) if trained["commonest"] < 0.9 * n_trained else np.inf
     # A few far out; many outside the range; or, as after a smaller unit, most outside its middle.
     for start, end, usual, unusual in (
@@ -173,7 +186,6 @@ def _of_numbers(name: str, trained: ColumnProfile, present: pd.Series) -> Findin
         if count > unusual * len(numbers) and (
             not usual or _exceeds(count, len(numbers), min(1, usual), n_trained)
         ):
-            quoted = {"median": f"{np.median(numbers):.4g}", "trained": f"{least:g} to {most:g}"}
             facts = {"count": count, "rows": len(present)}
             return Finding("out_of_range", (name,), facts, {} if trained["is_date"] else quoted)
     return None

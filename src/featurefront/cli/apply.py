@@ -1,17 +1,21 @@
 """featurefront apply"""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from featurefront.cli.reading import Reading, reads_tables
+from featurefront.cli.run_options import Accept
+from featurefront.findings.notices import stopping
 from featurefront.messages import InputError, counted
 from featurefront.terminal import say
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from featurefront.cli.new_rows import ReadRows
     from featurefront.learners.fitted import FittedModel
 
 
@@ -37,6 +41,7 @@ def apply(
     keep: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Copy this column too, such as an id. Repeatable.")
     ] = None,
+    accept: Accept = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")] = False,
     reading: Reading,
 ) -> None:
@@ -46,36 +51,48 @@ def apply(
     from featurefront.audit.boxes import without_blanks
     from featurefront.audit.shifts import report_shifts
     from featurefront.cli.new_rows import NewRows
+    from featurefront.present.row_notes import NOTE, row_notes
     from featurefront.reading import find_column
-    from featurefront.store.files import check_not_input, check_room, write_files
+    from featurefront.store.files import write_files
+    from featurefront.store.outputs import check_output
     from featurefront.store.sheets import csv_parts, workbook_bytes
-    from featurefront.store.storage import RUN_FILES, load_result, run_folder
+    from featurefront.store.storage import load_result
     from featurefront.tables.frames import match_columns
 
     out, result = out.expanduser(), load_result(folder, rows_if_needed=True)
     if (kind := out.suffix.lower()) not in (*_DELIMITERS, ".xlsx"):
         raise InputError(f"--out must name a .csv, .tsv or .xlsx file; got {out.name!r}.")
-    check_not_input([out], [file, *(run_folder(folder) / name for name in RUN_FILES)])
-    check_room(out.parent, [out.name], overwrite)
+    check_output(out, result, overwrite, [file, folder])
     model = result.model() if predict or probabilities or contributions or cutoff is not None else None
-    rows, features = NewRows(file, reading, result), list(result.picked["features"])
-    match_columns(pd.DataFrame(columns=rows.names), result.feature_names, True, features, "the pick")
-    copied = [find_column(rows.names, each) for each in keep or []]
-    table = rows.read(features, verbatim=set(copied) - set(features))
-    frame = rows.with_empty_records(table.frame)
-    columns = {name: _as_written(table.frame[name], table.written.get(name)) for name in [*copied, *features]}
-    written = rows.with_empty_records(pd.DataFrame(columns))
-    del rows, table, columns  # they hold the whole file
-    report_shifts(result.training_profile(), without_blanks(frame[features], result.tick_boxes))
+    features = list(result.picked["features"])
+    with stopping(accept):
+        rows = NewRows(file, reading, result)
+        match_columns(pd.DataFrame(columns=rows.names), result.feature_names, True, features, "the pick")
+        copied = [find_column(rows.names, each) for each in keep or []]
+        read = rows.read(features, verbatim=set(copied) - set(features))
+    written = rows.with_empty_records(
+        pd.DataFrame({name: _as_written(read, name) for name in [*copied, *features]})
+    )
+    frame = without_blanks(rows.with_empty_records(read.frame[features]), result.tick_boxes)
+    unreadable = rows.with_empty_records(pd.DataFrame(read.unreadable, read.frame.index)).eq(True)
+    profile, inputs, is_lost = result.training_profile(), read.inputs, unreadable.any(axis=1)
+    with stopping(accept) if model else nullcontext():  # a copy of the columns is right in any unit
+        read.report_unreadable()
+        report_shifts(profile, frame[~is_lost])
+    del rows, read  # they hold the whole file
+    notes = {NOTE: row_notes(frame, inputs, profile, unreadable)} if model or is_lost.any() else {}
+    added = {}
     if model:
-        model.profile = None
-        added = _predictions(model.with_cutoff(cutoff), frame, predict or cutoff is not None, probabilities)
-        for name, values in (
-            added | (dict(model.contributions(frame).items()) if contributions else {})
-        ).items():
-            while name in written:
-                name += "_"
-            written[name] = values
+        model.profile = None  # the rows have been compared with it
+        model = model.with_cutoff(cutoff)
+        added = _predictions(model, frame, predict or cutoff is not None, probabilities)
+        added |= dict(model.contributions(frame).items()) if contributions else {}
+        if is_lost.any():
+            added = {name: values.astype(object).mask(is_lost) for name, values in added.items()}
+    for name, values in (notes | added).items():
+        while name in written:
+            name += "_"
+        written[name] = values
     write_files(
         out.parent,
         {out.name: workbook_bytes(written) if kind == ".xlsx" else csv_parts(written, _DELIMITERS[kind])},
@@ -106,19 +123,17 @@ def _predictions(
     return columns | {name: found.iloc[:, place] for place, name in enumerate(names, start=1)}
 
 
-def _as_written(column: "pd.Series", cells: "pd.Categorical | None") -> "pd.Series":
-    """A code such as 02 keeps its spelling."""
-    column = _without_needless_decimals(column)
+def _as_written(read: "ReadRows", name: str) -> "pd.Series":
+    """A code such as 02 keeps its spelling, and so does a cell that cannot be read."""
+    column, cells = read.table.frame[name], read.table.written.get(name)
     if cells is None:
-        return column
+        return _without_needless_decimals(read.frame[name])
+    column = _without_needless_decimals(column)
     is_code = cells.categories.astype(str).str.fullmatch(
         r"0\d+(\.\d+)?" if column.dtype.kind in "iuf" else r"\d+(\.\d+)?"
     )
-    return (
-        column.astype(object).mask(is_code[cells.codes] & column.notna(), cells.astype(object))
-        if is_code.any()
-        else column
-    )
+    is_kept = (is_code[cells.codes] & column.notna()) | read.unreadable.get(name, False)
+    return column.astype(object).mask(is_kept, cells.astype(object)) if is_kept.any() else column
 
 
 def _without_needless_decimals(column: "pd.Series") -> "pd.Series":

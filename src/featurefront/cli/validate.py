@@ -8,13 +8,14 @@ from rich.table import Table
 from typer import Argument, Option
 
 from featurefront.cli.reading import Reading, reads_tables
-from featurefront.findings.finding import Finding
-from featurefront.findings.notices import noticing, notify
+from featurefront.cli.run_options import Accept
+from featurefront.findings.notices import noticing, stopping
 from featurefront.findings.registry import in_words
 from featurefront.messages import InputError
 from featurefront.terminal import plain, say, show_table
 
 if TYPE_CHECKING:
+    from featurefront.estimators.validating import Validation
     from featurefront.results.records import ValidationRecord
 
 
@@ -30,8 +31,13 @@ def validate(
         str | None, Option(metavar="COLUMN[=VALUE]", help="The event, if it is coded otherwise here.")
     ] = None,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="The page.  [default: DIR/validation-NAME.html]")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="The .html page, or the figures as .json.  [default: DIR/validation-NAME.html]",
+        ),
     ] = None,
+    accept: Accept = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file of --out.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
     reading: Reading,
@@ -43,25 +49,25 @@ def validate(
     from featurefront.cli.roles import column_and_value, resolve_roles, split_roles
     from featurefront.estimators import validating
     from featurefront.reading import find_column
-    from featurefront.store.files import check_not_input, json_text
-    from featurefront.store.storage import RUN_FILES, load_result, run_folder
+    from featurefront.store.files import json_text
+    from featurefront.store.storage import load_result, run_folder
     from featurefront.tables.frames import match_columns
+    from featurefront.workflow.validation import accepted_among, columns_to_judge
 
     result, home = load_result(folder), run_folder(folder)
-    page = out.expanduser() if out else home / f"validation-{file.name.partition('.')[0]}.html"
-    check_not_input([page], [file, *(home / name for name in RUN_FILES)])
+    if out:
+        validating.check_file(out.expanduser(), result, overwrite, [file, folder])
     roles = {role: text for role, text in result.roles.items() if role != "order"}
     if result.task == "survival":
         roles["event"] = event or roles.get("event", "event")
-    with noticing() as notices:
+    with noticing() as notices, stopping(accept):
         rows = NewRows(file, reading, result)
         target = "time" if result.task == "survival" and not result.reading else result.target
         if target not in rows.names:
             raise InputError(
                 f"{file} has no column {target!r}, the target. Without outcomes, use apply to predict."
             )
-        for role in [role for role, name in roles.items() if role != "event" and name not in rows.names]:
-            notify(Finding("role_absent", (roles.pop(role),)))
+        roles = {role: name for role, name in roles.items() if role == "event" or name in rows.names}
         by, others = (
             by and find_column(rows.names, by),
             [column_and_value(rows.names, each)[0] for each in roles.values()],
@@ -74,20 +80,34 @@ def validate(
             "the model",
         )
         roles = resolve_roles(rows.names, roles, target)
-        X, y, of_rows = split_roles(
-            rows.read([target, by or target, *others, *result.picked["features"]]).frame, target, roles
-        )
-    found = validating.validate(result, X, y, by=by, **of_rows)
+        read = rows.read([target, by or target, *others, *columns_to_judge(result)])
+        read.report_unreadable()
+        X, y, of_rows = split_roles(read.frame[read.is_readable], target, roles)
+    found = validating.validate(result, X, y, by=by, accept=accept, **of_rows)
+    found.record["file"] = file.name
+    found.record["accepted"] = sorted({*found.record["accepted"], *accepted_among(notices)})
     found.record["notices"][:0] = map(in_words, notices)
     try:
-        found.save(page, overwrite=overwrite or not out)
-        say(f"Wrote {page}.", stderr=True)
+        if out:
+            found.save(out, overwrite=overwrite)
+        say(f"Wrote {out or _save_in(home, found, file)}.", stderr=True)
     finally:
         if as_json:
             print(json_text(found.to_json()), end="")
         else:
             _show(found.record)
             say(found, "bold")
+
+
+def _save_in(home: Path, found: "Validation", file: Path) -> Path:
+    """Under the file's name, with a number if another page has that."""
+    from featurefront.store.files import write_files
+    from featurefront.store.pages import free_name
+
+    name, content = Path(file.name.removesuffix(".gz")).stem, found.page().encode()
+    page = free_name(home / f"validation-{name}.html", content)
+    write_files(home, {page.name: content})
+    return page
 
 
 def _show(record: "ValidationRecord") -> None:

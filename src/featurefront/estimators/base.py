@@ -18,6 +18,7 @@ from featurefront.learners.fitted import FittedModel
 from featurefront.messages import InputError
 from featurefront.picking.limits import PickLimits
 from featurefront.present.saving import save_run
+from featurefront.reading.declarations import gaps_carried_by
 from featurefront.results.result import Result
 from featurefront.store.checkpoint import CHECKPOINT_FILE, Checkpoint
 from featurefront.store.files import locked
@@ -34,6 +35,7 @@ Folder = str | PathLike[str] | None
 class Procedure(BaseEstimator):
     """A subclass supplies its parameters and `plan`."""
 
+    accept: Any
     result_: Result
     model_: FittedModel
     _run: Run
@@ -56,6 +58,8 @@ class Procedure(BaseEstimator):
             except Interrupted as stop:
                 run = stop.run
         self._remember_columns(X, data.frame)
+        if gap_codes := gaps_carried_by(X):
+            run = run.with_result(data=run.result.data | {"gap_codes": gap_codes})
         self._adopt(run.with_result(findings=findings))
         if run.result.partial:
             raise KeyboardInterrupt
@@ -63,9 +67,17 @@ class Procedure(BaseEstimator):
 
     def _adopt(self, run: Run) -> None:
         assert run.model
-        self._run, self.model_, self.front_ = run, run.model, run.result.front.copy()
+        self._run, self.front_ = run, run.result.front.copy()
+        self.model_ = run.model.with_gaps(run.result.declared_gaps).accepting(self.accept)
         self.exact_, self.n_evaluations_ = run.result.exact, run.result.n_evaluations
         self.result_ = run.result  # last, since it marks the estimator as fitted
+
+    def set_params(self, **params: Any) -> Self:
+        """As in scikit-learn. `accept` takes effect at once, so that a stop at new rows needs no new fit."""
+        super().set_params(**params)
+        if "accept" in params and hasattr(self, "model_"):
+            self.model_ = self.model_.accepting(self.accept)
+        return self
 
     def choose(
         self,

@@ -1,17 +1,20 @@
 """A validation, as Python's users get it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from featurefront.messages import counted
+from featurefront.findings.notices import accepted_codes
+from featurefront.messages import InputError, counted
 from featurefront.metrics.curves import Curves
 from featurefront.metrics.intervals import Interval
 from featurefront.present.performance import headline
 from featurefront.results.records import Subgroup, ValidationRecord
 from featurefront.results.result import Result
-from featurefront.store.files import check_room, write_files
+from featurefront.store.files import json_text, write_files
+from featurefront.store.outputs import check_output
 from featurefront.store.storage import result_of
 from featurefront.workflow import validation
 
@@ -46,20 +49,36 @@ class Validation:
     def to_json(self) -> ValidationRecord:
         return self.record
 
-    def save(self, file: str | PathLike[str], *, overwrite: bool = False) -> None:
-        """Write its page: one HTML file, which opens with no network."""
+    def page(self) -> str:
         from featurefront.present.report.page import render_validation
 
-        path = Path(file).expanduser()
-        check_room(path.parent, [path.name], overwrite)
-        write_files(path.parent, {path.name: render_validation(self.record, self.result)})
+        return render_validation(self.record, self.result)
+
+    def save(self, file: str | PathLike[str], *, overwrite: bool = False) -> None:
+        """Write its page as one .html file, which opens with no network; or its figures as .json."""
+        check_file(path := Path(file).expanduser(), self.result, overwrite)
+        content = json_text(self.record) if path.suffix.lower() == ".json" else self.page()
+        write_files(path.parent, {path.name: content})
 
     def __repr__(self) -> str:
         return headline(self.metrics, f"On {counted(self.record['rows'], 'new row')}")
 
 
+def check_file(path: Path, result: Result, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+    check_output(path, result, overwrite, inputs)
+    if path.suffix.lower() not in (".html", ".htm", ".json"):
+        raise InputError(f"A validation is written as .html or as .json; got {path.name!r}.")
+
+
 def validate(
-    model: Any, X: Any, y: Any, *, by: Any = None, sample_weight: Any = None, groups: Any = None
+    model: Any,
+    X: Any,
+    y: Any,
+    *,
+    by: Any = None,
+    sample_weight: Any = None,
+    groups: Any = None,
+    accept: Any = None,
 ) -> Validation:
     """Measure a fitted model on rows that it has never seen. The model is not changed.
 
@@ -67,9 +86,12 @@ def validate(
     ----------
     model : a fitted predictor or selector, a Result, or the folder of a stored run
     X, y, sample_weight, groups
-        As for `fit`. The intervals take a group's rows as one.
+        As for `fit`. The intervals take a group's rows as one. A model that was developed with weights
+        or groups needs them here too.
     by : column name or array of shape (rows,) or None
         Repeat the metrics for each of its values, such as the sites.
+    accept : code or list of codes
+        The stops to pass, beside those that a predictor's own `accept` names.
 
     Returns
     -------
@@ -87,4 +109,5 @@ def validate(
     """
     result = result_of(model)
     frozen = getattr(model, "model_", None) or result.model()
+    frozen = frozen.accepting(frozen.accept | accepted_codes(accept))
     return Validation(validation.validate(result, frozen, X, y, by, sample_weight, groups), result)

@@ -20,6 +20,7 @@ def render(card: Card) -> str:
     model = card.model
     inputs = [
         {"name": each.name, "kind": each.kind, "had_gaps": each.gap_share > 0}
+        | {"gap_words": each.gap_words, "gap_numbers": each.gap_numbers}
         | {"range": None if each.kind == "level" else card.range_of(each)}
         for each in model.inputs
     ]

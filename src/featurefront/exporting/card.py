@@ -98,7 +98,7 @@ def card_of(result: Result) -> Card:
         )
     profile = result.training_profile()
     return Card(
-        model=model_of(result.formula),
+        model=model_of(result.formula).with_gaps(result.declared_gaps),
         target=result.target,
         columns=result.feature_names,
         rows=result.data["rows"],

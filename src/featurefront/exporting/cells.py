@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from featurefront.exporting.sheets import Block, Sheet, add_spellings, add_tables
+from featurefront.exporting.sheets import Block, Sheet, add_gaps, add_spellings, add_tables
 from featurefront.exporting.spellings import PADDING, places_of
 from featurefront.model.expressions import Curve, Node, Table, nodes_in
 from featurefront.model.inputs import Input
@@ -70,13 +70,33 @@ class Formulas(Notation):
         if not isinstance(node, Curve):
             return value
         slope, knot = (f"N(INDEX({block.column(each)},{place}))" for each in (3 + self.n_scores + score, 2))
-        return f"({value}+{slope}*MAX(0,N({self.inputs[node.input.name]})-{knot}))"
+        return f"({value}+{slope}*MAX(0,IFERROR(N({self.inputs[node.input.name]}),0)-{knot}))"
 
 
 def place_formula(cell: str, feature: Input, block: Block, spellings: Sheet) -> str:
     """The row of the block that a cell falls in."""
     found = _level(cell, feature, block, spellings) if feature.kind == "level" else _knot(cell, block)
-    return f'IF({cell}="",{block.last - block.first + 1},{found})'
+    return f"IF({_is_gap(cell, feature, spellings)},{gap_place(block)},{found})"
+
+
+def gap_place(block: Block) -> int:
+    return block.last - block.first + 1
+
+
+def _is_gap(cell: str, feature: Input, spellings: Sheet) -> str:
+    """An error such as #N/A is one, as it is in a file that is read."""
+    words, codes = add_gaps(spellings, feature)
+    is_word = f"SUMPRODUCT(--EXACT({words.column(0)},LOWER(TRIM({_spaced(cell)}))))>0"
+    is_code = f"SUMPRODUCT(--({codes.column(0)}={cell}))>0" if feature.gap_numbers else "FALSE"
+    return f'IF(ISERROR({cell}),TRUE,IF(ISNUMBER({cell}),{is_code},OR({cell}="",{is_word})))'
+
+
+def _spaced(cell: str) -> str:
+    """With a space for each other kind of padding."""
+    for blank in PADDING[1:]:
+        character = f"CHAR({ord(blank)})" if blank.isascii() else f'"{blank}"'
+        cell = f'SUBSTITUTE({cell},{character}," ")'
+    return cell
 
 
 def _knot(cell: str, table: Block) -> str:
@@ -90,10 +110,7 @@ def _level(cell: str, feature: Input, table: Block, spellings: Sheet) -> str:
     if not feature.levels:
         return "1"
     texts, numbers = add_spellings(spellings, feature.levels)
-    levels, spaced = levels_in(table), cell
-    for blank in PADDING[1:]:
-        character = f"CHAR({ord(blank)})" if blank.isascii() else f'"{blank}"'
-        spaced = f'SUBSTITUTE({spaced},{character}," ")'
+    levels, spaced = levels_in(table), _spaced(cell)
     exact = f"SUMPRODUCT(EXACT({levels.column(2)},{cell})*({levels.column(1)}-1))"
     # TRIM also closes up the spaces inside, so the key must be found in the cell as it is, too.
     is_folded = (

@@ -1,8 +1,9 @@
 """A model as JSON, written and read. It is a stored format."""
 
+import json
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Literal, NotRequired, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -19,8 +20,9 @@ from featurefront.model.formula import Formula, features_of, formula_of, is_cohe
 from featurefront.model.inputs import Input
 from featurefront.model.notation import Notation, names_in
 from featurefront.store.files import checked, json_text, parse_json, read_versioned, reading
+from featurefront.store.rows import hash_record
 from featurefront.store.upgrades import EXPORTED_MODEL_STEPS, upgraded, version_of
-from featurefront.tables.frames import as_frame
+from featurefront.tables.frames import as_frame, level_name
 
 FORMAT_VERSION = version_of(EXPORTED_MODEL_STEPS)
 _TOLERANCE = 1e-9
@@ -34,7 +36,8 @@ _RULES = {
     "as that number. Failing that, the last that is the same without padding and letter case, where true is "
     "1 and false is 0.",
     "unseen": "Any other level adds the term's `unseen`.",
-    "gap": "A value that was not recorded adds the term's `gap`.",
+    "gap": "A value that was not recorded adds the term's `gap`. So does a number among its input's "
+    "`gap_numbers`, and text that, without padding and in lower case, is among its `gap_words`.",
     "computation": steps.RULE,
 }
 
@@ -45,6 +48,8 @@ class Field(TypedDict):
     kind: Literal["number", "date", "level"]
     unit: str
     range: list[Finite]  # in training; none for levels
+    gap_words: NotRequired[list[str]]
+    gap_numbers: NotRequired[list[Finite]]
 
 
 class Case(TypedDict):
@@ -68,12 +73,16 @@ class Document(TypedDict):
     tests: Annotated[list[Case], Meta(min_length=1)]
     profile: TrainingProfile
     columns: list[str]
+    checksum: str | None  # None in a file from before there was one
 
 
 def render(card: Card) -> str:
     model = card.model
     cells = {each.name: _test_cells(card, each) for each in model.inputs}
     rows = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+    coded = [each for each in model.inputs if each.kind != "date" and each.gap_numbers]
+    if coded:
+        rows.append(rows[0] | {each.name: _code_cell(each) for each in coded})
     answers = model.outputs(as_frame(pd.DataFrame(rows))).T
     document = Document(
         format="featurefront model",
@@ -91,14 +100,26 @@ def render(card: Card) -> str:
         tests=[Case(input=row, prediction=own) for row, own in zip(rows, answers.tolist(), strict=True)],
         profile=card.profile,
         columns=card.columns,
+        checksum=None,
     )
-    return json_text(document)
+    return json_text(document | {"checksum": _checksum(document)})
 
 
-def load_model(file: str | PathLike[str]) -> FittedModel:
-    """Open a model that `export` wrote as JSON, if it gives the answers of its own test cases.
+def _checksum(document: Document) -> str:
+    """Of all that `load_model` uses. Another program may write the keys in any order, and 1.0 as 1."""
+    parts = json.dumps([document["formula"], document["target"], document["columns"], document["profile"]])
+    return hash_record(json.loads(parts, parse_int=_plain_number, parse_float=_plain_number))
 
-    It has `predict`, and `predict_proba` or `predict_risk`, as the predictor had.
+
+def _plain_number(text: str) -> float:
+    return float(text) + 0.0  # which makes -0 into 0
+
+
+def load_model(file: str | PathLike[str], *, accept: Any = None) -> FittedModel:
+    """Open a model that `export` wrote as JSON, unless it has been changed since.
+
+    It has `predict`, and `predict_proba` or `predict_risk`, as the predictor had. `accept` names the stops
+    that it passes when it is given new rows.
     """
     path = Path(file).expanduser()
     with reading(path):
@@ -111,6 +132,7 @@ def load_model(file: str | PathLike[str]) -> FittedModel:
     formula, tests, profile = document["formula"], document["tests"], document["profile"]
     if not (
         is_coherent(formula)
+        and _is_as_described(document)
         and set(document["columns"]).issuperset(features_of(formula))
         and all(
             len(own["quantiles"]) in (0, 7) and own["rows"] >= max(1, own["gaps"]) for own in profile.values()
@@ -123,15 +145,31 @@ def load_model(file: str | PathLike[str]) -> FittedModel:
         expected = np.reshape([case["prediction"] for case in tests], found.shape)
     if not np.allclose(found, expected, _TOLERANCE, _TOLERANCE):
         raise InputError(f"{path} is damaged: its model does not give the answers of its test cases.")
+    if document["checksum"] not in (None, _checksum(document)):
+        raise InputError(
+            f"{path} is damaged: its model has been changed since it was exported. Export it again. For "
+            "another cutoff, use the loaded model's with_cutoff."
+        )
     model.profile = profile
-    return model
+    return model.accepting(accept)
+
+
+def _is_as_described(document: Document) -> bool:
+    """The title and the outputs name the classes and the horizon again, also in a file with no checksum."""
+    model, classes = model_of(document["formula"]), document["formula"]["classes"] or []
+    card = Card(model, document["target"], document["columns"], 0, {}, {}, [])
+    is_sorted = len({isinstance(each, str) for each in classes}) < 2 and classes == sorted(set(classes))
+    return is_sorted and (card.title, card.outputs) == (document["title"], document["outputs"])
 
 
 def _field(card: Card, feature: Input) -> Field:
-    if feature.kind == "level":
-        return Field(kind="level", unit="", range=[])
-    unit = "seconds since 1970" if feature.kind == "date" else "as in the training table"
-    return Field(kind=feature.kind, unit=unit, range=list(card.range_of(feature)))
+    return Field(
+        kind=feature.kind,
+        unit={"level": "", "date": "seconds since 1970", "number": "as in the training table"}[feature.kind],
+        range=[] if feature.kind == "level" else list(card.range_of(feature)),
+        gap_words=feature.gap_words,
+        gap_numbers=feature.gap_numbers,
+    )
 
 
 def _link_rule(card: Card) -> str:
@@ -143,6 +181,10 @@ def _link_rule(card: Card) -> str:
     lines = [f"{name} = {notation.define(node)}" for node, name in names.items() if node not in known]
     lines += [f"{name} = {notation.write(node)}" for name, node in zip(card.outputs, outputs, strict=True)]
     return "; ".join(lines)
+
+
+def _code_cell(feature: Input) -> Cell:
+    return level_name(feature.gap_numbers[0]) if feature.kind == "level" else feature.gap_numbers[0]
 
 
 def _test_cells(card: Card, feature: Input) -> list[Cell]:

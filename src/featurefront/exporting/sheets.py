@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from xlsxwriter.utility import xl_range_abs
 
 from featurefront.exporting.card import UNMEASURED, Card
-from featurefront.exporting.spellings import PADDING, number_places, text_places
+from featurefront.exporting.spellings import PADDING, gap_keys, number_places, text_places
 from featurefront.model.expressions import Curve, Lookup, Table
 from featurefront.model.inputs import Input
 from featurefront.model.terms import ANY_OTHER, NOT_RECORDED
@@ -100,6 +100,13 @@ def add_spellings(sheet: Sheet, levels: Sequence[str]) -> tuple[Block, Block]:
     return sheet.add(texts or [(0,)]), sheet.add(numbers or [(0,)])
 
 
+def add_gaps(sheet: Sheet, feature: Input) -> tuple[Block, Block]:
+    """The words and the numbers that stand for a gap."""
+    words = [[" ".join(key.split())] for key in gap_keys(feature)]
+    codes = [[in_sheet_units(feature, code)] for code in feature.gap_numbers]
+    return sheet.add(words or [[""]]), sheet.add(codes)
+
+
 def describe(sheet: Sheet, card: Card, n_rows: int) -> None:
     def paragraph(text: str, **style: Any) -> None:
         row, look = sheet.n_rows, {"text_wrap": True, "valign": "top", **style}
@@ -140,5 +147,7 @@ def describe(sheet: Sheet, card: Card, n_rows: int) -> None:
     for each in card.model.inputs:
         kind = "category" if each.kind == "level" else each.kind
         seen = ", ".join(each.levels) if 0 < len(each.levels) <= 8 else card.expects(each)
+        if each.missing:
+            seen += f". Read as not recorded: {', '.join(each.missing)}"
         sheet.add([[each.name, kind, f"{each.gap_share:.1%}", seen]], lined)
     sheet.cells.ignore_errors({"number_stored_as_text": f"A1:D{sheet.n_rows}"})

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from featurefront.model.inputs import Input
 from featurefront.tables.preparation import encode_levels
 
 PADDING = " \t\n\r\xa0"
@@ -27,13 +28,21 @@ def text_places(levels: Sequence[str]) -> dict[str, int]:
     >>> text_places(["No ", "True", "É"])
     {'1': 2, 'no': 1, 'true': 2, 'É': 3, 'é': 3}
     """
-    keys = {"0", "1", "true", "false"}
-    for level in map(str.strip, levels):
-        for form in (level, level.lower(), level.upper(), level.title(), level.casefold()):
-            keys |= {form.lower(), form.translate(_ASCII_LOWER)}
-    ordered = sorted(keys)
+    ordered = sorted({"0", "1", "true", "false"}.union(*map(_lowered_forms, levels)))
     places = places_of((f"\x1f{key}\x1f" for key in ordered), levels)  # padded, so that none is exact
     return {key: place for key, place in zip(ordered, places, strict=True) if place}
+
+
+def gap_keys(feature: Input) -> list[str]:
+    """The words for a gap, as such cells are left."""
+    declared = [word for word in feature.missing if word.casefold() in feature.gap_words]
+    return sorted({key for word in (*feature.gap_words, *declared) for key in _lowered_forms(word)})
+
+
+def _lowered_forms(text: str) -> set[str]:
+    text = text.strip()
+    forms = (text, text.lower(), text.upper(), text.title(), text.casefold())
+    return {key for form in forms for key in (form.lower(), form.translate(_ASCII_LOWER))}
 
 
 def number_places(levels: Sequence[str]) -> dict[float, int]:

@@ -8,11 +8,20 @@ from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
 
 from featurefront.exporting.card import Card
-from featurefront.exporting.cells import Formulas, Grid, grid_of, levels_in, place_formula, write_tables
+from featurefront.exporting.cells import (
+    Formulas,
+    Grid,
+    gap_place,
+    grid_of,
+    levels_in,
+    place_formula,
+    write_tables,
+)
 from featurefront.exporting.sheets import DATE, HEADER, Block, Sheet, describe, in_sheet_units
 from featurefront.messages import InputError
 from featurefront.model.expressions import Node
 from featurefront.model.notation import names_in
+from featurefront.present.row_notes import NOT_RECORDED, NOTE, UNLIKE, UNREADABLE
 
 _MOST_ROWS, _MOST_FORMULAS, _MOST_COLUMNS, _LONGEST_FORMULA = 1000, 200_000, 16_384, 8192
 _USUAL, _GAP, _UNUSUAL, _WRONG = range(4)  # the states of a cell
@@ -114,10 +123,10 @@ def _answers(card: Card, at: _Layout, formulas: Formulas, classes: Block) -> lis
             place = f"IF({at.cell('outputs')}{sign}{cutoff:.17G},{model.positive + 1},{2 - model.positive})"
         columns.append(_Column("predicted_class", f"INDEX({classes.column(0)},{place})", _ANSWER, 17))
     states, names = at.span("states"), at.span("inputs").replace("@", "$1")
-    note = f'IF(COUNTIF({states},{_GAP})>0,COUNTIF({states},{_GAP})&" not recorded","")'
-    for state, words in ((_UNUSUAL, "Unlike the model's data: "), (_WRONG, "Cannot read: ")):
+    note = f'IF(COUNTIF({states},{_GAP})>0,COUNTIF({states},{_GAP})&"{NOT_RECORDED}","")'
+    for state, words in ((_UNUSUAL, UNLIKE), (_WRONG, UNREADABLE)):
         note = f'IF(COUNTIF({states},{state})>0,"{words}"&INDEX({names},MATCH({state},{states},0)),{note})'
-    return [*columns, _Column("Note", note, _LINED, 34)]
+    return [*columns, _Column(NOTE, note, _LINED, 34)]
 
 
 def _sums(card: Card, at: _Layout, formulas: Formulas, intercept: Block) -> list[_Column]:
@@ -143,15 +152,16 @@ def _hidden(
     for number, ((name, _), block) in enumerate(blocks.items(), start=1):
         formula = place_formula(formulas.inputs[name], inputs[name], block, spellings)
         columns.append(_Column(f"Place {number}", formula))
-    places = {name: cell for (name, _), cell in formulas.places.items()}  # any one of an input's will do
+    grids = {grid[0]: grid for grid in blocks}  # any one of an input's will do
     for number, (name, feature) in enumerate(inputs.items(), start=1):
-        cell, place = formulas.inputs[name], places[name]
+        cell, place = formulas.inputs[name], formulas.places[grids[name]]
+        is_gap = f"{place}={gap_place(blocks[grids[name]])}"
         if feature.kind == "level":
             is_unusual = f"{place}=1"
         else:
             low, high = (in_sheet_units(feature, end) for end in card.range_of(feature))
             is_unusual = f"OR(N({cell})<{low:.15G},N({cell})>{high:.15G})"
-        state = f'IF(ISERROR({place}),{_WRONG},IF({cell}="",{_GAP},IF({is_unusual},{_UNUSUAL},{_USUAL})))'
+        state = f"IF(ISERROR({place}),{_WRONG},IF({is_gap},{_GAP},IF({is_unusual},{_UNUSUAL},{_USUAL})))"
         columns.append(_Column(f"State {number}", state))
     return columns
 

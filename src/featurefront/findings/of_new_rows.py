@@ -19,8 +19,22 @@ def _unseen_levels(column: str, count: int, rows: int, cells: str, trained: str,
 def _out_of_range(**values: Any) -> str:
     words = "Column {column!r} lies far out of its usual range in " + _OF_ROWS + "."
     if "median" in values:  # dates have none
-        words += " Its median is {median}, and training ran from {trained}. Has the unit changed?"
+        words += " Its median is {median}, and training ran from {trained}. Check the values and their unit."
     return worded(words, values)
+
+
+def _role_absent(argument: str, columns: list[str], **_: Any) -> str:
+    named = f" ({columns[0]!r})" if columns else ""
+    effect = (
+        "The figures then describe this sample, and not the population that the model is for."
+        if argument == "weights"
+        else "If one person has several rows, the intervals are then too narrow."
+    )
+    return f"The model was developed with {argument}{named}, and the new rows have none. {effect}"
+
+
+def _give_role(argument: str, **_: Any) -> str:
+    return f"Add that column (in Python, give {'sample_weight' if argument == 'weights' else 'groups'}=)."
 
 
 KINDS: dict[str, Kind] = {
@@ -31,7 +45,25 @@ KINDS: dict[str, Kind] = {
         "take those gaps to mean what they did then.",
     ),
     "other_type": Kind(
-        "nothing", "Column {column!r} holds {holds} in " + _OF_ROWS + ", but held {held} in training."
+        "stop",
+        "Column {column!r} holds {holds} in " + _OF_ROWS + ", but held {held} in training.",
+        "Convert it, or declare a word that means a gap with --missing.",
+        ["--missing"],
+    ),
+    "other_unit": Kind(
+        "stop",
+        "Column {column!r} seems to be in another unit or coding: its median in {rows:count row} is "
+        "{median}, and training ran from {trained}.",
+        "Convert it, or declare a code that means a gap with --missing.",
+        ["--missing"],
+    ),
+    "other_levels": Kind("stop", _unseen_levels, "Rename them as they were in training."),
+    "unreadable_rows": Kind(
+        "left_out",
+        "Column {column!r} cannot be read as {held} in " + _OF_ROWS + ": {cells}. There is no prediction for "
+        "such a row.",
+        "If they mean a gap, declare them with --missing.",
+        ["--missing"],
     ),
     "constant_in_new_rows": Kind(
         "nothing", "Column {column!r} is constant, {cell} in {rows:count row}, though it varied in training."
@@ -40,8 +72,14 @@ KINDS: dict[str, Kind] = {
     "out_of_range": Kind("nothing", _out_of_range),
     # A validation
     "validates_training_rows": Kind(
-        "nothing",
-        "These look like the training rows. If they are, the figures flatter, and validate nothing.",
+        "stop",
+        "Most of these look like the training rows, so the figures flatter, and validate nothing.",
+        "Leave those rows out. The run's own estimate says what to expect on new ones.",
+    ),
+    "outcome_in_other_unit": Kind(
+        "stop",
+        "{column!r} seems to be in another unit: its values are about {value:.3g} times those of training.",
+        "Convert it to the unit of training.",
     ),
     "few_new_rows": Kind(
         "nothing",
@@ -55,8 +93,11 @@ KINDS: dict[str, Kind] = {
         "nothing",
         "Follow-up ends at {follow_up:g}, before the horizon {horizon:g}, so the risks cannot be judged.",
     ),
-    "role_absent": Kind(
+    "role_absent": Kind("stop", _role_absent, _give_role),
+    "role_found": Kind("adjusted", "The {argument} are taken from {column!r}, as they were in training."),
+    "pages_superseded": Kind(
         "adjusted",
-        "The new rows have no {columns:list}, so they are taken as independent and of equal weight.",
+        "The model has changed, so {count:count validation page} of the earlier one moved to {folder}.",
+        "Validate again for the present model.",
     ),
 }

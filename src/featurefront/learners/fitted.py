@@ -16,11 +16,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from featurefront.arrays import Floats
 from featurefront.audit.boxes import Boxes, without_blanks
-from featurefront.audit.shifts import TrainingProfile, profile_of, report_shifts
+from featurefront.audit.shifts import TrainingProfile, input_of, profile_of, report_shifts
+from featurefront.findings.notices import accepted_codes, stopping
 from featurefront.learners.learner import Learner, Predictor, Training
 from featurefront.messages import InputError
 from featurefront.metrics.catalog import evaluation_of
 from featurefront.model.formula import Formula, formula_of, model_of
+from featurefront.model.inputs import DeclaredGaps, Input, with_gaps_blank
 from featurefront.model.links import ProportionalHazards
 from featurefront.model.model import Model
 from featurefront.tables.frames import as_frame, has_names, match_columns
@@ -53,12 +55,14 @@ class FittedModel(BaseEstimator):
     """
 
     title = "the model"  # in messages
-    # Of the training rows. With one, new rows that differ get a notice.
+    # Of the training rows. With one, new rows that differ get a notice or a stop.
     profile: TrainingProfile | None = None
+    accept: frozenset[str] = frozenset()  # the stops that it passes
 
     has_probabilities = False
     _has_decisions = False
     tick_boxes: Boxes = MappingProxyType({})
+    declared_gaps: DeclaredGaps = MappingProxyType({})
 
     def __init__(
         self,
@@ -116,7 +120,7 @@ class FittedModel(BaseEstimator):
             raise InputError(f"Fitting needs at least {learner.least_rows} rows; got {len(frame)}.")
         self._learn(learner, Training(frame, target, None))
         self.profile = profile_of(frame[list(self.features)])
-        return self.with_boxes(self.tick_boxes)
+        return self.with_boxes(self.tick_boxes).with_gaps(self.declared_gaps)
 
     def _learn(self, learner: Learner, training: Training) -> Self:
         training = learner.training_for_model(training, self._needed)
@@ -149,6 +153,27 @@ class FittedModel(BaseEstimator):
         if self.tick_boxes and self.additive:
             self._predictor = AdditivePredictor(self.additive.with_boxes(self.tick_boxes))
         return self
+
+    def with_gaps(self, declared: DeclaredGaps) -> Self:
+        """Taking these codes and words for gaps. Its formula says so too, for the exports."""
+        self.declared_gaps = {name: declared[name] for name in self._needed if name in declared}
+        if self.declared_gaps and self.additive:
+            self._predictor = AdditivePredictor(self.additive.with_gaps(self.declared_gaps))
+        return self
+
+    def accepting(self, accept: Any) -> Self:
+        """The same model, passing the stops with these codes and no others."""
+        model = copy(self)
+        model.accept = accepted_codes(accept)
+        return model
+
+    @property
+    def inputs(self) -> Sequence[Input]:
+        """How it reads its features."""
+        if self.additive:
+            return self.additive.inputs
+        known = [name for name in self.features if name in (self.profile or {})]
+        return [input_of(name, (self.profile or {})[name]).with_gaps(self.declared_gaps) for name in known]
 
     @property
     def additive(self) -> Model | None:
@@ -229,16 +254,18 @@ class FittedModel(BaseEstimator):
 
     def columns_of(self, X: Any) -> pd.DataFrame:
         check_is_fitted(self)
-        frame = self._take(X, self._needed)
+        frame = self._take(X, self._needed, self.inputs)
         if self.profile:
-            report_shifts(self.profile, frame[list(self.features)])
+            with stopping(self.accept):
+                report_shifts(self.profile, frame[list(self.features)])
         return frame
 
-    def _take(self, X: Any, names: list[str]) -> pd.DataFrame:
+    def _take(self, X: Any, names: list[str], inputs: Sequence[Input] = ()) -> pd.DataFrame:
         table = X if has_names(X) else as_frame(X)
         places = match_columns(table, self.columns, self.is_named and has_names(X), names, self.title)
         columns = table.iloc[:, places] if isinstance(table, pd.DataFrame) else table[:, places]
-        return without_blanks(as_frame(columns).set_axis(names, axis=1), self.tick_boxes)
+        frame = with_gaps_blank(as_frame(columns).set_axis(names, axis=1), inputs)
+        return without_blanks(frame, self.tick_boxes)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_predictor")
@@ -247,7 +274,8 @@ class FittedModel(BaseEstimator):
         # scikit-learn asks which methods there are before it fits.
         twin = super().__sklearn_clone__()
         twin.has_probabilities, twin._has_decisions = self.has_probabilities, self._has_decisions
-        twin.tick_boxes = dict(self.tick_boxes)
+        twin.tick_boxes, twin.declared_gaps = dict(self.tick_boxes), dict(self.declared_gaps)
+        twin.accept = self.accept
         return twin
 
     def __sklearn_tags__(self) -> Tags:

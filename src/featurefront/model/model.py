@@ -1,6 +1,6 @@
 """A fitted additive model. It holds no training row, and needs only NumPy to predict."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -10,7 +10,7 @@ import pandas as pd
 
 from featurefront.arrays import Floats
 from featurefront.model.expressions import Named, Node, evaluate, total
-from featurefront.model.inputs import Input
+from featurefront.model.inputs import DeclaredGaps, Input
 from featurefront.model.links import ClassLink, Link, Logit, ProportionalHazards
 from featurefront.model.terms import Term
 from featurefront.tables.frames import level_name
@@ -120,6 +120,15 @@ class Model:
 
     def with_boxes(self, boxes: Mapping[str, int | str]) -> Self:
         """The model that takes a blank in each of these columns for the value given, and not for a gap."""
-        inputs = {each.name: replace(each, blank=boxes.get(each.name, each.blank)) for each in self.inputs}
+        return self._with_inputs(
+            replace(each, blank=boxes.get(each.name, each.blank)) for each in self.inputs
+        )
+
+    def with_gaps(self, declared: DeclaredGaps) -> Self:
+        """The model that takes these codes and words for gaps."""
+        return self._with_inputs(each.with_gaps(declared) for each in self.inputs)
+
+    def _with_inputs(self, changed: Iterable[Input]) -> Self:
+        inputs = {each.name: each for each in changed}
         terms = [term.with_inputs(tuple(inputs[each.name] for each in term.inputs)) for term in self.terms]
         return replace(self, inputs=tuple(inputs.values()), terms=tuple(terms))

@@ -1,18 +1,21 @@
 """What is said about each column: by the options, and by the table on which a model was trained."""
 
+import json
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import pandas as pd
 
+from featurefront.reading.contents import Column
 from featurefront.reading.gaps import DEFAULT_GAPS
 from featurefront.reading.names import find_column
-from featurefront.reading.numerals import is_number
+from featurefront.reading.numerals import is_number, parse_number
 from featurefront.reading.options import ReadOptions, as_list, spellings_by_column
 
 MOST_UNDECLARED_LEVELS = 100  # more are identifiers or free text, which should not be stored
+_GAPS_KEY = "featurefront_gaps"  # among a frame's attrs
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,11 @@ class Declaration:
     @property
     def leaves_plain_numbers(self) -> bool:
         return not (self.missing or self.not_missing or self.categorical or self.verbatim or self.answers)
+
+    def with_codes_of(self, column: Column, gaps: Container[str]) -> Self:
+        """With the codes that the file declares missing, and those whose labels were read as `gaps`."""
+        codes = [*column.missing, *(code for code, label in column.labels.items() if label in gaps)]
+        return replace(self, missing=tuple(dict.fromkeys([*self.missing, *codes]))) if codes else self
 
     def to_json(self, values: pd.Series) -> dict[str, Any]:
         """What another file needs in order to be read as these values were."""
@@ -74,3 +82,27 @@ def declare(names: Sequence[str], options: ReadOptions) -> dict[str, Declaration
             is_inherited=bool(earlier),
         )
     return declarations
+
+
+def carrying_gaps(frame: pd.DataFrame, declared: Mapping[str, Declaration]) -> pd.DataFrame:
+    """For `gaps_carried_by`. They are one text, since pandas copies `attrs` at each step."""
+    gaps = {
+        name: {"missing": own.missing, "not_missing": own.not_missing}
+        for name, own in declared.items()
+        if own.missing or own.not_missing
+    }
+    if gaps:
+        frame.attrs[_GAPS_KEY] = json.dumps(gaps)
+    return frame
+
+
+def gaps_carried_by(X: Any) -> dict[str, dict[str, list[str]]]:
+    """What `read_table` was told of each column, unless the column has since been filled with such a code."""
+    if not isinstance(X, pd.DataFrame) or _GAPS_KEY not in X.attrs:
+        return {}
+    return {
+        name: own
+        for name, own in json.loads(X.attrs[_GAPS_KEY]).items()
+        if name in X
+        and not X[name].isin([*own["missing"], *map(parse_number, filter(is_number, own["missing"]))]).any()
+    }

@@ -15,7 +15,7 @@ from featurefront.reading.answers import holds_answers
 from featurefront.reading.columns import narrowed
 from featurefront.reading.contents import Column, Contents, How
 from featurefront.reading.decimals import decimal_marks
-from featurefront.reading.declarations import Declaration, declare
+from featurefront.reading.declarations import Declaration, carrying_gaps, declare
 from featurefront.reading.formats import read_contents
 from featurefront.reading.kinds import settle
 from featurefront.reading.options import Columns, ReadOptions, Spellings
@@ -74,7 +74,8 @@ def read_table(
         Worked out from the file unless given. A space as delimiter stands for any run of blanks.
     missing
         More spellings of a gap: a list for all columns, or a dict from a column ("*" for all) to a list.
-        Numbers match by value, words in any letter case.
+        Numbers match by value, words in any letter case. A model that is fitted on the frame reads them as
+        gaps too.
     not_missing
         Default spellings of a gap to switch off, in the same shapes.
     categorical
@@ -108,7 +109,8 @@ def read_table(
         at_limits=at_limits,
     )
     with stopping(accept):
-        return load_table(path, options).frame
+        table = load_table(path, options)
+    return carrying_gaps(table.frame, table.declared)
 
 
 def load_table(path: str | PathLike[str], options: ReadOptions | None = None) -> Table:
@@ -142,6 +144,8 @@ def settle_table(contents: Contents, options: ReadOptions, only: Container[str] 
         if isinstance(column, Column) and holds_answers(column, declared[name], marks[name]):
             declared[name] = replace(declared[name], answers=True)
         values[name], spellings[name] = settle(column, declared[name], marks[name])
+        if isinstance(column, Column):
+            declared[name] = declared[name].with_codes_of(column, spellings[name])
         if (
             only is not None
             and isinstance(column, Column)

@@ -85,7 +85,10 @@ def _annotated(values: pd.Series, labels: dict[Any, str], tags: list[str], range
     """Tagged missing values are spelled as Stata and SAS show them: .a, .B"""
     if tags:
         values = values.map(lambda value: f".{value}" if value in tags else value)
-    in_range = [value for value in values.dropna().unique() if _is_in(value, ranges)]
+    # New rows may have a declared code that these lack.
+    ends = [span[end] for span in ranges for end in ("lo", "hi") if span[end] not in (-np.inf, np.inf)]
+    known = dict.fromkeys([*values.dropna().unique(), *ends, *labels])
+    in_range = [value for value in known if _is_in(value, ranges)]
     missing = (*(f".{tag}" for tag in tags), *(cell_text(value)[0] for value in in_range))
     uses = Counter(label.strip() for label in labels.values())
     meanings = {cell_text(code)[0]: label.strip() for code, label in labels.items() if label.strip()}
@@ -95,4 +98,5 @@ def _annotated(values: pd.Series, labels: dict[Any, str], tags: list[str], range
 
 def _is_in(value: Any, ranges: list[Any]) -> bool:
     is_comparable = isinstance(value, str | int | float)  # dates are not
-    return is_comparable and any(span["lo"] <= value <= span["hi"] for span in ranges)
+    spans = [span for span in ranges if isinstance(span["lo"], str) == isinstance(value, str)]
+    return is_comparable and any(span["lo"] <= value <= span["hi"] for span in spans)

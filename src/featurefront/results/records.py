@@ -56,6 +56,7 @@ class TableSummary(TypedDict):
     repeated_rows: NotRequired[Count]  # if they were kept together
     is_ordered: NotRequired[bool]
     tick_boxes: NotRequired[dict[str, int | str]]  # column -> what a blank stands for
+    gap_codes: NotRequired[dict[str, dict[str, list[str]]]]  # what `read_table` was told of each column
 
 
 class DefaultRules(TypedDict):
@@ -162,6 +163,8 @@ class ValidationRecord(Subgroup):
     profile: TrainingProfile
     training_profile: TrainingProfile
     notices: list[str]
+    accepted: list[str]  # the codes of the stops that were passed
+    file: NotRequired[str]  # the name of that of the new rows
 
 
 class Sample(TypedDict):

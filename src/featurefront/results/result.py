@@ -8,6 +8,7 @@ import msgspec
 import pandas as pd
 
 from featurefront.audit.shifts import TrainingProfile, profile_of
+from featurefront.audit.sketch import Sketch
 from featurefront.data.data import Data
 from featurefront.findings.finding import Finding
 from featurefront.findings.registry import in_words
@@ -17,6 +18,7 @@ from featurefront.learners.learner import LearnerRecord, Training
 from featurefront.messages import InputError
 from featurefront.metrics.registry import error_name
 from featurefront.model.formula import Formula
+from featurefront.model.inputs import DeclaredGaps
 from featurefront.parallel import count_jobs
 from featurefront.results import records
 from featurefront.results.records import Count, Positive, Subset, with_tuple
@@ -42,6 +44,7 @@ class TableRecord:
     gaps: records.GapSummary
     n_groups: Positive | None
     profile: TrainingProfile = field(default_factory=dict)
+    sketch: Sketch | None = None
     reading: records.Reading | None = None
     findings: list[Finding] = field(default_factory=list)
 
@@ -56,6 +59,10 @@ class TableRecord:
     @property
     def tick_boxes(self) -> dict[str, int | str]:
         return self.data.get("tick_boxes", {})
+
+    @property
+    def declared_gaps(self) -> DeclaredGaps:
+        return self.reading["declarations"] if self.reading else self.data.get("gap_codes", {})
 
     @property
     def roles(self) -> dict[str, str]:
@@ -157,11 +164,14 @@ class Result(Provenance, SearchRecord, TableRecord):
         """With nothing that tells of a single row."""
         return replace(self, training_rows=None, predictions=None)
 
-    def model(self) -> FittedModel:
-        """The predictor on the picked columns: from its table of terms, or else refitted."""
+    def model(self, *, accept: Any = None) -> FittedModel:
+        """The predictor on the picked columns: from its table of terms, or else refitted.
+
+        `accept` names the stops that it passes when it is given new rows.
+        """
         model = self._of_terms(self.formula) if self.formula else self._refitted()
         model.profile = self.training_profile()
-        return model.with_boxes(self.tick_boxes)
+        return model.with_boxes(self.tick_boxes).with_gaps(self.declared_gaps).accepting(accept)
 
     def _of_terms(self, formula: Formula) -> FittedModel:
         try:

@@ -38,7 +38,7 @@ _SIGNS_OF_DAMAGE = (
 
 
 @contextmanager
-def _writing(folder: Path) -> Iterator[None]:
+def writing(folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         yield
@@ -52,7 +52,7 @@ def _writing(folder: Path) -> Iterator[None]:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Be the folder's one writer. The system releases the lock of a process that is killed."""
-    with _writing(folder):
+    with writing(folder):
         path = folder.resolve() / ".lock"
         lock = filelock.FileLock(path, timeout=0, is_singleton=True)  # so that a holder can take it again
         try:
@@ -84,7 +84,7 @@ def check_not_input(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
 
 def check_room(folder: Path, names: Iterable[str], overwrite: bool) -> None:
     """Refuse, before any work is done, a folder that cannot be written or that has these files."""
-    with _writing(folder), tempfile.TemporaryFile(dir=folder):
+    with writing(folder), tempfile.TemporaryFile(dir=folder):
         taken = [folder / name for name in names if (folder / name).exists()]
     if taken and not overwrite:
         raise InputError(
@@ -98,7 +98,7 @@ def write_files(
 ) -> None:
     """Write all the files beside their places. Only then delete the outdated, and move them in, in order."""
     drafts = {name: folder / f".{name}.{os.getpid()}.draft" for name in contents}
-    with _writing(folder):
+    with writing(folder):
         try:
             for name, content in contents.items():
                 with drafts[name].open("wb") as file:

@@ -25,7 +25,9 @@ from featurefront.store.files import (
     read_versioned,
     reading,
     write_files,
+    writing,
 )
+from featurefront.store.pages import supersede, validation_pages
 from featurefront.store.rows import (
     data_from_arrays,
     data_to_arrays,
@@ -86,7 +88,21 @@ def save_result(
         check_room(folder, RUN_FILES, overwrite)
         figures = [f"{FIGURES_FOLDER}/{name}.{kind}" for name in FIGURE_NAMES for kind in ("png", "svg")]
         outdated = [*figures, FRONT_FILE, REPORT_FILE, *({ROWS_FILE} - set(files))]
+        if (pages := validation_pages(folder)) and not _holds_model_of(folder, result):
+            with writing(folder):
+                supersede(pages)
         write_files(folder, {**files, **(more_files or {})}, outdated)
+
+
+def _holds_model_of(folder: Path, result: Result) -> bool:
+    try:
+        stored = load_result(folder, rows_if_needed=True)
+    except InputError:
+        return False
+    before, now = (
+        hash_record([each.picked["features"], each.formula or each.identity]) for each in (stored, result)
+    )
+    return before == now
 
 
 def _front_for_a_sheet(result: Result) -> pd.DataFrame:

@@ -82,13 +82,14 @@ def _formula_2(formula: Json) -> Json:
         if not term["knots"]:  # even a column of dates, if it was all gaps
             kind = "level"
         own = {"levels": term["levels"], "gap_share": term["gap_share"], "blank": None}
+        own |= {"missing": [], "not_missing": []}
         inputs.append({"name": name, "kind": kind} | own)
         terms.append(term | {"kind": "main_effect", "features": [name], "is_date": kind == "date"})
     return formula | {"link": link, "inputs": inputs, "terms": terms}
 
 
 def _exported_model_1(stored: Json) -> Json:
-    return stored | {"formula": _formula_2(stored["formula"])}
+    return stored | {"formula": _formula_2(stored["formula"]), "checksum": None}
 
 
 def _result_2(stored: Json) -> Json:
@@ -102,6 +103,7 @@ def _result_2(stored: Json) -> Json:
         if stored[name]:
             empty: Json = {"metrics": {}, "curves": {}, "baselines": {}, "expected": [], "without": {}}
             stored[name] = empty | {"scoring": stored["scoring"]} | stored[name]
+    stored["sketch"] = None
     stored["formula"] = stored["formula"] and _formula_2(stored["formula"])
     stored["other_formulas"] = [_formula_2(each) for each in stored["other_formulas"]]
     return stored

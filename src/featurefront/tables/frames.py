@@ -126,15 +126,20 @@ def as_dates(column: pd.Series) -> pd.Series:
     """A column that held dates in training. Text is read as ISO 8601; a number has no known unit."""
     if column.dtype.kind == "M":
         return column
-    cells = column.astype(object)
-    is_text = cells.map(lambda cell: isinstance(cell, str)).astype(bool)
-    dates = pd.to_datetime(cells.where(is_text), format="ISO8601", errors="coerce", utc=True)
+    cells, dates = column.astype(object), dates_or_gaps(column)
     if len(others := cells[dates.isna() & cells.notna()].unique()):
         raise InputError(
             f"Column {column.name!r} held dates in training, but here it has {listed(others, 3)}. "
             "Convert it with pandas.to_datetime."
         )
     return dates
+
+
+def dates_or_gaps(column: pd.Series) -> pd.Series:
+    """Of ISO 8601 text. pandas alone would also take "now" for the present."""
+    cells = column.astype(object)
+    is_text = cells.map(lambda cell: isinstance(cell, str) and cell.lstrip()[:1].isdigit()).astype(bool)
+    return pd.to_datetime(cells.where(is_text), format="ISO8601", errors="coerce", utc=True)
 
 
 def levels_of(column: pd.Series) -> tuple[NDArray[np.intp], list[str]]:

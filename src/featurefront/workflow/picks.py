@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from featurefront.audit.shifts import TrainingProfile, profile_of
+from featurefront.audit.sketch import Sketch, sketch_of
 from featurefront.data.data import Data
 from featurefront.findings.notices import noticing
 from featurefront.learners.fitted import FittedModel
@@ -34,12 +35,18 @@ def fit(plan: Plan, data: Data, checkpoint: Checkpoint | None = None) -> Run:
     run = None
     try:
         run = search(plan, data, checkpoint)
-        return pick(run, plan.rule)
+        run = pick(run, plan.rule)
+        return run.with_result(sketch=_sketch(run))
     except KeyboardInterrupt as stop:
         if not (run := stop.run if isinstance(stop, Interrupted) else run):
             raise
         rule = "auto" if plan.rule == "stable" else plan.rule  # there is no time for resampling
         raise Interrupted(pick(run.with_result(partial=True), rule)) from None
+
+
+def _sketch(run: Run) -> Sketch | None:
+    data, features = run.problem.data, run.result.picked["features"]
+    return sketch_of(data.frame, data.target.values, features, run.problem.subsets.searched)
 
 
 def pick(run: Run, rule: str, limits: PickLimits = NO_LIMITS) -> Run:

@@ -7,11 +7,14 @@ import numpy as np
 import pandas as pd
 
 from featurefront.arrays import Rows
+from featurefront.audit.boxes import without_blanks
 from featurefront.audit.pairing import report_other_order
 from featurefront.audit.shifts import profile_of
+from featurefront.audit.sketch import are_mostly_sketched
+from featurefront.audit.units import outcome_factor
 from featurefront.data.roles import read_groups, read_weights
 from featurefront.findings.finding import Finding
-from featurefront.findings.notices import noticing, notify
+from featurefront.findings.notices import noticing, notify, stopping
 from featurefront.findings.registry import in_words
 from featurefront.learners.fitted import FittedModel
 from featurefront.messages import InputError
@@ -19,7 +22,7 @@ from featurefront.metrics.catalog import evaluation_of
 from featurefront.metrics.intervals import Interval, Judge
 from featurefront.results.records import Subgroup, ValidationRecord
 from featurefront.results.result import Result
-from featurefront.tables.frames import as_frame, levels_of, take_rows
+from featurefront.tables.frames import as_frame, has_names, levels_of, take_rows
 from featurefront.targets.target import Target
 
 FORMAT_VERSION = 1
@@ -35,25 +38,31 @@ def validate(
     sample_weight: Any = None,
     groups: Any = None,
 ) -> ValidationRecord:
-    """`by` names a column of `X`, or has a value for each row."""
+    """`by` names a column of `X`, or has a value for each row. The model says which stops to pass."""
     n_rows = len(frame := as_frame(X))
     if isinstance(by, str) and by not in frame:
         raise InputError(f"by names {by!r}, which is no column of X.")
-    weights, units = read_weights(sample_weight, n_rows), read_groups(groups, n_rows)
-    rows = np.arange(n_rows) if weights is None else np.flatnonzero(weights)
-    parts = _subgroups(frame[by] if isinstance(by, str) else by, n_rows, rows)
-    with noticing() as findings:
+    with noticing() as findings, stopping(model.accept):
         report_other_order(X, y=y, by=by, sample_weight=sample_weight, groups=groups)
+        weights = read_weights(_role(result, frame, "sample_weight", sample_weight), n_rows)
+        units = read_groups(_role(result, frame, "groups", groups), n_rows)
+        rows = np.arange(n_rows) if weights is None else np.flatnonzero(weights)
+        parts = _subgroups(frame[by] if isinstance(by, str) else by, n_rows, rows)
         X = X if len(rows) == n_rows else take_rows(X, rows)
         target = replace(model.target.of_new_rows(y, n_rows), weights=weights).take(rows)
-        evaluation, profile = evaluation_of(target), profile_of(model.columns_of(X)[list(model.features)])
+        evaluation, own = evaluation_of(target), model.columns_of(X)[list(model.features)]
         with noticing(silent=True):  # `columns_of` has told how the rows differ
             predictions = evaluation.predictions(model, X)
+        if factor := outcome_factor(target, predictions["prediction"].to_numpy(), model.additive):
+            notify(Finding("outcome_in_other_unit", (target.name,), {"value": factor}))
         predictions = evaluation.judgeable(predictions)
         trained = {name: each for name, each in (model.profile or {}).items() if name in model.features}
-        if profile == trained:
+        profile = profile_of(own)
+        if profile == trained or _are_sketched(result, model, X, own, target):
             notify(Finding("validates_training_rows"))
         _warn_if_few(target, parts)
+
+    findings[:0] = [each for each in result.findings if each.action == "accepted"]
 
     def metrics(places: Rows) -> dict[str, Interval]:
         own = target.take(places)
@@ -72,7 +81,39 @@ def validate(
         profile=profile,
         training_profile=trained,
         notices=list(map(in_words, findings)),
+        accepted=accepted_among(findings),
     )
+
+
+def accepted_among(findings: list[Finding]) -> list[str]:
+    return sorted({each.code for each in findings if each.action == "accepted"})
+
+
+def columns_to_judge(result: Result) -> list[str]:
+    """The model's, and any others by which its training rows are known."""
+    return [*result.picked["features"], *(result.sketch["columns"] if result.sketch else ())]
+
+
+def _role(result: Result, frame: pd.DataFrame, role: str, given: Any) -> Any:
+    """The weights or the groups: as given, or from the column that had them in training."""
+    had_them = "effective_rows" in result.data if role == "sample_weight" else result.n_groups
+    if given is not None or not had_them:
+        return given
+    name, facts = result.roles.get(role), {"argument": "weights" if role == "sample_weight" else role}
+    is_there = name is not None and name in frame
+    notify(Finding("role_found" if is_there else "role_absent", (name,) if name else (), facts))
+    return frame[name] if is_there else None
+
+
+def _are_sketched(result: Result, model: FittedModel, X: Any, own: pd.DataFrame, target: Target) -> bool:
+    """`own` has the model's columns, as it reads them."""
+    if not result.sketch:
+        return False
+    frame = as_frame(X)
+    if not (model.is_named and has_names(X)):
+        frame = frame.set_axis(model.columns, axis=1)
+    others = without_blanks(frame.drop(columns=list(own), errors="ignore"), result.tick_boxes)
+    return are_mostly_sketched(result.sketch, pd.concat([own, others], axis=1), target.values)
 
 
 def _warn_if_few(target: Target, parts: dict[str, Rows]) -> None:

@@ -56,6 +56,9 @@ function read(input, text, isGap) {
   if (text === "other" && input.kind === "level") return { x: -1, note: "The model knows nothing of other values." };
   if (input.kind === "level") return { x: Number(text) };
   const x = numberIn(text, input);
+  // A lone sign or point is the start of a number that is still being typed.
+  const isWord = input.gap_words.includes(text.toLowerCase()) && !/^[-.]$/.test(text);
+  if (isWord || input.gap_numbers.includes(x)) return { isGap: true, note: "This is read as not recorded." };
   if (!Number.isFinite(x)) {
     return { isBad: true, note: input.kind === "date" ? "Enter a date." : "Enter a number, such as 1250 or 12.5." };
   }
