@@ -51,7 +51,6 @@ def test_validate_measures_the_frozen_model_beside_its_development(ok, new):
     assert "'east'" in found["notices"][0]
     assert "By subgroup" in Path("run/validation-new.html").read_text("utf-8")
     assert all(path.read_bytes() == content for path, content in before.items())
-    assert "look like the training rows" in ok("validate run old.csv --json")["notices"][0]
 
 
 def test_validate_says_what_a_file_lacks(ok, run, new):

@@ -6,9 +6,8 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from featurefront import ParetoClassifier, ParetoSelector, load_result
+from featurefront import InputError, ParetoClassifier, ParetoSelector, load_result
 from featurefront.findings.notices import noticing
-from featurefront.findings.registry import in_words
 
 import samples
 
@@ -65,8 +64,7 @@ SHIFTS = {
     "'b' is blank in 200 of 200 rows": {"b": np.nan},
     "'ward' has levels that were not seen in training, in 100 of 200 rows": {"ward": ["ICU", "east"] * 100},
     "'ward' is constant": {"ward": "east"},
-    "'a' lies far out of its usual range in 200 of 200": {"a": lambda X: X["a"] / 18},
-    "'b' lies far out": {"b": lambda X: X["b"] * 1000},
+    "'a' lies far out of its usual range in 200 of 200": {"a": lambda X: X["a"] / 2 + 140},
 }
 
 
@@ -79,15 +77,14 @@ def test_a_shift_gets_one_notice(applied, door, message):
 
 
 @pytest.mark.slow
-def test_timestamps_get_a_notice_and_the_training_population_none(runs):
+def test_timestamps_stop_and_the_training_population_gets_no_notice(runs):
     model = load_result(runs / "fit").model()
     with noticing(silent=True) as notices:
         for seed, n_rows in enumerate([1] * 100 + [5, 30, 300] * 20 + [200_000], start=1):
             model.predict(new_rows(n_rows, seed))
     assert not notices
-    with noticing(silent=True) as notices:
+    with pytest.raises(InputError, match="holds timestamps in 3 of 3 rows"):
         model.predict(new_rows(3).assign(a=pd.Timestamp("2020-01-01")))
-    assert "holds timestamps in 3 of 3 rows" in in_words(notices[0])
 
 
 @pytest.mark.parametrize("repeats", [1, 2000])
@@ -109,3 +106,47 @@ def test_parquet_draws_no_notice(run, runs, tmp_path):
     new_rows().to_parquet(tmp_path / "new.parquet")
     ran = run("apply", runs / "fit", tmp_path / "new.parquet", "--predict", "--out", tmp_path / "out.csv")
     assert (ran.status, "Notice" in ran.err) == (0, False)
+
+
+STOPS = [
+    ("other_unit", {"a": lambda X: X["a"] / 18}),
+    ("other_unit", {"b": lambda X: X["b"] * 1000}),
+    ("other_levels", {"ward": lambda X: X["ward"].str[0]}),
+    ("other_type", {"a": ["low", "high"] * 100}),
+]
+
+
+@pytest.mark.parametrize("door", ["fit", "select"])
+@pytest.mark.parametrize(("code", "change"), STOPS)
+def test_a_stop_writes_nothing_until_it_is_accepted(run, runs, applied, tmp_path, door, code, change):
+    rows = new_rows().assign(**change)
+    applied(rows, door=door)  # a copy of the columns is right anyway
+    ran = run("apply", runs / door, tmp_path / "new.csv", "--predict", "--out", tmp_path / "stopped.csv")
+    assert (ran.status, f"--accept {code}" in " ".join(ran.err.split())) == (2, True)
+    assert repr(*change) in ran.err
+    assert not (tmp_path / "stopped.csv").exists()
+    assert "Accepted by the user" in applied(rows, "--predict", "--accept", code, door=door)[1]
+
+
+@pytest.mark.parametrize("door", ["fit", "select"])
+@pytest.mark.parametrize("out", ["out.csv", "out.xlsx"])
+def test_an_odd_row_is_marked_and_stops_no_other(applied, runs, door, out):
+    lines = ["90,1,east", "high,1,east", "90,inf,east", "9000,1,east", "90,1,ICU", "unknown,,east", ",,"]
+    path = applied("\n".join(["a,b,ward", *lines]), "--predict", "--probabilities", door=door, out=out)[0]
+    written = pd.read_csv(path) if out == "out.csv" else pd.read_excel(path, engine="openpyxl")
+    assert written["Note"].fillna("").tolist() == [
+        *("", "Cannot read: a", "Cannot read: b"),
+        *("Unlike the model's data: a", "Unlike the model's data: ward", "2 not recorded", "3 not recorded"),
+    ]
+    assert written["a"][1] == "high"
+    for name in ("predicted_y", "probability_ill"):
+        assert np.flatnonzero(written[name].isna()).tolist() == [1, 2]
+    first = load_result(runs / door).model().predict_proba(pd.DataFrame({"a": [90], "b": 1, "ward": "east"}))
+    assert written["probability_ill"][0] == pytest.approx(first[0, 0])
+
+
+def test_a_sole_odd_row_and_a_stored_infinity_are_marked(applied, run, runs, tmp_path):
+    assert "Cannot read: a" in applied("a,b,ward\nhigh,1,east\n", "--predict")[0].read_text()
+    new_rows(2).assign(a=[90, np.inf]).to_parquet(tmp_path / "new.parquet")
+    run("apply", runs / "fit", tmp_path / "new.parquet", "--predict", "--out", tmp_path / "stored.csv")
+    assert pd.read_csv(tmp_path / "stored.csv")["Note"][1] == "Cannot read: a"

@@ -71,12 +71,49 @@ def test_the_rules_spell_out_the_link():
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_file_of_version_1_predicts_the_same(kind, tmp_path):
     example = seeded(f"{kind}-0")
-    stored = json.loads(document.render(example.card)) | {"format_version": 1}
-    del stored["computation"], stored["formula"]["link"], stored["formula"]["inputs"]
+    (path := tmp_path / "model.json").write_text(json.dumps(version_1(example.card)))
+    assert load_model(path).additive == example.card.model
+
+
+def version_1(card):
+    stored = json.loads(document.render(card)) | {"format_version": 1}
+    del stored["computation"], stored["checksum"], stored["formula"]["link"], stored["formula"]["inputs"]
     for term in stored["formula"]["terms"]:
         del term["kind"], term["features"]
+    return stored
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize(
+    ("kind", "change"),
+    [
+        ("two", {"positive": "=no"}),
+        ("two", {"classes": ["O'yes", "=no"]}),
+        ("two", {"classes": ["O'yes", 1]}),
+        ("two", {"cutoff": 7}),
+        ("two", {"intercept": [0.5]}),
+        ("more", {"classes": list("abcde")}),
+        ("more", {"classes": None}),
+        ("survival", {"horizon": 4.0}),
+    ],
+)
+def test_an_edited_meaning_is_refused_in_both_versions(tmp_path, version, kind, change):
+    card = seeded(f"{kind}-0").card
+    stored = version_1(card) if version == 1 else json.loads(document.render(card))
+    stored["formula"] |= change
     (path := tmp_path / "model.json").write_text(json.dumps(stored))
-    assert load_model(path).additive == example.card.model
+    with pytest.raises(InputError, match="damaged"):
+        load_model(path)
+
+
+def test_a_file_that_another_program_wrote_out_again_opens(tmp_path):
+    def as_javascript(text):
+        return int(float(text)) if float(text).is_integer() and abs(float(text)) < 1e15 else float(text)
+
+    card = seeded("survival-0").card
+    stored = json.loads(document.render(card), parse_float=as_javascript)
+    (path := tmp_path / "model.json").write_text(json.dumps(stored, sort_keys=True))
+    assert load_model(path).additive == card.model
 
 
 @pytest.mark.slow
@@ -92,6 +129,11 @@ def test_a_file_of_version_1_predicts_the_same(kind, tmp_path):
         (lambda own: own["formula"]["inputs"][3]["levels"].reverse(), "do not agree"),
         (lambda own: own["formula"]["inputs"].pop(), "do not agree"),
         (lambda own: own["tests"][0]["prediction"].clear(), "damaged"),
+        (lambda own: own["formula"].update(cutoff=0.2), "changed since it was exported"),
+        (lambda own: own["formula"]["inputs"][0].update(missing=["7"]), "changed since it was exported"),
+        (lambda own: own["formula"]["classes"].__setitem__(0, "=none"), "changed since it was exported"),
+        (lambda own: own["columns"].reverse(), "changed since it was exported"),
+        (lambda own: own.pop("checksum"), "checksum"),
         (lambda own: own["tests"].clear(), "tests is malformed"),
         (lambda own: own.update(format_version=3), "Upgrade featurefront"),
         (lambda own: own.pop("format"), "not an exported model"),
@@ -104,12 +146,15 @@ def test_a_changed_file_is_refused(tmp_path, change, message):
         load_model(path)
 
 
-def test_a_loaded_model_notices_another_unit(model, table, tmp_path):
+def test_a_loaded_model_stops_at_another_unit(model, table, tmp_path):
     model.export(tmp_path / "model.json")
     loaded = load_model(tmp_path / "model.json")
     np.testing.assert_array_equal(loaded.predict(table[0]), model.predict(table[0]))
-    with pytest.warns(Notice, match="unit"):
-        loaded.predict(table[0].assign(dose=table[0]["dose"] * 1000))
+    rows = table[0].assign(dose=table[0]["dose"] * 1000)
+    with pytest.raises(InputError, match="'dose' seems to be in another unit"):
+        loaded.predict(rows)
+    with pytest.warns(Notice, match="Accepted"):
+        load_model(tmp_path / "model.json", accept="other_unit").predict(rows)
 
 
 @pytest.mark.slow

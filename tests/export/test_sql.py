@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import psycopg
 import pytest
 from export.engines import queried
 from export.examples import seeded
@@ -60,7 +61,54 @@ def test_a_decimal_column_is_read_by_its_value(database, place):
 
 def test_dates_may_have_any_precision_and_zone(database):
     dates = ["2001-02-03", "2001-02-03 04:05", "2001-02-03T04:05:06.75Z", "1999-12-31 23:00:00-03:30"]
-    example = alone(8, [*dates, "2001-02-03 04:05+01", "2001-02-03T04:05:06+0545"])
+    example = alone(
+        8,
+        [
+            *dates,
+            "2001-02-03 04:05:06 -08:00",
+            "2000-02-29",
+            "2001-02-03 04:05+01",
+            "2001-02-03T04:05:06+0545",
+        ],
+    )
+    example.check(queried(database, example)[1])
+
+
+def test_text_that_is_no_iso_date_has_no_prediction(database):
+    days = ["0000-00-00", "2001-02-29", "1900-02-29", "2001-04-31", "2001-13-01", "abcd-ef-gh", "03/02/2001"]
+    times = [" 04:05 PM", " 04:05:06 PM", " 4:05", " 24:00", " 04:05:60", "+01:00", " 04:05:06.1.2", "x"]
+    times += [" 04:05:06 EST", " 04:05+1", " 04:05+25:00", " 04:05:6"]
+    cells = [*days, *(f"2001-02-03{time}" for time in times)]
+    assert queried(database, alone(8, cells))[1] == [(None,)] * len(cells)
+
+
+def test_a_declared_date_is_a_gap(database):
+    example = alone(8, ["1900-01-01", "1900-01-01 00:00:00", "0000-00-00", "NA"])
+    declared = example.card.model.with_gaps({"x": {"missing": ["1900-01-01", "0000-00-00"]}})
+    example = example.with_only(declared.terms[0], example.rows)
+    example.check(rows := queried(database, example)[1])
+    assert len(set(rows)) == 1
+
+
+def test_a_collation_does_not_merge_levels(database):
+    example = alone(5, ["AA", "Aa", "aa"])
+    (term,) = example.card.model.terms
+    genotypes = replace(term.input, levels=("AA", "Aa", "aa"))
+    term = replace(term, inputs=(genotypes,), values=((1.0, 2.0, 3.0),), shares=(0.0,) * 3)
+    example = example.with_only(term, example.rows)
+    kind = "TEXT" if isinstance(database, psycopg.Connection) else "TEXT COLLATE NOCASE"
+    example.check(queried(database, example, {"x": kind})[1])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [pd.array([True, False, None], "boolean"), [0, 1, 0.25, -3, 1e-7, 1e300, None]],
+    ids=["bool", "float"],
+)
+def test_a_feature_of_0_and_1_takes_a_boolean_column(database, cells):
+    example = alone(2, cells)
+    term = replace(example.card.model.terms[0], knots=(0.0, 1.0), values=((-1.0, 2.0),), shares=(0.5, 0.5))
+    example = example.with_only(term, example.rows)
     example.check(queried(database, example)[1])
 
 
@@ -74,7 +122,7 @@ def test_nan_is_a_gap_and_infinity_has_no_prediction(database):
 @pytest.mark.parametrize("place", [2, 8], ids=["number", "date"])
 def test_sqlite_does_not_take_a_word_for_zero(place):
     with closing(sqlite3.connect(":memory:")) as database:
-        assert queried(database, alone(place, ["high", "", "<5", "1,5"]))[1] == [(None,)] * 4
+        assert queried(database, alone(place, ["high", "1-2", "<5", "1,5"]))[1] == [(None,)] * 4
 
 
 def test_sqlite_reads_numbers_that_were_imported_as_text():

@@ -70,7 +70,9 @@ def predicted(model, task):
 
 def applied(run, flags=""):
     command(f"apply {run} new.csv {flags} --out applied.csv --overwrite")
-    return json.loads(pd.read_csv("applied.csv").to_json(orient="split", index=False))
+    return json.loads(
+        pd.read_csv("applied.csv").drop(columns="Note", errors="ignore").to_json(orient="split", index=False)
+    )
 
 
 def validated(run):

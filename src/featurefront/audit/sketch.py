@@ -21,8 +21,9 @@ Hashes = NDArray[np.uint64]
 
 _ROWS_A_BUCKET, _MOST_BUCKETS = 4, 16_384
 _MOST_TRIED = 40  # further columns
-_DISTINCT = 0.9  # with more equal rows than this leaves, other people's rows would match too
-_CLEAR = 3.5  # standard errors
+# The share of rows that equal another: about as many of other people's rows would match one too.
+_FEW_REPEATS, _MOST_REPEATS = 0.1, 0.3
+_CLEAR = 3.3  # standard errors
 
 
 class Sketch(TypedDict):
@@ -38,15 +39,16 @@ def sketch_of(
     # A date is left out, since one file may hold it as text and another as a timestamp.
     columns = [name for name in features if frame[name].dtype.kind not in "mM"]
     hashes = _hashes(frame[columns], outcome)
-    if not _are_distinct(hashes):
+    if _repeats(hashes) > _FEW_REPEATS:
         spare = [name for name in others if name not in features][:_MOST_TRIED]
         spare = [name for name in spare if frame[name].dtype.kind not in "mM"]
         for name in sorted(spare, key=lambda name: -frame[name].nunique()):
-            columns.append(name)
-            if _are_distinct(hashes := _joined(hashes, frame[name])):
+            if _repeats(finer := _joined(hashes, frame[name])) < _repeats(hashes):
+                columns, hashes = [*columns, name], finer
+            if _repeats(hashes) <= _FEW_REPEATS:
                 break
-        else:
-            return None
+    if _repeats(hashes) > _MOST_REPEATS:
+        return None
     hashes = np.unique(hashes)
     if not (n_buckets := min(len(hashes) // _ROWS_A_BUCKET, _MOST_BUCKETS) // 8 * 8):
         return None
@@ -71,8 +73,8 @@ def _votes(hashes: Hashes, n_buckets: int) -> tuple[Rows, Floats]:
     return (hashes // 2 % n_buckets).astype(np.intp), 2.0 * (hashes % 2) - 1
 
 
-def _are_distinct(hashes: Hashes) -> bool:
-    return not pd.Series(hashes).duplicated(keep=False).mean() > 1 - _DISTINCT
+def _repeats(hashes: Hashes) -> float:
+    return float(pd.Series(hashes).duplicated(keep=False).mean())
 
 
 def _hashes(frame: pd.DataFrame, outcome: NDArray[Any]) -> Hashes:

@@ -102,7 +102,10 @@ def _factor_of_numbers(outcomes: Floats, predicted: Floats) -> float | None:
     size, expected = (np.sqrt(np.mean(np.square(each, dtype=float))) for each in (outcomes, predicted))
     if size < expected / _FAR_FOR_AN_OUTCOME:
         return float(size / expected) if (outcomes != 0).mean() > 0.5 else None
-    # A weak model's predictions are small beside outcomes around 0, or beside a long tail.
+    # A weak model's predictions are small beside any outcomes, so the outcomes must follow them too.
+    x, y = predicted - predicted.mean(), outcomes - outcomes.mean()
+    slope = float(x @ y / (x @ x))
+    if slope - 4 * np.std(y - slope * x) / np.sqrt(x @ x) > _FAR_FOR_AN_OUTCOME:
+        return slope
     factor = float(np.median(outcomes) / np.median(predicted))
-    is_one_sided = np.abs(np.sign(outcomes).mean()) > 0.9 and np.abs(np.sign(predicted).mean()) > 0.9
-    return factor if is_one_sided and factor > _FAR_FOR_AN_OUTCOME else None
+    return factor if min(outcomes.min(), predicted.min()) > 0 and factor > _FAR_FOR_AN_OUTCOME else None
