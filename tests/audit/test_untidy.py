@@ -196,7 +196,11 @@ def test_later_commands_read_as_fit_did(on_file, run, tmp_path):
     written = pd.read_csv(tmp_path / "p.csv")
     assert written["marker"].tolist() == values.clip(5).tolist()
     assert (written["predicted_y"] == table.iloc[1, 1:].tolist()).mean() > 0.85
-    assert run("validate", folder, file).status == run("assess", folder, file, "--jobs", 1).status == 0
+    assert (
+        run("validate", folder, file, "--accept=validates_training_rows").status
+        == run("assess", folder, file, "--jobs", 1).status
+        == 0
+    )
     assert run("pick", folder, "--max-features", 1).status == 0
     kept = on_file("fit", table, "--transpose", "--no-estimate", "--no-at-limits", header=False)
     assert "read as gaps" in " ".join(kept.err.split())

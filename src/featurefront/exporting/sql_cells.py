@@ -1,6 +1,7 @@
 """How the query reads a cell: as a gap, a number, a date or a level."""
 
 import sys
+from collections import Counter
 from collections.abc import Sequence
 
 from featurefront.exporting.spellings import PADDING, gap_keys, number_places, text_places
@@ -19,7 +20,7 @@ def _column(feature: Input) -> str:
 
 
 def _as_text(feature: Input) -> str:
-    """Joined to nothing, since a cast alone keeps the column's collation, which may ignore letter case."""
+    """Joined to nothing, since in SQLite a cast alone keeps a collation that ignores letter case."""
     return f"(CAST({_column(feature)} AS TEXT) || '')"
 
 
@@ -79,6 +80,14 @@ def _place(text: str, levels: Sequence[str]) -> str:
         for subject, table in tables.items()
         if table
     ]
+    # DuckDB keeps a collation through any expression, but does not use it in REPLACE.
+    uses = Counter(level.lower() for level in levels)
+    if twins := [
+        (f"LENGTH({text}) = {len(level)} AND REPLACE({text}, {sql_text(level)}, '') = ''", place)
+        for place, level in enumerate(levels, start=1)
+        if uses[level.lower()] > 1
+    ]:
+        lookups.insert(0, case("", twins))
     return "COALESCE(\n" + indented(",\n".join([*lookups, "0"])) + "\n)" if lookups else "0"
 
 

@@ -11,8 +11,11 @@ from featurefront.store.storage import RESULT_FILE, RUN_FILES
 
 
 def check_output(path: Path, result: Result, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
-    """Refuse an input, the run's training file and any run's own files, also through a link."""
-    check_not_input([path], inputs)
+    """Refuse an input, the run's training file and any run's own files, also through a link.
+
+    An input that is a run's folder stands for that run's files.
+    """
+    check_not_input([path], [each for given in inputs for each in (given, *map(given.joinpath, RUN_FILES))])
     for place in (path, path.resolve()):
         is_in_a_run = any((place.parent / name).exists() for name in (RESULT_FILE, CHECKPOINT_FILE))
         if is_in_a_run and place.name.lower() in (*RUN_FILES, CHECKPOINT_FILE):
