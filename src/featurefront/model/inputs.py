@@ -92,9 +92,12 @@ class Input:
 
     def read(self, column: pd.Series) -> NDArray[Any]:
         """Numbers, with NaN for a gap. For levels, codes: 0 for a gap, then each level, then any other."""
-        column = self.with_gaps_blank(column)
         if self.kind == "level":
-            return encode_levels(column, list(self.levels))
+            codes = encode_levels(column, list(self.levels))
+            if len(unseen := np.flatnonzero(codes > len(self.levels))):  # only these can stand for a gap
+                codes[unseen[self.with_gaps_blank(column.iloc[unseen]).isna()]] = 0
+            return codes
+        column = self.with_gaps_blank(column)
         return numbers_in(as_dates(column) if self.kind == "date" else column)
 
     def spell(self, number: float) -> str:
@@ -102,8 +105,8 @@ class Input:
 
 
 def with_gaps_blank(frame: pd.DataFrame, inputs: Sequence[Input]) -> pd.DataFrame:
-    frame = frame.copy(deep=False)
     for each in inputs:
-        if each.name in frame and (own := each.with_gaps_blank(column := frame[each.name])) is not column:
+        if (own := each.with_gaps_blank(column := frame[each.name])) is not column:
+            frame = frame.copy(deep=False)
             frame[each.name] = own
     return frame
