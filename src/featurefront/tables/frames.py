@@ -12,6 +12,7 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 from featurefront.messages import InputError, listed
+from featurefront.tables.dates import read_dates
 
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 
@@ -123,7 +124,7 @@ def _to_numbers(column: pd.Series) -> pd.Series:
 
 
 def as_dates(column: pd.Series) -> pd.Series:
-    """A column that held dates in training. Text is read as ISO 8601; a number has no known unit."""
+    """A column that held dates in training. Text must be clear by itself; a number has no known unit."""
     if column.dtype.kind == "M":
         return column
     cells, dates = column.astype(object), dates_or_gaps(column)
@@ -136,10 +137,13 @@ def as_dates(column: pd.Series) -> pd.Series:
 
 
 def dates_or_gaps(column: pd.Series) -> pd.Series:
-    """Of ISO 8601 text. pandas alone would also take "now" for the present."""
+    """Of ISO 8601 text, or of another form that is clear by itself."""
     cells = column.astype(object)
-    is_text = cells.map(lambda cell: isinstance(cell, str) and cell.lstrip()[:1].isdigit()).astype(bool)
-    return pd.to_datetime(cells.where(is_text), format="ISO8601", errors="coerce", utc=True)
+    is_text = cells.map(lambda cell: isinstance(cell, str) and cell not in ("now", "today")).astype(bool)
+    dates = pd.to_datetime(cells.where(is_text), format="ISO8601", errors="coerce", utc=True)
+    is_left = is_text & dates.isna()
+    spelled = read_dates(cells.where(is_left)) if is_left.any() else None
+    return dates if spelled is None else dates.where(~is_left, spelled)
 
 
 def levels_of(column: pd.Series) -> tuple[NDArray[np.intp], list[str]]:

@@ -90,8 +90,9 @@ def accepted_among(findings: list[Finding]) -> list[str]:
 
 
 def columns_to_judge(result: Result) -> list[str]:
-    """The model's, and any others by which its training rows are known."""
-    return [*result.picked["features"], *(result.sketch["columns"] if result.sketch else ())]
+    """The model's, and any others by which people and its training rows are known."""
+    people = [result.data["grouped_by"]] if "grouped_by" in result.data else []
+    return [*result.picked["features"], *people, *(result.sketch["columns"] if result.sketch else ())]
 
 
 def _role(result: Result, frame: pd.DataFrame, role: str, given: Any) -> Any:
@@ -99,7 +100,8 @@ def _role(result: Result, frame: pd.DataFrame, role: str, given: Any) -> Any:
     had_them = "effective_rows" in result.data if role == "sample_weight" else result.n_groups
     if given is not None or not had_them:
         return given
-    name, facts = result.roles.get(role), {"argument": "weights" if role == "sample_weight" else role}
+    name = result.roles.get(role, result.data.get("grouped_by") if role == "groups" else None)
+    facts = {"argument": "weights" if role == "sample_weight" else role}
     is_there = name is not None and name in frame
     notify(Finding("role_found" if is_there else "role_absent", (name,) if name else (), facts))
     return frame[name] if is_there else None
