@@ -65,6 +65,14 @@ def test_the_weights_and_the_groups_are_used_or_asked_for(ff, flag, column):
     assert ff("validate run bare.csv --accept role_absent --json")["accepted"] == ["role_absent"]
 
 
+def test_the_people_that_the_audit_found_are_groups_here_too(ff):
+    for seed, file in enumerate(["old.csv", "new.csv"]):
+        rows = table(seed).drop(columns="w").rename(columns={"person": "patient_id"})
+        rows.assign(patient_id=rows["patient_id"].mask(rows.index == 5)).to_csv(file, index=False)
+    assert ff(f"{FIT} --json")["data"]["grouped_by"] == "patient_id"
+    assert "The groups are taken from 'patient_id'" in ff("validate run new.csv")
+
+
 def test_python_asks_for_the_weights_too():
     (X, y), new = samples.graded(200), samples.graded(200, seed=1)
     model = ParetoClassifier().fit(X, y, sample_weight=1 + np.arange(200) % 3)

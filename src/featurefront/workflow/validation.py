@@ -9,6 +9,7 @@ import pandas as pd
 from featurefront.arrays import Rows
 from featurefront.audit.boxes import without_blanks
 from featurefront.audit.pairing import report_other_order
+from featurefront.audit.people import groups_of_people
 from featurefront.audit.shifts import profile_of
 from featurefront.audit.sketch import are_mostly_sketched
 from featurefront.audit.units import outcome_factor
@@ -104,7 +105,9 @@ def _role(result: Result, frame: pd.DataFrame, role: str, given: Any) -> Any:
     facts = {"argument": "weights" if role == "sample_weight" else role}
     is_there = name is not None and name in frame
     notify(Finding("role_found" if is_there else "role_absent", (name,) if name else (), facts))
-    return frame[name] if is_there else None
+    if not is_there:
+        return None
+    return frame[name] if role in result.roles else groups_of_people(frame[name])
 
 
 def _are_sketched(result: Result, model: FittedModel, X: Any, own: pd.DataFrame, target: Target) -> bool:
