@@ -2,11 +2,11 @@
 
 import csv
 
-from featurefront.cli.roles import as_task, split_roles
 from featurefront.estimators.predictors import PREDICTORS
 from featurefront.findings.notices import noticing
 from featurefront.reading import read_table
 from featurefront.workflow.posing import prepare
+from featurefront.workflow.roles import as_task, split_roles
 
 # Every stop and act, but for those that cannot be needless.
 DULL = {"constant_column", "empty_column", "unlabelled_rows", "several_censored"}

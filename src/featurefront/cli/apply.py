@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from featurefront.cli.reading import Reading, reads_tables
+from featurefront.cli.reading import Reading, Training, reads_tables
 from featurefront.cli.run_options import Accept
 from featurefront.findings.notices import stopping
 from featurefront.messages import InputError, counted
@@ -43,6 +43,7 @@ def apply(
     ] = None,
     accept: Accept = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")] = False,
+    training: Training = None,
     reading: Reading,
 ) -> None:
     """Write the chosen columns of new rows, and if asked their predictions."""
@@ -51,19 +52,21 @@ def apply(
     from featurefront.audit.boxes import without_blanks
     from featurefront.audit.shifts import report_shifts
     from featurefront.cli.new_rows import NewRows
+    from featurefront.estimators.restoring import load_result
     from featurefront.present.row_notes import NOTE, row_notes
     from featurefront.reading import find_column
     from featurefront.store.files import write_files
     from featurefront.store.outputs import check_output
     from featurefront.store.sheets import csv_parts, workbook_bytes
-    from featurefront.store.storage import load_result
     from featurefront.tables.frames import match_columns
 
-    out, result = out.expanduser(), load_result(folder, rows_if_needed=True)
+    out, result = out.expanduser(), load_result(folder, training=training, rows_if_needed=True)
     if (kind := out.suffix.lower()) not in (*_DELIMITERS, ".xlsx"):
         raise InputError(f"--out must name a .csv, .tsv or .xlsx file; got {out.name!r}.")
     check_output(out, result, overwrite, [file, folder])
-    model = result.model() if predict or probabilities or contributions or cutoff is not None else None
+    model = None
+    if predict or probabilities or contributions or cutoff is not None:
+        model = (result := result.able_to_predict()).model()
     features = list(result.picked["features"])
     with stopping(accept):
         rows = NewRows(file, reading, result)

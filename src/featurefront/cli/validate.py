@@ -7,7 +7,7 @@ from rich import box
 from rich.table import Table
 from typer import Argument, Option
 
-from featurefront.cli.reading import Reading, reads_tables
+from featurefront.cli.reading import Reading, Training, reads_tables
 from featurefront.cli.run_options import Accept
 from featurefront.findings.notices import noticing, stopping
 from featurefront.findings.registry import in_words
@@ -40,21 +40,23 @@ def validate(
     accept: Accept = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file of --out.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
+    training: Training = None,
     reading: Reading,
 ) -> None:
     """Measure a run's model on new rows, and write a page about it. The model is not changed."""
     import pandas as pd
 
     from featurefront.cli.new_rows import NewRows
-    from featurefront.cli.roles import column_and_value, resolve_roles, split_roles
     from featurefront.estimators import validating
+    from featurefront.estimators.restoring import load_result
     from featurefront.reading import find_column
     from featurefront.store.files import json_text
-    from featurefront.store.storage import load_result, run_folder
+    from featurefront.store.storage import run_folder
     from featurefront.tables.frames import match_columns
+    from featurefront.workflow.roles import column_and_value, resolve_roles, split_roles
     from featurefront.workflow.validation import accepted_among, columns_to_judge
 
-    result, home = load_result(folder), run_folder(folder)
+    result, home = load_result(folder, training=training).able_to_predict(), run_folder(folder)
     if out:
         validating.check_file(out.expanduser(), result, overwrite, [file, folder])
     roles = {role: text for role, text in result.roles.items() if role != "order"}
@@ -86,7 +88,7 @@ def validate(
     found = validating.validate(result, X, y, by=by, accept=accept, **of_rows)
     found.record["file"] = file.name
     found.record["accepted"] = sorted({*found.record["accepted"], *accepted_among(notices)})
-    found.record["notices"][:0] = map(in_words, notices)
+    found.record["notices"][:0] = (in_words(finding.unquoted()) for finding in notices)
     try:
         if out:
             found.save(out, overwrite=overwrite)

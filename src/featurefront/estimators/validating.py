@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from featurefront.estimators.restoring import load_result
 from featurefront.findings.notices import accepted_codes
 from featurefront.messages import InputError, counted
 from featurefront.metrics.curves import Curves
@@ -107,7 +108,7 @@ def validate(
     >>> 0.3 < r2["low"] < r2["value"] < r2["high"] < 0.7
     True
     """
-    result = result_of(model)
+    result = load_result(model) if isinstance(model, str | PathLike) else result_of(model)
     frozen = getattr(model, "model_", None) or result.model()
     frozen = frozen.accepting(frozen.accept | accepted_codes(accept))
     return Validation(validation.validate(result, frozen, X, y, by, sample_weight, groups), result)

@@ -16,6 +16,9 @@ def check_output(path: Path, result: Result, overwrite: bool, inputs: Iterable[P
     An input that is a run's folder stands for that run's files.
     """
     check_not_input([path], [each for given in inputs for each in (given, *map(given.joinpath, RUN_FILES))])
+    training = result.training_path
+    if training and training.exists() and path.exists() and path.samefile(training):
+        raise InputError(f"{path} is the run's training file. Choose another name.")
     for place in (path, path.resolve()):
         is_in_a_run = any((place.parent / name).exists() for name in (RESULT_FILE, CHECKPOINT_FILE))
         if is_in_a_run and place.name.lower() in (*RUN_FILES, CHECKPOINT_FILE):

@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from featurefront.audit.boxes import as_outcome
+from featurefront.audit.forms import labelled_rows
 from featurefront.audit.identifiers import words_of
-from featurefront.audit.roles import plain_weights
-from featurefront.cli.reading import split_target
+from featurefront.audit.roles import plain_weights, report_times_elsewhere
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError, check_choice, listed
@@ -75,6 +75,24 @@ def with_own_weights(
         return roles
     notify(Finding("weights_used", (str(name),)))
     return roles | {"sample_weight": str(name)}
+
+
+def split_target(
+    frame: pd.DataFrame, target: str, event: str | None = None
+) -> tuple[pd.DataFrame, pd.Series]:
+    """The features and the target, without the rows that have no label."""
+    name = find_column(frame.columns, target)
+    y = as_outcome(frame[name])
+    labelled = y.notna()
+    if frame.shape[1] == 1:
+        raise InputError(f"The table has no column besides the target {name!r}. Is the delimiter right?")
+    if not labelled.any():
+        raise InputError(f"The target {name!r} is empty in every row.")
+    if not labelled.all():
+        report_times_elsewhere(frame, name, event)
+        notify(Finding("unlabelled_rows", (name,), {"count": (~labelled).sum()}))
+        frame, y = labelled_rows(frame, labelled), y[labelled]
+    return frame.drop(columns=name), y
 
 
 def split_roles(
