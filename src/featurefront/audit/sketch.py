@@ -20,6 +20,7 @@ from featurefront.tables.frames import levels_of
 Hashes = NDArray[np.uint64]
 
 _ROWS_A_BUCKET, _MOST_BUCKETS = 4, 16_384
+_FEWEST_TO_JUDGE = 50  # rows: among fewer, a clear agreement is mostly luck
 _MOST_TRIED = 40  # further columns
 # The share of rows that equal another: about as many of other people's rows would match one too.
 _FEW_REPEATS, _MOST_REPEATS = 0.1, 0.3
@@ -60,7 +61,7 @@ def sketch_of(
 
 def are_mostly_sketched(sketch: Sketch, frame: pd.DataFrame, outcome: NDArray[Any]) -> bool:
     """Whether the evidence is clear, and more than half of these rows seem to be among the sketch's."""
-    if not set(sketch["columns"]) <= set(frame):
+    if len(frame) < _FEWEST_TO_JUDGE or not set(sketch["columns"]) <= set(frame):
         return False
     bits = np.unpackbits(np.frombuffer(bytes.fromhex(sketch["bits"]), np.uint8))
     buckets, votes = _votes(np.unique(_hashes(frame[sketch["columns"]], outcome)), len(bits))
