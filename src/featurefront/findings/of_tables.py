@@ -197,7 +197,7 @@ KINDS: dict[str, Kind] = {
         "stop",
         "The order of day and month in {column!r} is not clear, so each date is a category of its own.",
         "Write them as 2024-01-31 (in Python, convert them with pandas.to_datetime).",
-        when="Such dates fit both orders of day and month, or neither",
+        when="Text dates that were kept or allowed fit both orders of day and month, or neither",
     ),
     "unopened_form": Kind(
         "nothing",
@@ -227,7 +227,7 @@ KINDS: dict[str, Kind] = {
         "The values {values:list} may be disguised gaps too, in {columns:list}.",
         "See --missing.",
         ["--missing"],
-        when="More than three values do",
+        when="More than three values look like codes for gaps",
     ),
     "numbers_as_text": Kind(
         "stop",
@@ -239,7 +239,7 @@ KINDS: dict[str, Kind] = {
     "numbers_as_levels": Kind(
         "nothing",
         "Used as categories, though mostly numbers: {columns:list}.",
-        when="Such a column has fewer values, or was kept or allowed",
+        when="A column of text is mostly numbers, but has few values or was kept or allowed",
     ),
     "spread_like_codes": Kind(
         "nothing",
@@ -276,7 +276,7 @@ KINDS: dict[str, Kind] = {
         ),
         "Remove the copies, or give cv a number of folds.",
         ["--cv"],
-        when="The given `cv` or order cannot keep such copies together",
+        when="The given `cv` or order cannot keep a row and its copies together",
     ),
     "row_of_totals": Kind(
         "left_out",
@@ -309,6 +309,18 @@ KINDS: dict[str, Kind] = {
         "To change that, give fit {other:--positive}.",
         ["--positive"],
         when="The names of two classes show which is the case, and it sorts first",
+    ),
+    "stray_labels": Kind(
+        "left_out",
+        "Left out {count:count row} whose label in {column!r} is neither of its two classes: {cells}.",
+        "If they are mistyped, correct them to have those rows used.",
+        when="Beside two classes, a few labels have at most two rows each, or one in a thousand",
+    ),
+    "tiny_classes": Kind(
+        "nothing",
+        "In the target {column!r}, {cells} can hardly be learned from {count:count row} in all.",
+        "If they are mistyped, correct them.",
+        when="Beside three or more classes, a few labels have at most two rows each, or one in a thousand",
     ),
     "numbers_as_classes": Kind(
         "read_as",
