@@ -166,6 +166,7 @@ def fitted(kind, **arguments):
         "select": (ParetoSelector(cv=3, random_state=0), table["ill"]),
     }[kind]
     procedure.set_params(keep=["ward"], exclude=["name", "insurer", "patient", "shift"], max_features=2)
+    procedure.set_params(accept=["numbers_as_text"])
     return procedure.fit(X, y, groups=X["patient"], **arguments), X
 
 

@@ -16,7 +16,7 @@ import samples
 def runs(tmp_path_factory):
     folder, (X, y) = tmp_path_factory.mktemp("runs"), samples.graded()
     X["a"] = 100 + 20 * X["a"]
-    ParetoClassifier(keep=["a", "b", "ward"], max_features=3).fit(X, y).save(folder / "fit")
+    ParetoClassifier(positive="well", keep=["a", "b", "ward"], max_features=3).fit(X, y).save(folder / "fit")
     ParetoSelector(keep=["a", "b", "ward"], max_features=3, random_state=0).fit(X, y).save(
         folder / "select", data=True
     )
@@ -66,7 +66,7 @@ SHIFTS = {
     "'b' is blank in 200 of 200 rows": {"b": np.nan},
     "'ward' has levels that were not seen in training, in 100 of 200 rows": {"ward": ["ICU", "east"] * 100},
     "'ward' is constant": {"ward": "east"},
-    "'a' lies far out of its usual range in 200 of 200": {"a": lambda X: X["a"] / 2 + 140},
+    "'a' lies far out of its usual range": {"a": lambda X: X["a"] / 2 + 140},
 }
 
 
