@@ -16,10 +16,13 @@ import samples
 def runs(tmp_path_factory):
     folder, (X, y) = tmp_path_factory.mktemp("runs"), samples.graded()
     X["a"] = 100 + 20 * X["a"]
-    ParetoClassifier(positive="well", keep=["a", "b", "ward"], max_features=3).fit(X, y).save(folder / "fit")
-    ParetoSelector(keep=["a", "b", "ward"], max_features=3, random_state=0).fit(X, y).save(
-        folder / "select", data=True
-    )
+    with noticing(silent=True):
+        ParetoClassifier(positive="well", keep=["a", "b", "ward"], max_features=3).fit(X, y).save(
+            folder / "fit"
+        )
+        ParetoSelector(keep=["a", "b", "ward"], max_features=3, random_state=0).fit(X, y).save(
+            folder / "select", data=True
+        )
     return folder
 
 
