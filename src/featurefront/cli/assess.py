@@ -44,8 +44,12 @@ def assess(
         if (result := load_result(folder, training=file or training)).partial:
             raise InputError("The run is partial. Finish it first: give its command again, with --resume.")
         plan = stored_plan(result, jobs, verbose=True)
+        switches = {
+            name: each for name, each in reading.items() if each is False and name != "skip_bad_lines"
+        }
+        given = switches | {name: each for name, each in reading.items() if each}
         try:
-            data, _ = training_data(plan, result, {name: each for name, each in reading.items() if each})
+            data, _ = training_data(plan, result, given)
         except InputError as error:
             raise InputError(f"{error} To judge the model on other rows, use validate.") from error
         identity = plan.identity(data)

@@ -196,7 +196,9 @@ class Result(Provenance, SearchRecord, TableRecord):
         names = [name for name in self.feature_names if name not in unused]
         if reading := self.reading:
             reading = reading | {"declarations": reading["declarations"] | table.declarations(names)}
-        return replace(self, training_rows=replace(data, frame=data.frame[names]), reading=reading)
+        return replace(
+            self, training_rows=replace(data, frame=data.frame[names], column_keys=()), reading=reading
+        )
 
     def without_rows(self) -> Self:
         """With nothing that tells of a single row, and no value of a column that none of its models reads."""

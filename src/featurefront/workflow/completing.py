@@ -12,7 +12,7 @@ from featurefront.workflow.searching import Run
 
 _MOST_PROFILES = 300
 # The rows that are fitted in all for spare models: if a run has a training file to go back to, and if not
-_ROWS_FOR_SMALLER_MODELS, _ROWS_FOR_SPARE_MODELS = 20_000, 2_000_000
+_ROWS_FOR_SMALLER_MODELS, _ROWS_FOR_SPARE_MODELS = 10_000, 2_000_000
 _LARGEST_SPARE_MODEL = 10
 
 
