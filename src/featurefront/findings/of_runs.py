@@ -146,32 +146,6 @@ KINDS: dict[str, Kind] = {
         "The performance on new rows could not be estimated. {cause}",
         when="The table is too small for the outer folds",
     ),
-    "validates_training_rows": Kind(
-        "nothing",
-        "These look like the training rows. If they are, the figures flatter, and validate nothing.",
-        when="The rows to validate on are the training rows",
-    ),
-    "few_new_rows": Kind(
-        "nothing",
-        "There are too few {counted_as} ({count}), so these figures are very uncertain.",
-        "Aim for at least 100.",
-        when="The rows to validate on have few outcomes",
-    ),
-    "thin_subgroups": Kind(
-        "nothing",
-        "The figures of {subgroups:list} rest on under {least} {counted_as}, and say little.",
-        when="A subgroup has few outcomes",
-    ),
-    "short_follow_up": Kind(
-        "nothing",
-        "Follow-up ends at {follow_up:g}, before the horizon {horizon:g}, so the risks cannot be judged.",
-        when="Follow-up in the new rows ends before the horizon",
-    ),
-    "role_absent": Kind(
-        "adjusted",
-        "The new rows have no {columns:list}, so they are taken as independent and of equal weight.",
-        when="New rows lack the run's column of weights or groups",
-    ),
     # A study, and the machine
     "runs_not_asked_for": Kind(
         "left_out",

@@ -1,4 +1,4 @@
-"""The kinds of finding that the audit gives, about a table or about new rows."""
+"""The kinds of finding that the audit gives about a table."""
 
 import shlex
 from typing import Any
@@ -8,7 +8,6 @@ from featurefront.messages import counted, listed, option
 
 _SURVIVAL = "(in Python, ParetoSurvival)"
 _AS_A_FEATURE = "If it is an ordinary predictor, give {columns:--allow}."
-_OF_ROWS = "{count:,} of {rows:count row}"
 _TO_NUMERIC = "convert it with pandas.to_numeric(column, errors='coerce')"
 _TEXTS = {  # what a column of text holds, and what makes numbers of it
     "limits": (
@@ -105,21 +104,6 @@ def _far_cell(columns: list[str], cell: str, **_: Any) -> str:
         f"In {columns[0]!r} the value {cell} lies so far out that scaling flattens the rest, and the column "
         f"may be dropped for that alone.{others}"
     )
-
-
-def _unseen_levels(column: str, count: int, rows: int, cells: str, trained: str, **_: Any) -> str:
-    return (
-        f"Column {column!r} has {'only levels' if count == rows else 'levels'} that were not seen in "
-        f"training, in {count:,} of {counted(rows, 'row')}: {cells}, not {trained}. The model cannot "
-        "tell them apart."
-    )
-
-
-def _out_of_range(**values: Any) -> str:
-    words = "Column {column!r} lies far out of its usual range in " + _OF_ROWS + "."
-    if "median" in values:  # dates have none
-        words += " Its median is {median}, and training ran from {trained}. Has the unit changed?"
-    return worded(words, values)
 
 
 KINDS: dict[str, Kind] = {
@@ -364,23 +348,4 @@ KINDS: dict[str, Kind] = {
         "A search will refuse this target. {refusal}",
         when="`inspect` finds a target that a search refuses",
     ),
-    # New rows
-    "more_gaps": Kind(
-        "nothing",
-        "Column {column!r} is blank in " + _OF_ROWS + ", against {share:.0%} in training. Their predictions "
-        "take those gaps to mean what they did then.",
-        when="A column has many more gaps in new rows than in training",
-    ),
-    "other_type": Kind(
-        "nothing",
-        "Column {column!r} holds {holds} in " + _OF_ROWS + ", but held {held} in training.",
-        when="A column holds another type in new rows than in training",
-    ),
-    "constant_in_new_rows": Kind(
-        "nothing",
-        "Column {column!r} is constant, {cell} in {rows:count row}, though it varied in training.",
-        when="A column that varied in training is constant in new rows",
-    ),
-    "unseen_levels": Kind("nothing", _unseen_levels, when="New rows have levels that training did not"),
-    "out_of_range": Kind("nothing", _out_of_range, when="New rows lie far outside a column's training range"),
 }

@@ -58,6 +58,7 @@ class TableSummary(TypedDict):
     positive: NotRequired[str]  # the positive class, if it was named or its name marks the cases
     is_ordered: NotRequired[bool]
     tick_boxes: NotRequired[dict[str, int | str]]  # column -> what a blank stands for
+    gap_codes: NotRequired[dict[str, dict[str, list[str]]]]  # what `read_table` was told of each column
 
 
 class DefaultRules(TypedDict):
@@ -164,6 +165,8 @@ class ValidationRecord(Subgroup):
     profile: TrainingProfile
     training_profile: TrainingProfile
     notices: list[str]
+    accepted: list[str]  # the codes of the stops that were passed
+    file: NotRequired[str]  # the name of that of the new rows
 
 
 class Sample(TypedDict):

@@ -10,6 +10,7 @@ import msgspec
 import pandas as pd
 
 from featurefront.audit.shifts import ColumnProfile, TrainingProfile, profile_of
+from featurefront.audit.sketch import Sketch
 from featurefront.data.data import Data
 from featurefront.findings.finding import Finding
 from featurefront.findings.registry import in_words
@@ -19,6 +20,7 @@ from featurefront.learners.learner import LearnerRecord, Training
 from featurefront.messages import InputError
 from featurefront.metrics.registry import error_name
 from featurefront.model.formula import Formula, features_of
+from featurefront.model.inputs import DeclaredGaps
 from featurefront.parallel import count_jobs
 from featurefront.reading.load import Table
 from featurefront.results import records
@@ -46,6 +48,7 @@ class TableRecord:
     gaps: records.GapSummary
     n_groups: Positive | None
     profile: TrainingProfile = field(default_factory=dict)
+    sketch: Sketch | None = None
     reading: records.Reading | None = None
     findings: list[Finding] = field(default_factory=list)
 
@@ -63,6 +66,10 @@ class TableRecord:
     @property
     def tick_boxes(self) -> dict[str, int | str]:
         return self.data.get("tick_boxes", {})
+
+    @property
+    def declared_gaps(self) -> DeclaredGaps:
+        return self.reading["declarations"] if self.reading else self.data.get("gap_codes", {})
 
     @property
     def roles(self) -> dict[str, str]:
@@ -218,14 +225,18 @@ class Result(Provenance, SearchRecord, TableRecord):
             )
         return self.reread(self)
 
-    def model(self) -> FittedModel:
-        """The predictor on the picked columns: from its table of terms, or else refitted."""
+    def model(self, *, accept: Any = None) -> FittedModel:
+        """The predictor on the picked columns: from its table of terms, or else refitted.
+
+        `accept` names the stops that it passes when it is given new rows.
+        """
         result = self.able_to_predict()
         model = result._of_terms(result.formula) if result.formula else result._refitted()
         model.profile = {
             name: each for name, each in result.training_profile().items() if name in model.features
         }
-        return model.with_boxes(self.tick_boxes or model.tick_boxes)
+        model.with_boxes(self.tick_boxes or model.tick_boxes).with_gaps(result.declared_gaps)
+        return model.accepting(accept)
 
     def _of_terms(self, formula: Formula) -> FittedModel:
         try:

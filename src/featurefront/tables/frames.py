@@ -127,19 +127,23 @@ def as_dates(column: pd.Series) -> pd.Series:
     """A column that held dates in training. Text must be clear by itself; a number has no known unit."""
     if column.dtype.kind == "M":
         return column
-    cells = column.astype(object)
-    is_text = cells.map(lambda cell: isinstance(cell, str)).astype(bool)
-    dates = pd.to_datetime(cells.where(is_text), format="ISO8601", errors="coerce", utc=True)
-    if (is_left := is_text & dates.isna()).any() and (
-        spelled := read_dates(cells.where(is_left))
-    ) is not None:
-        dates = dates.where(~is_left, spelled)
+    cells, dates = column.astype(object), dates_or_gaps(column)
     if len(others := cells[dates.isna() & cells.notna()].unique()):
         raise InputError(
             f"Column {column.name!r} held dates in training, but here it has {listed(others, 3)}. "
             "Convert it with pandas.to_datetime."
         )
     return dates
+
+
+def dates_or_gaps(column: pd.Series) -> pd.Series:
+    """Of ISO 8601 text, or of another form that is clear by itself."""
+    cells = column.astype(object)
+    is_text = cells.map(lambda cell: isinstance(cell, str) and cell not in ("now", "today")).astype(bool)
+    dates = pd.to_datetime(cells.where(is_text), format="ISO8601", errors="coerce", utc=True)
+    is_left = is_text & dates.isna()
+    spelled = read_dates(cells.where(is_left)) if is_left.any() else None
+    return dates if spelled is None else dates.where(~is_left, spelled)
 
 
 def levels_of(column: pd.Series) -> tuple[NDArray[np.intp], list[str]]:
