@@ -68,7 +68,11 @@ def test_a_file_that_has_moved_or_changed_is_asked_for(ok, run, tmp_path, monkey
 
     shutil.copy("tables/t.csv", "kept.csv")
     read_table("kept.csv")[1:].to_csv("tables/t.csv", index=False)
-    needy = ["apply run kept.csv --predict --out x.csv", "validate run kept.csv", "assess run"]
+    needy = [
+        "apply run kept.csv --predict --out x.csv",
+        "validate run kept.csv --accept validates_training_rows",
+        "assess run",
+    ]
     for cause in "is not the table", "there is no file":
         for line in [*needy, "pick run --feature n0 --feature n2"]:
             ran = run(*line.split())
@@ -93,7 +97,8 @@ def test_a_run_from_python_is_told_its_file(ok):
     result = load_result("run", training="tables/t.csv")
     np.testing.assert_array_equal(result.model().predict(X), selector.model_.predict(X))
     ok("pick run auto --training tables/t.csv")
-    assert validate("run", X, y).metrics == validate(selector, X, y).metrics
+    stored, held = (validate(each, X, y, accept="validates_training_rows") for each in ("run", selector))
+    assert stored.metrics == held.metrics
 
 
 @pytest.mark.parametrize("door", ["fit", "select"])

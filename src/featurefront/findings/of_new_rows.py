@@ -11,8 +11,8 @@ _OF_ROWS = "{count:,} of {rows:count row}"
 def _unseen_levels(column: str, count: int, rows: int, cells: str, trained: str, **_: Any) -> str:
     return (
         f"Column {column!r} has {'only levels' if count == rows else 'levels'} that were not seen in "
-        f"training, in {count:,} of {counted(rows, 'row')}: {cells}, not {trained}. They tell the model "
-        "nothing."
+        f"training, in {count:,} of {counted(rows, 'row')}: {cells}, not {trained}. The model cannot "
+        "tell them apart."
     )
 
 
