@@ -40,7 +40,7 @@ def test_predictions_are_those_of_the_selector_in_any_order_of_columns(applied, 
     X, new = table[:80].drop(columns="label"), table[80:].drop(columns="label")
     selector = ParetoSelector(estimator, cv=3, random_state=0).fit(X, table["label"][:80])
     done = applied(table[:80], new.iloc[:, ::-1].assign(extra="x"), ["--estimator", estimator, "--cv", 3])
-    assert done.rows[0] == [*selector.get_feature_names_out(), "Note", "predicted_label"]
+    assert done.rows[0] == [*selector.get_feature_names_out(), "predicted_label"]
     assert [row[-1] for row in done.rows[1:]] == selector.model_.predict(new).tolist()
     assert [float(row[0]) for row in done.rows[1:]] == new[done.rows[0][0]].tolist()
 
@@ -55,7 +55,7 @@ def test_a_lacking_column_is_refused(applied, table):
 def test_without_a_header_columns_go_by_position_with_or_without_the_target(applied, table):
     table = table[["label", "f2", "f3", "f0", "f1"]]
     whole = applied(table, table, header=False)
-    assert whole.rows[0] == ["4", "5", "Note", "predicted_1"]
+    assert whole.rows[0] == ["4", "5", "predicted_1"]
     assert applied(table, table.iloc[:, 1:], header=False).rows == whole.rows
     assert "matched by position" in applied(table, table.iloc[:, 2:], header=False).err
 

@@ -53,7 +53,7 @@ def apply(
     from featurefront.audit.shifts import report_shifts
     from featurefront.cli.new_rows import NewRows
     from featurefront.estimators.restoring import load_result
-    from featurefront.present.row_notes import NOTE, row_notes
+    from featurefront.present.row_notes import NOTE, has_odd_rows, row_notes
     from featurefront.reading import find_column
     from featurefront.store.files import write_files
     from featurefront.store.outputs import check_output
@@ -83,7 +83,9 @@ def apply(
         read.report_unreadable()
         report_shifts(profile, frame[~is_lost])
     del rows, read  # they hold the whole file
-    notes = {NOTE: row_notes(frame, inputs, profile, unreadable)} if model or is_lost.any() else {}
+    notes = {}
+    if (model or is_lost.any()) and has_odd_rows(marks := row_notes(frame, inputs, profile, unreadable)):
+        notes[NOTE] = marks
     added = {}
     if model:
         model.profile = None  # the rows have been compared with it

@@ -29,3 +29,8 @@ def row_notes(
     for name, is_unreadable in reversed(list(unreadable.items())):
         notes[is_unreadable.to_numpy()] = UNREADABLE + name
     return notes
+
+
+def has_odd_rows(notes: NDArray[Any]) -> bool:
+    """Gaps are usual, and show in the row itself."""
+    return any(note and note.startswith((UNREADABLE, UNLIKE)) for note in set(notes))
