@@ -7,7 +7,8 @@ import pytest
 from featurefront import InputError, Notice, ParetoClassifier, ParetoRegressor, ParetoSurvival, validate
 from featurefront.audit.shifts import profile_of, report_shifts
 from featurefront.audit.sketch import are_mostly_sketched, sketch_of
-from featurefront.findings.notices import noticing
+from featurefront.audit.units import is_in_other_unit
+from featurefront.findings.notices import noticing, stopping
 
 pytestmark = pytest.mark.filterwarnings("ignore::featurefront.Notice")
 
@@ -124,3 +125,20 @@ def test_the_sketch_shows_many_training_rows_and_no_single_one():
 
 def test_rows_that_anyone_could_match_get_no_sketch():
     assert sketch_of(people(), np.arange(600) % 2, ["sex"], ["smoker", "site"]) is None
+
+
+@pytest.mark.parametrize(("mean", "spread"), [(37, 0.7), (15, 5)])
+def test_fahrenheit_is_not_celsius(mean, spread):
+    celsius = np.random.default_rng(0).normal(mean, spread, 300)
+    shares = [0, 0.05, 0.25, 0.5, 0.75, 0.95, 1]
+    assert is_in_other_unit(celsius * 1.8 + 32, np.quantile(celsius, shares))
+    assert is_in_other_unit(celsius, np.quantile(celsius * 1.8 + 32, shares))
+    assert not is_in_other_unit(celsius + 2 * spread, np.quantile(celsius, shares))
+
+
+def test_one_new_site_among_two_goes_through_and_one_spelt_out_does_not():
+    profile = profile_of(pd.DataFrame({"site": ["N", "S"] * 50}))
+    with stopping(None), pytest.warns(Notice, match="East"):
+        report_shifts(profile, pd.DataFrame({"site": ["East"] * 50}))
+    with stopping(None), pytest.raises(InputError, match="other_levels"):
+        report_shifts(profile, pd.DataFrame({"site": ["North"] * 50}))

@@ -40,7 +40,8 @@ def test_predictions_are_those_of_the_selector_in_any_order_of_columns(applied, 
     X, new = table[:80].drop(columns="label"), table[80:].drop(columns="label")
     selector = ParetoSelector(estimator, cv=3, random_state=0).fit(X, table["label"][:80])
     done = applied(table[:80], new.iloc[:, ::-1].assign(extra="x"), ["--estimator", estimator, "--cv", 3])
-    assert done.rows[0] == [*selector.get_feature_names_out(), "predicted_label"]
+    # One of these rows is beyond the training range, so there is a column of notes.
+    assert done.rows[0] == [*selector.get_feature_names_out(), "Note", "predicted_label"]
     assert [row[-1] for row in done.rows[1:]] == selector.model_.predict(new).tolist()
     assert [float(row[0]) for row in done.rows[1:]] == new[done.rows[0][0]].tolist()
 

@@ -155,8 +155,56 @@ def test_select_reads_limits_as_fit_does(run, saved):
 def test_a_stored_run_keeps_its_positive_class(tmp_path):
     X = table()
     y = X.pop("y").map({1: "ckd", 0: "notckd"})
-    ff.ParetoSelector(random_state=0).fit(X, y).save(tmp_path / "run", report=False)
+    ff.ParetoSelector(random_state=0).fit(X, y).save(tmp_path / "run", report=False, data=True)
     result = ff.load_result(tmp_path / "run")
     assert (result.data["positive"], result.model().target.positive) == ("ckd", 0)
     del result.data["positive"]  # as in a run that took the class that sorts last
     assert not stored_plan(result).finds_positive
+
+
+@pytest.mark.parametrize(
+    ("time", "event"),
+    [("Überlebenszeit", "Ereignis"), ("days_in_study", "status"), ("futime", "outcome"), ("time", "delta")],
+)
+def test_a_censored_time_is_not_regressed(time, event):
+    X = table().rename(columns={"y": event})
+    with pytest.raises(ff.InputError, match="censored_time"):
+        ff.ParetoRegressor().fit(X, pd.Series(np.arange(1.0, N + 1), name=time))
+
+
+def test_an_order_that_leaves_few_new_people_to_test_stops(run, saved):
+    people = np.r_[np.arange(N - 4) % 30, 30:34]
+    file = saved(table(patient_id=[f"P{each}" for each in people], day=np.arange(N)))
+    done = run("fit", file, "--target", "y", "--order", "day", *QUICK)
+    assert (done.status, "people_across_splits" in done.err) == (2, True)
+
+
+def test_an_interrupt_among_the_spare_models_keeps_the_answer(run, saved, tmp_path, monkeypatch):
+    def interrupt(result):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("featurefront.workflow.completing._likely_picks", interrupt)
+    assert run("fit", saved(table()), "--target", "y", *QUICK, "--out", tmp_path / "run").status == 130
+    assert "a" in ff.load_result(tmp_path / "run").model().features
+
+
+@pytest.mark.slow
+def test_a_resumed_estimate_is_made_again_if_it_split_people(run, saved, tmp_path, monkeypatch):
+    people = table().iloc[np.arange(2 * N) % 60].assign(patient_id=np.arange(2 * N) % 60 + 100)
+    people["y"] = np.random.default_rng(1).integers(2, size=60)[np.arange(2 * N) % 60]
+    people["a"] += np.arange(2 * N) / 1e5
+    arguments = ("select", saved(people), "--target", "y", "--exclude", "patient_id", "--jobs", 1)
+    with monkeypatch.context() as earlier:
+        earlier.setattr("featurefront.audit.people._names_people", lambda *_: False)
+        assert run(*arguments, "--out", tmp_path / "run").status == 0
+    leaked = ff.load_result(tmp_path / "run").estimate["error"]
+    assert run(*arguments, "--out", tmp_path / "run", "--resume").status == 0
+    assert ff.load_result(tmp_path / "run").estimate["error"] > leaked + 0.15
+
+
+def test_a_run_that_kept_stray_labels_finds_its_table(run, saved, tmp_path, monkeypatch):
+    file = saved(table(y=["yes", "no"] * (N // 2 - 1) + ["yse", "yse"]))
+    with monkeypatch.context() as earlier:
+        earlier.setattr("featurefront.workflow.posing._unwanted_rows", lambda data: np.zeros(N, bool))
+        assert run("select", file, "--target", "y", *QUICK, "--out", tmp_path / "run").status == 0
+    assert ff.load_result(tmp_path / "run").model().classes_.tolist() == ["no", "yes", "yse"]

@@ -101,7 +101,7 @@ def test_constant_and_empty_columns_are_set_aside_and_the_other_names_stay_right
     assert selector.exact_
 
 
-@pytest.mark.filterwarnings("ignore:The class 2 is rare")
+@pytest.mark.filterwarnings("ignore:Left out 1 row")
 def test_a_class_of_one_row():
     X, y = planted(200)
     y[0] = 2

@@ -35,7 +35,7 @@ def test_a_test_that_was_introduced_late(late):
     assert model.front_["error"].tolist() == pytest.approx(without.front_["error"].tolist())
 
 
-@pytest.mark.parametrize("names", [["low", "mid", "top"], [1, 2, 3], [0.0, 2.0, 9.0]])
+@pytest.mark.parametrize("names", [["low", "mid", "top"], [1, 2, 3], [0.0, 2.0, 5.0]])
 @pytest.mark.parametrize("in_pipeline", [False, True])
 def test_xgboost_takes_any_labels(names, in_pipeline):
     trees = pytest.importorskip("xgboost").XGBClassifier(n_estimators=5, n_jobs=1, random_state=0)

@@ -71,7 +71,8 @@ def test_a_regression_has_no_confusion_matrix():
 def test_classes_in_words_and_of_one_row_are_counted():
     X, y = samples.planted()
     words = pd.Series(np.where(y, "yes", "no")).mask(X.index == 0, "maybe")
-    estimate = assess(ParetoSelector(pick="best", scoring="balanced_accuracy", random_state=0), X, words)
+    selector = ParetoSelector(pick="best", scoring="balanced_accuracy", random_state=0)
+    estimate = assess(selector, X.to_numpy(), words)  # beside named columns, it would be a stray label
     assert estimate.confusion.sum(axis=1).to_dict() == words.value_counts().to_dict()
     assert estimate.recall["maybe"] == 0
 

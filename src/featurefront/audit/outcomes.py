@@ -16,7 +16,7 @@ from featurefront.targets.positive import case_among
 from featurefront.targets.target import Target
 
 _RARE = 0.2  # of an even share
-_MOST_OF_A_STRAY, _ROWS_FOR_A_STRAY = 2, 1000  # a stray label has at most two rows, or one in a thousand
+_MOST_OF_A_STRAY, _ROWS_FOR_A_STRAY = 4, 1000  # a stray label has at most four rows, or one in a thousand
 _TIMES_A_STRAY = 15  # the least that a real class beside it has
 _MOST_STRAY_ROWS = 0.05
 _DOMINANT = 0.85  # of the rows

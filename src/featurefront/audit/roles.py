@@ -30,13 +30,15 @@ _FOLLOW_UP = re.compile(
 )
 _TIME = re.compile(rf"^(?:\w )?{_UNIT}(?: in)?(?: {_UNIT})?$|^t$")
 _ANY_TIME = re.compile(
-    rf"^(?:\w{{1,3}}time|tenure|lifetime|tte|os|pfs|dfs|t?stop)$|\b{_UNIT} (?:to|until|observed)\b"
+    rf"^(?:\w{{1,3}}time|tenure|lifetime|tte|os|pfs|dfs|t?stop)$|(?:berlebens|beobachtungs)(?:zeit|dauer)"
+    rf"|\b{_UNIT} (?:to|until|observed|[io]n study)\b"
 )
 _EVENT = re.compile(
     r"\b(?:died|dead|death|deceased|mortality|event|fstat|fustat|censor(?:ed|ing)?|cens|cnsr|relapsed?|"
-    r"recurrence|failure|failed|progression|churn(?:ed)?|verstorben|tod|deces|muerte)\b"
+    r"recurrence|failure|failed|progression|churn(?:ed)?|verstorben|ereignis|tod|deces|muerte)\b"
     r"|^(?:(?:vital|survival|surv|os|pfs|dfs|rfs|efs|fu|patient) ?)?status$"
 )
+_EVENT_BESIDE_A_TIME = ("outcome", "delta")  # too vague by themselves
 _CONDITION = re.compile(r"heart|renal|kidney|liver|respiratory|history|prior|previous|family")  # at the start
 _FATE = re.compile(r"\b(?:died|dead|death|deceased|alive|living|censored)\b")
 _FLAGS = {"0", "1", "2", "true", "false", "yes", "no", "y", "n", "ja", "nein", "oui", "non", "c", "d", "cl"}
@@ -107,10 +109,11 @@ def _is_time(name: str) -> bool:
     return any(pattern.search(words_of(name)) for pattern in (_FOLLOW_UP, _TIME, _ANY_TIME))
 
 
-def _is_event(column: pd.Series) -> bool:
+def _is_event(column: pd.Series, is_beside_a_time: bool = False) -> bool:
     """By values such as "alive", or by its name if its values are flags: "ER Status" is neither."""
     words = words_of(str(column.name))
     is_named = _EVENT.search(words) and len(words.split()) <= 3 and not _CONDITION.match(words)
+    is_named = is_named or (is_beside_a_time and words in _EVENT_BESIDE_A_TIME)
     if not (is_named or column.dtype.kind == "O") or not 2 <= column.nunique() <= _MOST_FATES:
         return False
     levels = [words_of(level) for level in levels_of(column)[1]]
@@ -126,7 +129,7 @@ def _censored_time(frame: pd.DataFrame, target: Target) -> Iterator[Finding]:
     has_an_end = is_last.sum() >= max(2 * _FEWEST_ROWS, 0.05 * len(is_last))
     if not ((is_time := _is_time(target.name)) or has_an_end):
         return
-    names = [name for name in frame if _is_event(frame[name])]
+    names = [name for name in frame if _is_event(frame[name], is_time)]
     if not is_time:
         names = [name for name in names if _marks_the_end(frame[name], is_last)]
     if names:

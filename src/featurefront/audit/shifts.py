@@ -160,10 +160,19 @@ def _of_levels(name: str, trained: ColumnProfile, present: pd.Series) -> Finding
     unseen, n_levels = levels_of(present[is_unseen])[1], len(trained["levels"])
     # A few new sites among many are rightly given the average effect. Renamed levels are not.
     are_additions = n_levels >= _MANY_LEVELS and 3 * len(unseen) <= max(3, n_levels)
+    are_additions |= len(unseen) == 1 and not any(
+        _is_short_for(unseen[0], each) for each in trained["levels"]
+    )
     are_renamed = count >= max(_FEWEST_TO_STOP, 0.9 * len(present)) and expected < 0.2 and not are_additions
     quoted = {"cells": listed(unseen, 3), "trained": listed(trained["levels"], 3)}
     facts = {"count": count, "rows": len(present)}
     return Finding("other_levels" if are_renamed else "unseen_levels", (name,), facts, quoted)
+
+
+def _is_short_for(one: object, other: object) -> bool:
+    """Either way round, as "F" is for "female". Site 1 is not short for site 12."""
+    short, long = sorted((str(one).casefold(), str(other).casefold()), key=len)
+    return long.startswith(short) and not long[len(short) :].isdigit()
 
 
 def _of_numbers(name: str, trained: ColumnProfile, present: pd.Series) -> Finding | None:

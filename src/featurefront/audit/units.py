@@ -30,9 +30,8 @@ def is_in_other_unit(numbers: Floats, trained: Sequence[float]) -> bool:
     if len(numbers) < _FEWEST or trained[0] == trained[-1]:
         return False
     with np.errstate(all="ignore"):
-        return any(
-            test(numbers, trained) for test in (_are_far_off, _are_rescaled, _are_shrunk, _are_recoded)
-        )
+        tests = (_are_far_off, _are_rescaled, _are_other_degrees, _are_shrunk, _are_recoded)
+        return any(test(numbers, trained) for test in tests)
 
 
 def _are_far_off(numbers: Floats, trained: Sequence[float]) -> bool:
@@ -56,6 +55,18 @@ def _are_rescaled(numbers: Floats, trained: Sequence[float]) -> bool:
     is_outside = n_outside >= max(_FEWEST, len(numbers) * (0.1 if size >= 8 else 0.5))
     widening = (new_high - new_low) / (high - low) / factor
     return bool(size >= _LEAST_FACTOR and is_outside and 0.55 < widening < 1.8)
+
+
+def _are_other_degrees(numbers: Floats, trained: Sequence[float]) -> bool:
+    """Most lie outside the range, and converted between Celsius and Fahrenheit they look like training's."""
+    least, lowest, low, _, high, highest, most = trained
+    if len(numbers) < _ENOUGH_FOR_A_SPREAD or ((numbers < least) | (numbers > most)).mean() < 0.5:
+        return False
+    quartiles = np.quantile(numbers, [0.25, 0.5, 0.75])
+    return any(
+        lowest <= middle <= highest and 0.7 < (new_high - new_low) / (high - low) < 1.4
+        for new_low, middle, new_high in (quartiles * 1.8 + 32, (quartiles - 32) / 1.8)
+    )
 
 
 def _are_shrunk(numbers: Floats, trained: Sequence[float]) -> bool:

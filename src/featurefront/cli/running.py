@@ -84,7 +84,10 @@ def run_on_file(
                     options=reading,
                 )
                 run = run.with_result(reading=how, findings=findings, training_path=_unless_a_pipe(file))
-                result = to_store(run, bool(options.keeps_data))
+                try:
+                    result = to_store(run, bool(options.keeps_data))
+                except KeyboardInterrupt as interrupt:  # the spare models are not worth the answer
+                    result, failure = to_store(run, bool(options.keeps_data), fits_spares=False), interrupt
         try:
             if destination and result is not stored:
                 destination.store(result := result.stored_in(destination.folder), options.writes_report)
@@ -147,6 +150,9 @@ class Course:
     def extended(self, result: Result, table: Table, path: Path | None) -> Result:
         """A finished run, with the estimate that it lacks, and with or without rows if that was asked for."""
         has_rows = result.training_rows is not None
+        if self.data.grouped_by and self.data.grouped_by != result.data.get("grouped_by"):
+            # Its estimate had one person's rows on both sides of a split.
+            result = replace(result, estimate=None, outdated_estimate=None, predictions=None)
         if self.limits.given and self.limits.given != result.pick["limits"]:
             at_hand = result if has_rows else result.with_rows(self.data, table)
             result = pick_stored(at_hand, self.plan.rule, self.limits, lambda: self.plan)

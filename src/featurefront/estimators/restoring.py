@@ -87,6 +87,8 @@ def training_data(
             if "event" not in result.roles and result.task in ("classes", "numbers"):
                 y = as_task(y, result.task)[1]
             data = prepare(plan, X, y, **roles) if list(X) == result.feature_names else None
+            if data is not None and len(data) < result.data["rows"]:  # the run keeps the rows that it had
+                data = prepare(replace(plan, leaves_rows_out=False), X, y, **roles)
     except InputError as error:
         raise InputError(f"{_not_its_table(file, result)} {error}") from error
     if data is None or not is_same_table(result.data_hash, data):

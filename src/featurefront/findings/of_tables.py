@@ -314,13 +314,13 @@ KINDS: dict[str, Kind] = {
         "left_out",
         "Left out {count:count row} whose label in {column!r} is neither of its two classes: {cells}.",
         "If they are mistyped, correct them to have those rows used.",
-        when="Beside two classes, a few labels have at most two rows each, or one in a thousand",
+        when="Beside two classes, a few labels have at most four rows each, or one in a thousand",
     ),
     "tiny_classes": Kind(
         "nothing",
         "In the target {column!r}, {cells} can hardly be learned from {count:count row} in all.",
         "If they are mistyped, correct them.",
-        when="Beside three or more classes, a few labels have at most two rows each, or one in a thousand",
+        when="Beside three or more classes, a few labels have at most four rows each, or one in a thousand",
     ),
     "numbers_as_classes": Kind(
         "read_as",

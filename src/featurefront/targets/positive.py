@@ -8,11 +8,11 @@ _NOT = "no|non|not|never|without|kein|keine|nicht|ohne|sans|pas|sin|sem|nao|não
 _NEGATED = re.compile(rf"^(?:{_NOT}|did not|didn t) | (?:free|negative|neg|absent|no)$")
 _NO_CASE = re.compile(
     r"no|n|non|nein|nee|não|nao|false|falsch|faux|none|absent|neg(?:ati[vf][eo]?)?|healthy(?: \w+)?|ctrl|"
-    r"controls?|hc|well|benign|normal|alive|living|survived|survivor|censored|good|ok|legit(?:imate)?|"
+    r"controls?|hc|benign|normal|alive|living|survived|survivor|censored|good|ok|legit(?:imate)?|"
     r"genuine|ham|stayed|retained|other|gesund|kontrolle|gutartig|sain|témoin|sano|benigno|vivo"
 )
 _CASE = re.compile(
-    r"yes|ja|oui|s[ií]m?|true|present|pos(?:iti[vf][eo]?)?|cases?|diseased?|sick|ill|affected|abnormal|"
+    r"yes|ja|oui|s[ií]m?|true|present|pos(?:iti[vf][eo]?)?|cases?|diseased?|sick|affected|abnormal|"
     r"malignant|cancer|tumou?r|dead|died|death|deceased|event|bad|default(?:ed)?|fraud|churn(?:ed)?|krank|malade"
 )
 

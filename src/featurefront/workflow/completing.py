@@ -46,13 +46,13 @@ def columns_to_store(run: Run) -> Sequence[str]:
     return [name for name in problem.feature_names if name in needed]
 
 
-def to_store(run: Run, keeps_rows: bool) -> Result:
+def to_store(run: Run, keeps_rows: bool, fits_spares: bool = True) -> Result:
     result, data = run.result, run.problem.data
     if keeps_rows:
         profile = profile_with(run, result.columns_in_use()[:_MOST_PROFILES])
         rows = replace(data, frame=data.frame[columns_to_store(run)])
         return replace(result, profile=profile, training_rows=rows)
-    if result.formula:
+    if result.formula and fits_spares:
         spare = [run.problem.trainer.model(features).formula for features in _likely_picks(result)]
         result = replace(result, other_formulas=[*result.other_formulas, *filter(None, spare)])
     used = [name for name in result.feature_names if any(name in each for each in result.formulas())]

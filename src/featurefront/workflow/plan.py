@@ -25,6 +25,7 @@ class Plan:
     target_options: Mapping[str, Any] = field(default_factory=dict)
     accept: frozenset[str] = frozenset()  # the codes of stops to pass
     finds_positive: bool = True  # whether the names of two classes may say which is the positive one
+    leaves_rows_out: bool = True  # totals and stray labels
 
     rule: str
     default_rules: DefaultRules

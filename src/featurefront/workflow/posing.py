@@ -26,11 +26,14 @@ from featurefront.problem.trainer import Method, Trainer
 from featurefront.targets.catalog import TARGETS
 from featurefront.workflow.plan import Plan
 
+_ENOUGH_TO_TEST = 100
+
 
 def prepare(plan: Plan, X: Any, y: Any, *, outer_cv: Any = None, **roles: Any) -> Data:
     """Read the table and audit it. The `roles` are its groups, sample_weight and order."""
     learner, options = plan.method.learner, plan.target_options
-    data = read_for(learner, plan.task, options, X, y, unwanted=_unwanted_rows, **roles)
+    unwanted = _unwanted_rows if plan.leaves_rows_out else None
+    data = read_for(learner, plan.task, options, X, y, unwanted=unwanted, **roles)
     if plan.finds_positive and options.get("positive") is None:
         data = replace(data, target=with_case_positive(data.target))
     return audited(replace(data, digest=hash_of(data)), plan.subsets, plan.method, outer_cv)
@@ -70,8 +73,12 @@ def audited(data: Data, rules: SubsetRules, method: Method, outer_cv: Any = None
     def can_keep_together(groups: Rows) -> bool:
         try:
             with noticing(silent=True):
-                if has_own_splits or data.order is not None:
+                if has_own_splits:
                     splits_with(groups, cv)
+                elif data.order is not None:  # only those who begin late are tested, and they may be too few
+                    n_tested = sum(len(test) for _, test in splits_with(groups, cv))
+                    if n_tested < min(_ENOUGH_TO_TEST, len(data) / 8):
+                        return False
                 if data.is_named and hasattr(outer_cv, "split"):
                     splits_with(groups, among_rows(outer_cv, data.is_used))
         except InputError:
