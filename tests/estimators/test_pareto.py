@@ -101,11 +101,11 @@ def test_constant_and_empty_columns_are_set_aside_and_the_other_names_stay_right
     assert selector.exact_
 
 
-@pytest.mark.filterwarnings("ignore:Left out 1 row")
+@pytest.mark.filterwarnings("ignore:The class 2 is rare")
 def test_a_class_of_one_row():
     X, y = planted(200)
-    y[0] = 2
-    assert quick().fit(X, y).get_feature_names_out().tolist() == ["f0", "f1"]
+    y[0] = 2  # beside named columns, it would be a stray label
+    assert quick().fit(X.to_numpy(), y).get_feature_names_out().tolist() == ["x0", "x1"]
 
 
 @pytest.mark.parametrize(
