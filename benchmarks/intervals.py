@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy.special import expit
+from scipy import special  # a bare ufunc cannot be sent to a worker
 
 from featurefront import ParetoClassifier, ParetoRegressor, ParetoSelector, ParetoSurvival, assess
 from featurefront.metrics.catalog import evaluation_of
@@ -42,7 +42,7 @@ def synthetic(rng, kind, n_rows, share, signal=1.0):
     if kind == "numbers":
         return X, score + rng.normal(size=n_rows)
     if kind == "classes":
-        return X, rng.random(n_rows) < expit(score + {0.5: 0, 0.25: -1.35, 0.05: -3.4}[share])
+        return X, rng.random(n_rows) < special.expit(score + {0.5: 0, 0.25: -1.35, 0.05: -3.4}[share])
     time, end = (
         rng.exponential(np.exp(-score)),
         rng.uniform(0.2, 1, n_rows) * {0.5: 1.2, 0.25: 0.38, 0.05: 0.053}[share],

@@ -142,3 +142,14 @@ def test_one_new_site_among_two_goes_through_and_one_spelt_out_does_not():
         report_shifts(profile, pd.DataFrame({"site": ["East"] * 50}))
     with stopping(None), pytest.raises(InputError, match="other_levels"):
         report_shifts(profile, pd.DataFrame({"site": ["North"] * 50}))
+
+
+def test_a_stray_label_does_not_stop_a_validation_and_a_third_class_does():
+    X, new = people(), people(300, seed=1)
+    y, new_y = (pd.Series(np.where(each["age"] > 50, "yes", "no")) for each in (X, new))
+    model = ParetoClassifier().fit(X, y.mask(X.index % 5 == 0, "no"))
+    with pytest.warns(Notice, match="Left out 1 row"):
+        found = validate(model, new, new_y.mask(new.index == 0, "yse"))
+    assert found.metrics == validate(model, new[1:], new_y[1:]).metrics
+    with pytest.raises(InputError, match="but the classes are"):
+        validate(model, new, new_y.mask(new.index < 30, "maybe"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -50,6 +51,18 @@ def stray_labels(target: Target, is_counted: Masks) -> Masks:
     facts, quoted = {"count": sizes[is_stray].sum()}, {"cells": listed(target.classes[is_stray])}
     notify(Finding("stray_labels" if len(real) == 2 else "tiny_classes", (target.name,), facts, quoted))
     return is_stray[target.labels] if len(real) == 2 else left_out
+
+
+def new_outcomes(target: Target, y: Any, n_rows: int) -> tuple[Target, Masks]:
+    """The outcomes of new rows, and the rows to leave out: a few whose label is neither of two classes."""
+    if isinstance(target, Classes) and len(target.classes) == 2:
+        values = target.read_values(y, target.name, n_rows)
+        count = (is_stray := target.places_of(values) == 2).sum()
+        if 0 < count <= min(max(_MOST_OF_A_STRAY, n_rows // _ROWS_FOR_A_STRAY), _MOST_STRAY_ROWS * n_rows):
+            quoted = {"cells": listed(list(dict.fromkeys(values[is_stray])))}
+            notify(Finding("stray_labels", (target.name,), {"count": count}, quoted))
+            return target.of_new_rows(np.where(is_stray, values[~is_stray][0], values), n_rows), is_stray
+    return target.of_new_rows(y, n_rows), np.zeros(n_rows, bool)
 
 
 def with_case_positive(target: Target) -> Target:

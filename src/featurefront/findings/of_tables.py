@@ -314,7 +314,8 @@ KINDS: dict[str, Kind] = {
         "left_out",
         "Left out {count:count row} whose label in {column!r} is neither of its two classes: {cells}.",
         "If they are mistyped, correct them to have those rows used.",
-        when="Beside two classes, a few labels have at most four rows each, or one in a thousand",
+        when="Beside two classes, a few labels have at most four rows each, or one in a thousand. In "
+        "`validate`, that many rows in all have an unknown label",
     ),
     "tiny_classes": Kind(
         "nothing",

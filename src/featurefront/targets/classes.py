@@ -91,10 +91,12 @@ class Classes(Target):
             self, labels=last - self.labels, classes=self.classes[::-1], named_positive=last - self.positive
         )
 
+    def places_of(self, values: Any) -> Rows:
+        """Whatever their type or letter case, since files differ in both. Others come after the last."""
+        return encode_levels(pd.Series(values), [level_name(each) for each in self.class_names]) - 1
+
     def _places(self, values: Any, subject: str) -> Rows:
-        """Whatever their type or letter case, since files differ in both."""
-        known = [level_name(each) for each in self.class_names]
-        codes = encode_levels(pd.Series(values), known) - 1
+        codes, known = self.places_of(values), [level_name(each) for each in self.class_names]
         if len(unknown := pd.unique(np.asarray(values)[codes == len(known)])):
             raise InputError(f"{subject} {listed(unknown)}, but the classes are {listed(known)}.")
         return codes

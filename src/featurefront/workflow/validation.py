@@ -8,6 +8,7 @@ import pandas as pd
 
 from featurefront.arrays import Rows
 from featurefront.audit.boxes import without_blanks
+from featurefront.audit.outcomes import new_outcomes
 from featurefront.audit.pairing import report_other_order
 from featurefront.audit.people import groups_of_people
 from featurefront.audit.shifts import profile_of
@@ -47,10 +48,11 @@ def validate(
         report_other_order(X, y=y, by=by, sample_weight=sample_weight, groups=groups)
         weights = read_weights(_role(result, frame, "sample_weight", sample_weight), n_rows)
         units = read_groups(_role(result, frame, "groups", groups), n_rows)
-        rows = np.arange(n_rows) if weights is None else np.flatnonzero(weights)
+        outcomes, is_stray = new_outcomes(model.target, y, n_rows)
+        rows = np.flatnonzero(~is_stray if weights is None else ~is_stray & (weights > 0))
         parts = _subgroups(frame[by] if isinstance(by, str) else by, n_rows, rows)
         X = X if len(rows) == n_rows else take_rows(X, rows)
-        target = replace(model.target.of_new_rows(y, n_rows), weights=weights).take(rows)
+        target = replace(outcomes, weights=weights).take(rows)
         evaluation, own = evaluation_of(target), model.columns_of(X)[list(model.features)]
         with noticing(silent=True):  # `columns_of` has told how the rows differ
             predictions = evaluation.predictions(model, X)
