@@ -6,7 +6,7 @@ PYTEST_FLAGS ?= --numprocesses auto --dist loadfile
 .PHONY: demo test quick test-lowest lint docs reference pictures benchmarks freeze
 
 demo: .venv/.has-package
-	$(BIN)/featurefront fit examples/clinic.csv --target readmitted --out runs/demo --overwrite
+	$(BIN)/featurefront fit examples/admissions.csv --target transferred --out runs/demo --overwrite
 
 test: .venv/.has-dev
 	$(BIN)/pytest $(PYTEST_FLAGS)

@@ -16,7 +16,7 @@ nav:
   - Which tool: comparison.md
   - Tutorials: [tutorials/clinical.md, tutorials/survival.md, tutorials/trees.md]
   - Input: [files.md, problem.md, outcomes.md]
-  - Models and subsets: [models.md, estimators.md, picking.md, python.md]
+  - Models and subsets: [models.md, gaps.md, estimators.md, picking.md, python.md]
   - Evidence: [estimates.md, validation.md, report.md]
   - In use: [applying.md, export.md, results.md, long-runs.md]
   - Searches: [choosing.md, algorithms.md, genetic.md, studies.md, paper.md]

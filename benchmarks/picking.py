@@ -14,7 +14,8 @@ import tables
 
 N_SPLITS = 10
 REAL = sorted(set(tables.NAMES) - {"madelon"})
-HALVES = {"development": REAL[::2], "other": REAL[1::2], "all": REAL}
+DEVELOPMENT = [name for name in REAL if name in (*tables.WITH_GAPS[0], "colon", "warppie")]
+HALVES = {"development": DEVELOPMENT, "other": sorted(set(REAL) - set(DEVELOPMENT)), "all": REAL}
 RIVALS = ["auto", "best", "k_best", "k_best_cv", "forward", "all"]
 
 
@@ -34,7 +35,7 @@ def try_split(name, seed):
     warnings.simplefilter("ignore", Notice)
     train, test = tables.split(name, seed)
     problem = SelectionProblem(train.X, train.y, random_state=seed, groups=train.groups)
-    selector = ParetoSelector(random_state=seed).fit(*train)
+    selector = ParetoSelector(gap_price=0, random_state=seed).fit(*train)
     masks = {
         rule: selector.choose(rule).get_support() for rule in ("auto", "stable", "one_se", "knee", "best")
     }

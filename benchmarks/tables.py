@@ -50,6 +50,18 @@ CLASSES = (_DEVELOPMENT.split(), _REST.split())
 NUMBERS = (["ames", "hitters", "ozone", "meats"], ["automobile", "student", "nhefs"])
 SURVIVAL = ("pbc", "lung", "colon-cancer", "whas500", "rotterdam", "gbsg", "support2")
 
+# Every table with gaps, in two halves: the prices and the stand-ins were developed on the first.
+_FIRST = (
+    "hungarian va arrhythmia horse-colic secom titanic penguins vote pcos hmeq adult physionet indian-liver"
+)
+_SECOND = (
+    "hepatitis switzerland primary-tumor pima kidney hypothyroid mice bank credit mammographic telco ist"
+)
+WITH_GAPS = (
+    [*_FIRST.split(), "ames", "ozone", "pbc", "colon-cancer"],
+    [*_SECOND.split(), "automobile", "nhefs", "lung", "support2"],
+)
+
 
 @cache
 def load(name):
@@ -65,11 +77,23 @@ def load(name):
     return Table(X.drop(columns=target), X[target], groups)
 
 
+def _entry(name):
+    folders = [common.data_folder() / each for each in ("outcomes", "studies")]
+    manifest = pd.concat(
+        pd.read_csv(each / "MANIFEST.tsv", sep="\t", keep_default_na=False).assign(folder=each)
+        for each in folders
+    )
+    return manifest[manifest["file"].str.startswith(_OUTCOMES.get(name, name))].iloc[0]
+
+
+def kind(name):
+    """classes, regression or survival."""
+    return "classes" if name in (*NAMES, "sonar-gaps") else _entry(name)["kind"]
+
+
 def _outcome_table(name):
-    folder = common.data_folder() / "outcomes"
-    manifest = pd.read_csv(folder / "MANIFEST.tsv", sep="\t", keep_default_na=False)
-    entry = manifest[manifest["file"].str.startswith(_OUTCOMES.get(name, name))].iloc[0]
-    X = pd.read_csv(folder / entry["file"], keep_default_na=False, na_values=[""])
+    entry = _entry(name)
+    X = pd.read_csv(entry["folder"] / entry["file"], keep_default_na=False, na_values=[""])
     X = X.drop(columns=list(filter(None, entry["leave_out"].split(","))))
     if entry["kind"] == "survival":
         time, event, value = entry["target"].split(",")
@@ -84,7 +108,7 @@ def _outcome_table(name):
 def split(name, seed, max_rows=None):
     """A stratified 70/30 split into two tables, or one by whole groups."""
     table = load(name)
-    if name in (*NUMBERS[0], *NUMBERS[1], *SURVIVAL):
+    if kind(name) != "classes":
         sides = train_test_split(np.arange(len(table.y)), test_size=0.3, random_state=seed)
     elif table.groups is None:
         sides = split_rows(pd.factorize(table.y)[0], seed, max_rows)

@@ -99,3 +99,23 @@ def cohort(n_rows=200, seed=0, step=None):
     death, end = rng.exponential(10 * np.exp(0.7 * X["b"] - X["a"])), rng.uniform(0, 40, n_rows)
     time = np.minimum(death, end)
     return X, pd.DataFrame({"time": time // step * step if step else time, "event": death <= end})
+
+
+def correlated(n_rows=2000, task="numbers", gaps=0.0, seed=0):
+    """`a`, `b` and `c` are normal, with a correlation of 0.7. `ward` goes with `a`, and `d` has codes."""
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(rng.multivariate_normal(np.zeros(3), 0.3 * np.eye(3) + 0.7, n_rows), columns=list("abc"))
+    score = 1.5 * X["a"] + X["b"] - 0.5 * X["c"]
+    X["ward"] = np.array(["east", "north", "west"])[
+        np.digitize(X["a"] + rng.normal(size=n_rows), [-0.6, 0.6])
+    ]
+    X["d"] = rng.choice([*range(40), *[-7] * 5, *[-8] * 5], n_rows)
+    score += (X["ward"] == "north") + X["d"].map({-7: 1.0, -8: -1.0}).fillna(X["d"] / 40 - 0.5)
+    X = X.mask((rng.random(X.shape) < gaps) & (X.columns != "a"))
+    if task == "survival":
+        death, end = rng.exponential(10 * np.exp(-score / 2)), rng.uniform(0, 40, n_rows)
+        return X, pd.DataFrame({"time": np.minimum(death, end), "event": death <= end})
+    y = (score + rng.logistic(size=n_rows)).rename("y")
+    return X, {"numbers": y, "two": y > 0, "more": pd.cut(y, [-np.inf, -1, 1, np.inf], labels=list("pqr"))}[
+        task
+    ]

@@ -123,7 +123,7 @@ def test_wide_tables_get_few_notices():
 @pytest.mark.parametrize("code", [0, 999, -999, -9, -1])
 def test_disguised_gaps(code):
     (message,) = suspects([*draw().integers(90, 180, N), *[code] * 6])
-    assert f"--missing x={code} " in message
+    assert (f"Special codes ({code}) fill 6 cells" if code else "--missing x=0 ") in message
 
 
 def test_numbers_as_text():
@@ -142,7 +142,10 @@ def test_numbers_as_text():
         ("paper/processed.va.data", ["0 may be a disguised gap in 50 cells of '4', '5'."]),
         (
             "more/bank-additional.csv",
-            ["--missing pdays=999", "'unknown' may be a disguised gap in 1,230 cells"],
+            [
+                "Special codes (999) fill 3,959 cells of 'pdays'",
+                "'unknown' may be a disguised gap in 1,230 cells",
+            ],
         ),
     ],
 )

@@ -52,10 +52,12 @@ def on_file(run, tmp_path):
     return command
 
 
-@pytest.mark.parametrize("codes", [[-555], [-200], [777, 888], [-77, 5000], [-8, -7]])
+@pytest.mark.parametrize("codes", [[-555], [-200], [777, 888], [-77, 5000], [-8, -7], [888.8], [997, 998]])
 def test_far_spikes(codes):
     notices = suspects([*draw().integers(20, 90, N), *codes * 5])
-    assert all(f"--missing x={code} " in notices for code in codes)
+    read = [code for code in sorted(codes) if code != 5000]  # a round amount may well be measured
+    assert f"Special codes ({', '.join(map(str, read))})" in notices
+    assert ("--missing x=5000 " in notices) == (5000 in codes)
 
 
 def test_tails_and_doses_are_no_spikes():

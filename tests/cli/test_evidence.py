@@ -142,10 +142,12 @@ def test_assess_takes_a_run_saved_from_python_on_some_of_the_columns(ok):
     assert ok("assess run old.csv --json")["estimate"]["error"] == assess(selector, X, y).error
 
 
-def test_assess_repeats_the_estimate_of_a_version_1_run(ok):
+def test_a_version_1_run_is_assessed_under_todays_rules(ok):
     shutil.copytree(Path(__file__).parents[1] / "released/6dd1bc4", "v1")
     stored = load_result("v1/finished/limited").outdated_estimate, load_result("v1/finished/knn").estimate
-    assert ok("assess v1/finished/knn v1/data.csv --json")["estimate"]["error"] == stored[1]["error"]
+    estimate = ok("assess v1/finished/knn v1/data.csv --json")["estimate"]
+    assert estimate["all_features_error"] == stored[1]["all_features_error"]  # so the folds are the same
+    assert estimate["error"] == pytest.approx(stored[1]["error"], abs=0.05)
     assert ok("assess v1/finished/limited v1/data.csv --json")["estimate"]["error"] > stored[0]["error"]
 
 

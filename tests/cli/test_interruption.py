@@ -195,7 +195,8 @@ def test_a_failure_in_the_estimate_does_not_cost_the_search(select, monkeypatch)
         patch.setattr(nesting, "run_fold", lose)
         broken = select("--overwrite")
     assert (broken.status, "was lost" in broken.err) == (2, True)
-    assert json.loads(broken.out)["front"] == json.loads(unbroken)["front"]
+    front = pd.DataFrame(json.loads(unbroken)["front"]).drop(columns="expected")
+    assert json.loads(broken.out)["front"] == front.to_dict("records")
     assert select("--resume").out == unbroken
 
 

@@ -77,7 +77,7 @@ SHIFTS = {
 @pytest.mark.parametrize("door", ["fit", "select"])
 @pytest.mark.parametrize("message", SHIFTS)
 def test_a_shift_gets_one_notice(applied, door, message):
-    said = applied(new_rows().assign(**SHIFTS[message]), "--predict", door=door)[1]
+    said = applied(new_rows().assign(**SHIFTS[message]), "--predict", "--accept=not_collected", door=door)[1]
     assert (message in said, said.count("Notice")) == (True, 1)
 
 

@@ -61,4 +61,4 @@ def test_a_table_too_small_for_an_estimate_still_gets_its_front(run, tmp_path):
     X, y = samples.planted(n_rows=11, n_features=2)
     X.assign(y=y).to_csv(tmp_path / "tiny.csv", index=False)
     ran = run("select", tmp_path / "tiny.csv", "--target", "y")
-    assert (ran.status, "could not be estimated" in ran.err, "Recommended" in ran.out) == (0, True, True)
+    assert (ran.status, "could not be estimated" in ran.err, "The front has" in ran.out) == (0, True, True)

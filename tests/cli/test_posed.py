@@ -48,7 +48,10 @@ def test_the_pick_and_its_estimate_keep_within_the_limits(run, file, line):
 
 @pytest.mark.slow
 def test_folds_that_were_finished_under_other_limits_are_not_reused(run, file, tmp_path, monkeypatch):
-    command, keep = ("select", file, "--out", tmp_path / "run", "--resume"), Checkpoint.keep_fold
+    command, keep = (
+        ("select", file, "--out", tmp_path / "run", "--resume", "--pick=best"),
+        Checkpoint.keep_fold,
+    )
 
     def keep_and_stop(self, number, fold):
         keep(self, number, fold)

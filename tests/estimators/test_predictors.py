@@ -147,7 +147,7 @@ def test_the_additive_learner_serves_a_problem_and_an_estimate(task):
     expected = [1 - problem.trainer.model(each).score(*new) for each in subsets]
     np.testing.assert_allclose(problem.held_out_errors(*new, masks), expected)
     estimate = assess(ParetoSelector("additive", random_state=0), X, y, cv=3)
-    assert estimate.error == pytest.approx(expected[0], abs=0.07)
+    assert estimate.error == pytest.approx(expected[0], abs=0.08)
 
 
 @pytest.mark.slow

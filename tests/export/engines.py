@@ -14,12 +14,14 @@ from pathlib import Path
 from unittest.mock import patch
 
 import duckdb
+import numpy as np
 import openpyxl
 import pandas as pd
 import psycopg
 import pytest
 
 from featurefront.exporting import calculator, document, sql, workbook
+from featurefront.tables.codes import codes_of
 
 TYPES = {"f": "DOUBLE PRECISION", "i": "INTEGER", "b": "BOOLEAN", "M": "TIMESTAMP", "O": "TEXT"}
 
@@ -182,7 +184,9 @@ def ported(example):
         if step["op"] == "lookup":
             return [step["gap"], *step["values"], step["unseen"]][x]
         if math.isnan(x):
-            return step["gap"]
+            return dict(zip(step["codes"], step["coded"], strict=True)).get(
+                codes_of(np.array([x]))[0], step["gap"]
+            )
         i = bisect_right(step["knots"], x) - 1
         return step["values"][0] if i < 0 else step["values"][i] + step["slopes"][i] * (x - step["knots"][i])
 

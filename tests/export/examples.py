@@ -16,6 +16,8 @@ from featurefront.model.links import Baseline, Identity, Logit, ProportionalHaza
 from featurefront.model.model import Model
 from featurefront.model.terms import MainEffect
 
+import samples
+
 AWKWARD = ["O'Brien", 'a"b', "=1+1", "</script><!--", "x\n-- */ y", "<r>&amp;</r>", "ff_1", "@ %s ?\\"]
 WORDS = [*AWKWARD, "Mild", "mild", " padded ", "a*", "a?c", "~", ">5", "two  gaps", "Éa", "Straße", "True"]
 OTHER_WORDS = ["MILD", " Mild\t", "padded", "\xa0PADDED\n", "abc", "A*", "*", "two gaps", " TWO  GAPS"]
@@ -29,6 +31,7 @@ KINDS = {
     "survival": ("survival", ProportionalHazards(Baseline((1.0, 2.0, 5.0), (0.01, 0.4, 0.9), 6.0), 3.0, ())),
 }
 SEEDED = [f"{kind}-{seed}" for kind in KINDS for seed in range(2)]
+FITTED = ["two", "more", "numbers", "survival", "without"]
 REAL = ["hmeq", "penguins", "automobile", "pbc"]
 
 
@@ -108,6 +111,18 @@ def seeded(name, n_rows=60):
     model = Model(task, tuple(term.input for term in terms), intercept, tuple(terms), link)
     card = Card(model, "</title>\n=y'", list(rows), 100, {}, {}, ["=1+1\n</p><b>"])
     return Example(card, pd.DataFrame(rows))
+
+
+def fitted(name):
+    """With stand-ins and codes, and rows with every number of gaps."""
+    task = "two" if name == "without" else name
+    kind = {"numbers": ParetoRegressor, "survival": ParetoSurvival}.get(task, ParetoClassifier)
+    with noticing(silent=True):
+        model = kind(min_features=5, codes={"d": [-9]}).fit(*samples.correlated(600, task, gaps=0.1))
+    model = model.without("a") if name == "without" else model
+    rows = samples.correlated(60, seed=1)[0].replace({"d": {0: -9, 1: -9}, "ward": {"west": "new"}})
+    rows = rows.mask(np.random.default_rng(0).random(rows.shape) < np.linspace(0, 1, 60)[:, None])
+    return Example(card_of(model.result_), rows[model.features_])
 
 
 def real(name, folder):

@@ -4,8 +4,10 @@ import json
 from dataclasses import replace
 
 import numpy as np
-from export.engines import FILL, calculated
-from export.examples import AWKWARD, seeded
+import pandas as pd
+import pytest
+from export.engines import FILL, calculated, entries
+from export.examples import AWKWARD, FITTED, seeded
 from report.test_browser import texts
 
 
@@ -58,3 +60,31 @@ def test_names_stay_text(opened):
     assert set(shown) <= set(texts(page, "#field-3 option"))
     assert any(item.startswith("</script><!--") for item in texts(page, "#classes li"))
     assert not texts(page, "main :is(r, script, p b)")
+
+
+@pytest.mark.parametrize("name", FITTED)
+def test_its_range_is_that_of_python(opened, example_named, name):
+    page, expected = opened((example := example_named(name)).card), example.model.predict_range(example.rows)
+    script = FILL.replace(
+        "[prediction.dataset.values, verdict.textContent]",
+        "[document.querySelector('#range').dataset.values, document.querySelector('#needed').textContent]",
+    )
+    columns = [entries(each, example.rows[each.name]) for each in example.card.model.inputs]
+    found = page.execute_script(script, list(zip(*columns, strict=True)))
+    for (values, needed), (low, high, most_needed) in zip(found, expected.to_numpy(), strict=True):
+        if pd.isna(most_needed):
+            assert (values, needed) == (None, "")
+        else:
+            assert (json.loads(values), needed) == (
+                pytest.approx([low, high], abs=1e-9),
+                f"Most needed: {most_needed}.",
+            )
+
+
+def test_the_range_narrows_as_the_form_is_filled_in(opened, example_named):
+    page, widths = opened(example_named("numbers").card), []
+    for field in page.find_elements("css selector", "input.value")[:3]:
+        widths.append(np.ptp(json.loads(page.find_element("id", "range").get_attribute("data-values"))))
+        field.send_keys("0.5")
+    assert widths[0] > 1.5 * widths[1] > 1.5 * widths[2]
+    assert page.find_element("id", "prediction").text == ""

@@ -5,12 +5,12 @@ import os
 import numpy as np
 import pytest
 from export.engines import filled, recalculate, workbook_of
-from export.examples import AWKWARD, REAL, SEEDED, seeded
+from export.examples import AWKWARD, FITTED, REAL, SEEDED, seeded
 
 
 @pytest.fixture(scope="module")
 def recalculated(example_named, tmp_path_factory):
-    names = [*SEEDED, *REAL] if os.environ.get("FEATUREFRONT_TEST_DATA") else SEEDED
+    names = [*SEEDED, *FITTED, *(REAL if os.environ.get("FEATUREFRONT_TEST_DATA") else ())]
     books = {name: filled(example_named(name).card, example_named(name).records()) for name in names}
     typed = [["high"], ["12"], [None] * 8 + ["soon"], [1e300], [None] * 3 + ["unheard of"], [None]]
     books["typed"] = filled(seeded("two-0").card, typed)
@@ -27,7 +27,7 @@ def test_it_predicts_as_python_does(example, name, recalculated):
         assert columns["predicted_class"][:-1] == example.classes
     if len(example.card.outputs) == 1:
         adds = [columns[f"{feature} adds"][:-1] for feature in example.rows]
-        expected = example.model.contributions(example.rows).to_numpy().T[1:]
+        expected = example.with_model(stand_ins=None).model.contributions(example.rows).to_numpy().T[1:]
         np.testing.assert_allclose(adds, expected, rtol=0, atol=1e-9)
 
 

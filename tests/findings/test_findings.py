@@ -35,7 +35,7 @@ NAMES = {
     "address what event",
 }
 FACTS = {name: value for value, names in NAMES.items() for name in names.split()}
-FACTS |= {"holds": "numbers", "why": "above", "versions": {"numpy": (None, "2.0")}}
+FACTS |= {"codes": {"c": [-7.0]}, "holds": "numbers", "why": "above", "versions": {"numpy": (None, "2.0")}}
 QUOTED = dict.fromkeys(
     ["cell", "cells", "line", "date", "number", "limit", "range", "median", "trained", "refusal"], "{cell}"
 )

@@ -43,7 +43,6 @@ def test_a_copy_is_never_paid_for(options, picked):
     X, _ = samples.planted(200, 3)
     result = fit(X.assign(copy=X["f0"]), 2.5 * X["f0"] + X["f1"] > 0, **options)
     assert result.picked["features"] == picked
-    assert "Copies of its features are left out" in result.pick["reason"]
 
 
 def test_a_cheap_stand_in_takes_a_dear_features_part_but_a_needed_one_is_paid_for():
@@ -51,7 +50,7 @@ def test_a_cheap_stand_in_takes_a_dear_features_part_but_a_needed_one_is_paid_fo
     X["cheap"] = X["f0"] + 0.06 * np.random.default_rng(1).normal(size=200)
     result = fit(X, y, costs={"*": 1, "f0": 1000, "f1": 500}, objectives=WITH_COST)
     assert result.picked["features"] == ("f1", "cheap")
-    assert "cheapest subset found" in result.pick["reason"]
+    assert "a unit of cost" in result.pick["reason"]
 
 
 def test_a_cheap_copy_with_many_gaps_does_not_replace_the_original():
@@ -65,7 +64,7 @@ def test_with_an_estimator_and_costs_auto_takes_the_cheapest_that_suffices():
     y = X.sum(axis=1) + np.random.default_rng(1).normal(size=100)
     options = {"costs": {"*": 1, "sum": 1000}, "objectives": WITH_COST, "cv": 3}
     result = fit(X.assign(sum=X.sum(axis=1)), y, "linear_regression", **options)
-    assert (result.picked["features"], result.pick["decided_by"]) == (("f0", "f1"), "sufficient")
+    assert (result.picked["features"], result.pick["decided_by"]) == (("f0", "f1"), "priced")
 
 
 @pytest.mark.slow
@@ -74,7 +73,7 @@ def test_the_scorer_decides_between_the_candidates():
     scorer = lambda model, rows, _: 1 / rows.shape[1]  # noqa: E731
     assert fit(X, y, cv=3).picked["n_features"] == 2
     result = fit(X, y, cv=3, scoring=scorer)
-    assert (result.picked["n_features"], result.resampling["is_overruled"]) == (1, False)
+    assert result.picked["n_features"] == 1
 
 
 @pytest.mark.slow

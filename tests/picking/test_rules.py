@@ -7,7 +7,7 @@ from featurefront.picking import rules
 import samples
 
 OBJECTIVES = ["error", "n_features", "missing"]
-RULES = [name for name in rules.RULES if name not in ("fitness", "named")]
+RULES = [name for name in rules.RULES if name not in ("fitness", "named", "priced")]
 
 
 def front(*points):

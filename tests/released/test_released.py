@@ -53,6 +53,7 @@ COARSER = re.compile(r"/curves/(cloud|risk_groups)/|/profile/[^/]+/(quantiles/[0
 # Checkpoints whose scores need not hold under today's rules.
 MAY_BE_SCORED_AGAIN = [
     ("6dd1bc4", "estimator"),
+    ("5462c52", "select"),  # its folds picked by agreement
     ("5462c52", "select-identifier"),  # it let one person's rows straddle the folds
     *(  # the additive model has other outer knots
         ("5462c52", f"fit{each}")

@@ -25,7 +25,7 @@ def test_a_pick_off_the_front_is_shown_beside_it(off_front):
     panel = subsets.front_panel(off_front, "missing")
     _, dots, star = panel.series
     assert len(dots.x) == len(off_front.front)
-    assert (star.name, star.x, star.y) == ("Recommended (off the front)", [0.6], [0.55])
+    assert (star.name, star.x, star.y) == ("Picked (off the front)", [0.6], [0.55])
     assert panel.x.limits[1] > 0.6
     assert panel.y.limits[1] > 0.55
 

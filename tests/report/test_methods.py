@@ -88,7 +88,6 @@ def test_a_whole_paragraph():
         (replace(KNN, exact=False), "it has 6 points and is not proven to be complete."),
         (replace(KNN, sample={"search_rows": 60}), "The search saw a sample of 60 rows, and the figures"),
         (replace(KNN, resampling=KNN.resampling | {"is_own_learner": False}), "as a stand-in for the"),
-        (replace(KNN, resampling=KNN.resampling | {"is_overruled": True}), "Here the front was far better"),
     ],
 )
 def test_one_setting_changes_one_sentence(result, words):
@@ -124,7 +123,8 @@ def test_limits_that_the_resampled_pick_exceeds():
 
 
 def test_every_rule_and_algorithm_has_its_own_words():
-    results = [choose(KNN, rule) for rule in RULES if rule not in ("fitness", "named")]
+    results = [choose(KNN, rule) for rule in RULES if rule not in ("fitness", "named", "priced")]
+    results.append(choose(replace(KNN, default_rules=KNN.default_rules | {"auto": "priced"}), "auto"))
     texts = [*map(methods_paragraph, results), methods_paragraph(load_result(FROZEN / "select-ga"))]
     assert len({text.split(" takes ")[1].split(". It gave")[0] for text in texts}) == len(RULES) - 1
     named = {name: sentences(replace(KNN, algorithm=name))[5] for name in ALGORITHMS}

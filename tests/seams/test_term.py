@@ -69,7 +69,9 @@ def result(plain):
     pair = Dosing(inputs=model.inputs, spread=9.0, slopes=SLOPES[: len(model.intercept)], jump=0.3)
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(TERMS, "dosing", Dosing)
-        yield replace(plain.result_, formula=formula_of(replace(model, terms=(model.terms[0], pair))))
+        yield replace(
+            plain.result_, formula=formula_of(replace(model, terms=(model.terms[0], pair), stand_ins=None))
+        )
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +82,7 @@ def example(result):
 def test_numpy_computes_it(plain, example):
     model = plain.model_.additive
     adds = np.array([by_hand(slopes, ROWS) for slopes in SLOPES[: len(model.intercept)]])
-    scores = np.array(model.intercept)[:, None] + model.contributions(ROWS)[0] + adds
+    scores = np.array(model.intercept)[:, None] + replace(model, stand_ins=None).contributions(ROWS)[0] + adds
     example.check((expit(scores) if len(scores) == 1 else softmax(scores, axis=0)).T)
     np.testing.assert_allclose(example.model.contributions(ROWS).filter(like="dose and ward").T, adds)
 

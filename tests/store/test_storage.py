@@ -99,7 +99,7 @@ def test_the_rows_of_another_run_on_the_same_table_are_not_used(tmp_path):
         ParetoSelector(keep=[name], max_features=1).fit(*planted()).save(
             tmp_path / name, data=True, report=False
         )
-    assert load_result(tmp_path / "f1").pick["reason"] == "It is the only admissible subset."
+    assert load_result(tmp_path / "f1").pick["reason"] == "It is the only subset of the front."
     (tmp_path / "f0/rows.npz").replace(tmp_path / "f1/rows.npz")
     with pytest.raises(InputError, match="another run's"):
         load_result(tmp_path / "f1")

@@ -9,6 +9,7 @@ import pandas as pd
 from featurefront.arrays import Rows
 from featurefront.audit import (
     boxes,
+    codes,
     disguises,
     forms,
     identifiers,
@@ -24,6 +25,7 @@ from featurefront.audit.boxes import Boxes, without_blanks
 from featurefront.audit.subject import Examined, Subject
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
+from featurefront.tables.codes import Codes, with_codes_as_gaps
 from featurefront.tables.dates import read_dates
 
 Check = Callable[[Examined], Iterable[Finding]]
@@ -40,6 +42,7 @@ CHECKS: list[Check] = [
     forms.unopened_forms,
     repeats.repeated_rows,
     leaks.leaks,
+    codes.special_codes,
     disguises.disguised_gaps,
     disguises.numbers_as_text,
     identifiers.spread_like_codes,
@@ -51,6 +54,7 @@ CHECKS: list[Check] = [
 class Audit(NamedTuple):
     frame: pd.DataFrame  # with the blanks of tick boxes filled in, and with dates as dates
     tick_boxes: Boxes
+    codes: Codes  # which the frame has as gaps
     set_aside: dict[str, str]  # column -> reason
     groups: Rows | None  # that keep the rows of one person together, or else a row and its copies
     grouped_by: str | None  # the column that names those people
@@ -61,6 +65,7 @@ def audit(subject: Subject) -> Audit:
     """Run every check, do what its findings say, and give notice of each."""
     table = Examined(subject, subject.frame)
     blanks: Boxes = {}
+    coded: Codes = {}
     reasons: dict[str, str] = {}
     groups, grouped_by, findings = None, None, []
     for check in CHECKS:
@@ -80,6 +85,13 @@ def audit(subject: Subject) -> Audit:
                 table.replace(
                     table.frame.assign(**{name: read_dates(table.frame[name]) for name in finding.columns})
                 )
+            elif finding.code == "special_codes":
+                coded = finding.facts["codes"]
+                table.replace(
+                    table.frame.assign(
+                        **{name: with_codes_as_gaps(table.frame[name], own) for name, own in coded.items()}
+                    )
+                )
             elif finding.code == "grouped_by_person":
                 grouped_by, table.is_grouped = finding.columns[0], True
                 groups = people.groups_of_people(table.frame[grouped_by])
@@ -92,7 +104,7 @@ def audit(subject: Subject) -> Audit:
         is_spared = finding.action == "stop" and not subject.is_named
         notify(msgspec.structs.replace(finding, action="nothing") if is_spared else finding)
     set_aside = {name: reasons[name] for name in table.frame if name in reasons}
-    return Audit(table.frame, blanks, set_aside, groups, grouped_by, findings)
+    return Audit(table.frame, blanks, coded, set_aside, groups, grouped_by, findings)
 
 
 def _sparing(finding: Finding, settled: Collection[str]) -> list[Finding]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from featurefront.audit.profiles import NUMBER, Levels
+from featurefront.audit.profiles import NUMBER, Levels, Profile
 from featurefront.audit.spikes import FEWEST_MEASUREMENTS, USUAL_CODE, far_spikes, may_have_spikes
 from featurefront.audit.subject import Examined
 from featurefront.findings.finding import Finding
@@ -27,13 +27,9 @@ Found = dict[str | float, dict[str, int]]  # value -> column -> count
 def disguised_gaps(table: Examined) -> Iterator[Finding]:
     profile = table.profile
     found: Found = defaultdict(dict)
-    ranges = list(profile.ranges())
-    ends = np.reshape([each[2:] for each in ranges], (-1, 2)).T
-    doubts = may_have_spikes(profile.numbers, *ends).tolist()
-    for (name, numbers, low, high), may_be_far in zip(ranges, doubts, strict=True):
-        if low < high and (may_be_far or low == 0 or low in LOW_CODES or high in HIGH_CODES):
-            for code, count in _codes_for_gaps(numbers, may_be_far):
-                found[code][name] = count
+    for name, doubted in doubted_values(profile):
+        for code, count in doubted if table.subject.codes.get(name, True) else ():
+            found[code][name] = count
     for name, levels in profile.levels.items():
         for place, text in enumerate(levels.names):
             if len(text) < 20 and text.strip().casefold() in DOUBTED_LEVELS:
@@ -46,6 +42,16 @@ def disguised_gaps(table: Examined) -> Iterator[Finding]:
     if rest := values[MOST_NOTICES:]:
         names = dict.fromkeys(name for value in rest for name in found[value])
         yield Finding("more_disguised_gaps", tuple(names), {"values": rest})
+
+
+def doubted_values(profile: Profile) -> Iterator[tuple[str, list[tuple[float, int]]]]:
+    """For each column of numbers that may have some, the values that may be no measurements, with counts."""
+    ranges = list(profile.ranges())
+    ends = np.reshape([each[2:] for each in ranges], (-1, 2)).T
+    doubts = may_have_spikes(profile.numbers, *ends).tolist()
+    for (name, numbers, low, high), may_be_far in zip(ranges, doubts, strict=True):
+        if low < high and (may_be_far or low == 0 or low in LOW_CODES or high in HIGH_CODES):
+            yield name, _codes_for_gaps(numbers, may_be_far)
 
 
 def gaps_in_target(table: Examined) -> Iterator[Finding]:

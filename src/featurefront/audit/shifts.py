@@ -13,7 +13,9 @@ from featurefront.audit.units import is_in_other_unit
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import listed
+from featurefront.model.expressions import evaluate
 from featurefront.model.inputs import Input
+from featurefront.model.model import Model
 from featurefront.tables.blurring import FEWEST_ROWS, round_range
 from featurefront.tables.frames import as_dates, is_numeric, levels_of, numbers_in
 from featurefront.tables.preparation import encode_levels
@@ -23,6 +25,7 @@ _MOST_LEVELS = 500
 _CHANCE = 1e-4  # below it, a count is no accident of sampling
 _FEWEST_TO_STOP = 3  # rows: one or two odd ones never stop a batch
 _MANY_LEVELS = 5
+_LEAST_EXCESS, _LEAST_MOVE = 1 / 3, 0.1  # of the rows that would have had a value; of the scores' spread
 
 
 class ColumnProfile(TypedDict):
@@ -113,18 +116,21 @@ def _exceeds(count: int, n_rows: int, share: float, n_trained: int) -> bool:
     return count > 0 and betainc(count, n_rows - count + 1, highest) < _CHANCE
 
 
-def report_shifts(profile: TrainingProfile, frame: pd.DataFrame) -> None:
+def report_shifts(profile: TrainingProfile, frame: pd.DataFrame, model: Model | None = None) -> None:
+    """Given the model, it stops where more gaps would move the predictions."""
     for name, column in frame.items():
-        for finding in _shifts(str(name), profile[name], column) if name in profile else ():
+        for finding in _shifts(str(name), profile[name], column, model) if name in profile else ():
             notify(finding)
 
 
-def _shifts(name: str, trained: ColumnProfile, column: pd.Series) -> Iterator[Finding]:
+def _shifts(name: str, trained: ColumnProfile, column: pd.Series, model: Model | None) -> Iterator[Finding]:
     present, n_trained = column.dropna(), trained["rows"] - trained["gaps"]
     count, share = len(column) - len(present), trained["gaps"] / trained["rows"]
     is_far_more = count >= len(column) * min(max(2 * share, share + 0.05), share + 0.25, (1 + share) / 2)
     if is_far_more and _exceeds(count, len(column), share, trained["rows"]):
-        yield Finding("more_gaps", (name,), {"count": count, "rows": len(column), "share": share})
+        is_moved = model and _moves_predictions(model, name, column, share)
+        facts = {"count": count, "rows": len(column), "share": share}
+        yield Finding("not_collected" if is_moved else "more_gaps", (name,), facts)
     if not n_trained or not len(present):
         return
     of_values = _of_numbers if trained["quantiles"] else _of_levels
@@ -137,6 +143,18 @@ def _shifts(name: str, trained: ColumnProfile, column: pd.Series) -> Iterator[Fi
     ):
         quoted = {"cell": listed(present.iloc[:1])}
         yield Finding("constant_in_new_rows", (name,), {"rows": len(present)}, quoted)
+
+
+def _moves_predictions(model: Model, name: str, column: pd.Series, share: float) -> bool:
+    """Whether the effect of absence, in the rows beyond training's `share` of gaps, is notable."""
+    excess = column.isna().mean() - share
+    if excess < _LEAST_EXCESS * (1 - share) or not (term := model.main_effects.get(name)):
+        return False
+    cells = {name: term.input.read(column[column.isna()])}
+    effect = np.array([evaluate(table, cells, {}).mean() for table in term.lower()]) - model.uncollected(name)
+    return bool(
+        excess * math.hypot(*effect) > _LEAST_MOVE * math.hypot(*(each.spread for each in model.terms))
+    )
 
 
 def _of_type(name: str, trained: ColumnProfile, column: pd.Series) -> Finding | None:

@@ -10,13 +10,13 @@ from featurefront.arrays import Floats, Masks, Rows
 FEWEST_MEASUREMENTS = 10  # different values; fewer may be codes or counts
 
 _MOST_AT_AN_END, _FEWEST_CELLS, _SAMPLE = 3, 3, 200
-USUAL_CODE = re.compile(r"-\d+|[789]|9+[5-9]|(\d)\1+")
+USUAL_CODE = re.compile(r"-\d+|[789]|9+[5-9]|(\d)\1+|(\d)\2+\.\2+")
 
 
 @np.errstate(all="ignore")
 def may_have_spikes(columns: Floats, low: Floats, high: Floats) -> Masks:
     """A quick look at a sample of the rows, which has every hole that its column has."""
-    found = (high - low >= 6) & (high - low < np.inf) & ((low % 1 == 0) | (high % 1 == 0))
+    found = (high - low >= 6) & (high - low < np.inf) & (_has_few_decimals(low) | _has_few_decimals(high))
     sample = np.column_stack([columns[found, :: 1 + columns.shape[1] // _SAMPLE], low[found], high[found]])
     sample.sort(axis=1)
     steps = np.diff(sample, axis=1)
@@ -39,15 +39,21 @@ def far_spikes(values: Floats, counts: Rows) -> list[int]:
     return found
 
 
+def _has_few_decimals(values: Floats) -> Masks:
+    return np.asarray(values.round(2) == values)
+
+
 def _stand_apart(codes: Floats, counts: Rows, others: Floats) -> bool:
-    if counts.sum() < _FEWEST_CELLS or (codes % 1).any() or not codes.all():
+    if counts.sum() < _FEWEST_CELLS or not _has_few_decimals(codes).all() or not codes.all():
         return False
-    are_usual = [bool(USUAL_CODE.fullmatch(f"{code:.0f}")) for code in codes]
+    are_usual = [bool(USUAL_CODE.fullmatch(f"{code:.10g}")) for code in codes]
     if any(count < _FEWEST_CELLS and not is_usual for count, is_usual in zip(counts, are_usual, strict=True)):
         return False
     distance, spread = max(others[0] - codes[-1], codes[0] - others[-1]), others[-1] - others[0]
     if len(others) < FEWEST_MEASUREMENTS:  # doses of 1, 2 and 100 are no codes
         is_scale = spread <= len(others) and not (others % 1).any()
         return all(are_usual) and is_scale and distance >= max(4, 2 * spread)
-    is_only_negative = codes[-1] < 0 <= others[0] and distance >= max(5, spread / 20)
+    is_only_negative = (
+        codes[-1] < 0 <= others[0] and not (codes % 1).any() and distance >= max(5, spread / 20)
+    )
     return bool(is_only_negative or distance >= 1.5 * spread)

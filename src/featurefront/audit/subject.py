@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
+from types import MappingProxyType
 from typing import NamedTuple
 
 import pandas as pd
 
 from featurefront.arrays import Rows
 from featurefront.audit.profiles import Profile
+from featurefront.tables.codes import Codes
 from featurefront.targets.target import Target
 
 
@@ -20,6 +22,7 @@ class Subject(NamedTuple):
     excluded: Collection[str] = ()
     forced: Collection[str] = ()  # used whatever they look like: kept, allowed, or in a feature group
     tick_boxes: Mapping[str, int | str] | None = None  # None finds them
+    codes: Codes = MappingProxyType({})  # declared, by column or under "*"; an empty list says there are none
     has_groups: bool = False
     can_keep_together: Callable[[Rows], bool] = lambda groups: True  # the user's own splits may not
     is_scaled: bool = False  # by range or variance, so that one far cell flattens a column

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from featurefront.cli.reading import Reading, Training, reads_tables
-from featurefront.cli.run_options import Accept
+from featurefront.cli.run_options import Absent, Accept
 from featurefront.findings.notices import stopping
 from featurefront.messages import InputError, counted
 from featurefront.terminal import say
@@ -35,6 +35,13 @@ def apply(
     contributions: Annotated[
         bool, Option("--contributions", help="Add what each feature adds to each row's score.")
     ] = False,
+    gives_range: Annotated[
+        bool,
+        Option(
+            "--range", help="Add where the prediction would lie were the gaps recorded, and the most needed."
+        ),
+    ] = False,
+    absent: Absent = None,
     cutoff: Annotated[
         float | None, Option(help="Predict the positive class from this probability on.")
     ] = None,
@@ -64,8 +71,8 @@ def apply(
     if (kind := out.suffix.lower()) not in (*_DELIMITERS, ".xlsx"):
         raise InputError(f"--out must name a .csv, .tsv or .xlsx file; got {out.name!r}.")
     check_output(out, result, overwrite, [file, folder])
-    model = None
-    if predict or probabilities or contributions or cutoff is not None:
+    model, result = None, result.without(absent or [])
+    if predict or probabilities or contributions or gives_range or cutoff is not None:
         model = (result := result.able_to_predict()).model()
     features = list(result.picked["features"])
     with stopping(accept):
@@ -81,7 +88,7 @@ def apply(
     profile, inputs, is_lost = result.training_profile(), read.inputs, unreadable.any(axis=1)
     with stopping(accept) if model else nullcontext():  # a copy of the columns is right in any unit
         read.report_unreadable()
-        report_shifts(profile, frame[~is_lost])
+        report_shifts(profile, frame[~is_lost], model and model.additive)
     del rows, read  # they hold the whole file
     notes = {}
     if (model or is_lost.any()) and has_odd_rows(marks := row_notes(frame, inputs, profile, unreadable)):
@@ -92,6 +99,7 @@ def apply(
         model = model.with_cutoff(cutoff)
         added = _predictions(model, frame, predict or cutoff is not None, probabilities)
         added |= dict(model.contributions(frame).items()) if contributions else {}
+        added |= dict(model.predict_range(frame).items()) if gives_range else {}
         if is_lost.any():
             added = {name: values.astype(object).mask(is_lost) for name, values in added.items()}
     for name, values in (notes | added).items():
@@ -130,9 +138,12 @@ def _predictions(
 
 def _as_written(read: "ReadRows", name: str) -> "pd.Series":
     """A code such as 02 keeps its spelling, and so does a cell that cannot be read."""
+    from featurefront.tables.codes import with_codes_as_numbers
+
     column, cells = read.table.frame[name], read.table.written.get(name)
     if cells is None:
-        return _without_needless_decimals(read.frame[name])
+        is_coded = any(each.name == name and each.codes for each in read.inputs)
+        return _without_needless_decimals(with_codes_as_numbers(read.frame, [name] if is_coded else [])[name])
     column = _without_needless_decimals(column)
     is_code = cells.categories.astype(str).str.fullmatch(
         r"0\d+(\.\d+)?" if column.dtype.kind in "iuf" else r"\d+(\.\d+)?"

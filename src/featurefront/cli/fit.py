@@ -22,6 +22,8 @@ _COMMON = {
     "accept",
     "max_features",
     "max_incomplete_rows",
+    "gap_price",
+    "code",
     "group",
     "order",
     "estimate",

@@ -112,7 +112,11 @@ def _inputs_of(result: Result) -> list[Input]:
     if result.formula:
         return list(model_of(result.formula).inputs)
     profile = result.training_profile()
-    return [input_of(name, profile[name]) for name in result.picked["features"] if name in profile]
+    return [
+        input_of(name, profile[name]).with_codes(result.codes)
+        for name in result.picked["features"]
+        if name in profile
+    ]
 
 
 def _readable(table: Table, feature: Input, strays: set[str]) -> tuple[pd.Series, Masks]:

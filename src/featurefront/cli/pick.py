@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from featurefront.cli.reading import Training
+from featurefront.cli.run_options import GapPrice
 from featurefront.messages import InputError
 from featurefront.terminal import say
 
@@ -41,6 +42,7 @@ def pick(
         list[str] | None,
         Option("--feature", metavar="COLUMN", help="Take exactly these columns. Repeatable."),
     ] = None,
+    gap_price: GapPrice = None,
     save: Annotated[
         bool, Option(help="Whether the stored run, its report and apply follow the new pick.")
     ] = True,
@@ -59,6 +61,7 @@ def pick(
 
     bounds = {"max_features": max_features, "max_missing": max_missing, "max_cost": max_cost}
     given = bounds | {"max_incomplete_rows": max_incomplete_rows, "exclude": exclude, "features": features}
+    given["gap_price"] = gap_price
     home = run_folder(folder)
     if rule and named_rule and rule != named_rule:
         raise InputError(f"Name one rule; got {rule!r} and {named_rule!r}.")
@@ -83,7 +86,10 @@ def _picked_again(result: "Result", rule: str | None, given: dict[str, Any], is_
     for name in ("exclude", "features"):
         given[name] = [find_column(columns, each) for each in given[name]] if given[name] else None
     limits = PickLimits.of(given, tuple(result.feature_names))
-    rule, plan = rule or result.default_rules["limits"], partial(stored_plan, result)
+    rule, plan = (
+        rule or (result.default_rules["limits"] if limits.gap_price is None else "auto"),
+        partial(stored_plan, result),
+    )
     if result.training_rows is not None and not is_file_named:
         return pick_stored(result, rule, limits, plan)
     try:

@@ -1,7 +1,7 @@
 """The options that say what is searched, as a selector's parameters."""
 
 import csv
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any
 
 from typer import Option
@@ -57,6 +57,14 @@ def subset_options(
         list[str] | None,
         Option(metavar="COLUMN", help="A column that would be set aside, as a candidate. Repeatable."),
     ] = None,
+    code: Annotated[
+        list[str] | None,
+        Option(
+            metavar="[COLUMN=]VALUE",
+            help="A special code, such as -7: a gap with a value of its own. none says that there is none. "
+            "Repeatable.",
+        ),
+    ] = None,
     min_features: Annotated[int, Option(help="The least size of a subset.")] = 1,
     max_features: Annotated[int | None, Option(help="The greatest size of a subset.")] = None,
     feature_group: Annotated[
@@ -111,12 +119,30 @@ def subset_parameters(
         "exclude": [feature(each) for each in [*(options["exclude"] or []), *filter(None, roles)]] or None,
         "keep": [feature(each) for each in options["keep"] or []] or None,
         "allow": [feature(each) for each in options["allow"] or []] or None,
+        "codes": _codes(options["code"] or [], feature),
         "min_features": options["min_features"],
         "max_features": options["max_features"],
         "feature_groups": panels or None,
         "costs": costs or None,
         "objectives": tuple(named) or (*DEFAULT_OBJECTIVES, *(["cost"] if costs else [])),
     }
+
+
+def _codes(texts: Sequence[str], feature: Callable[[str], str]) -> Any:
+    """
+    >>> _codes(["-7", "months=99", "age=none"], str), _codes(["none"], str)
+    ({'*': [-7.0], 'months': [99.0], 'age': []}, [])
+    """
+    codes: dict[str, list[float]] = {}
+    for name, _, value in (text.rpartition("=") for text in texts):
+        own = codes.setdefault(feature(name) if name else "*", [])
+        try:
+            own += [] if value.strip().casefold() == "none" else [float(value)]
+        except ValueError:
+            raise InputError(
+                f"--code takes a number, or none; got {value!r}. For a word, use --missing."
+            ) from None
+    return codes["*"] if list(codes) == ["*"] else codes or None
 
 
 def _fields(text: str) -> list[str]:

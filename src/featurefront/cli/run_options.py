@@ -12,6 +12,18 @@ from featurefront.messages import InputError, check_count
 Accept = Annotated[
     list[str] | None, Option(metavar="CODE", help="Go on past the stop with this code. Repeatable.")
 ]
+Absent = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN", help="A column that is not collected here: the others stand in. Repeatable."),
+]
+GapPrice = Annotated[
+    float | None,
+    Option(
+        metavar="P",
+        help="What all rows being incomplete is worth in the main metric; 0 ignores gaps.  [default: 0.05 of "
+        "AUC, R² or C; 0.08 of error]",
+    ),
+]
 Resamples = Annotated[
     int,
     Option(
@@ -56,6 +68,7 @@ def run_options(
     max_incomplete_rows: Annotated[
         float | None, Option(help="Pick one with a gap in at most this share of the rows.")
     ] = None,
+    gap_price: GapPrice = None,
     accept: Accept = None,
     estimate: Annotated[
         bool, Option(help="Whether to estimate the performance on new rows, by five more searches.")
@@ -84,7 +97,8 @@ def run_options(
     if resamples and not estimate:
         raise InputError("--resamples is a part of the estimate, so it does not go with --no-estimate.")
     check_count("--resamples", resamples, least=2 if resamples else 0)
-    parameters = {"n_jobs": jobs, "random_state": seed, "verbose": True, "accept": accept or None}
+    parameters: Options = {"n_jobs": jobs, "random_state": seed, "verbose": True, "accept": accept or None}
+    parameters["gap_price"] = gap_price
     limits = {"max_missing": max_missing, "max_cost": max_cost, "max_incomplete_rows": max_incomplete_rows}
     return RunOptions(
         {"groups": group, "order": order},

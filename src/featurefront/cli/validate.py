@@ -8,7 +8,7 @@ from rich.table import Table
 from typer import Argument, Option
 
 from featurefront.cli.reading import Reading, Training, reads_tables
-from featurefront.cli.run_options import Accept
+from featurefront.cli.run_options import Absent, Accept
 from featurefront.findings.notices import noticing, stopping
 from featurefront.findings.registry import in_words
 from featurefront.messages import InputError
@@ -37,6 +37,7 @@ def validate(
             help="The .html page, or the figures as .json.  [default: DIR/validation-NAME.html]",
         ),
     ] = None,
+    absent: Absent = None,
     accept: Accept = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file of --out.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
@@ -57,6 +58,7 @@ def validate(
     from featurefront.workflow.validation import accepted_among, columns_to_judge
 
     result, home = load_result(folder, training=training).able_to_predict(), run_folder(folder)
+    result = result.without(absent or [])
     if out:
         validating.check_file(out.expanduser(), result, overwrite, [file, folder])
     roles = {role: text for role, text in result.roles.items() if role != "order"}

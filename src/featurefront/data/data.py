@@ -10,6 +10,7 @@ import pandas as pd
 
 from featurefront.arrays import Floats, Masks, Rows, Split
 from featurefront.data.roles import read_groups, read_weights
+from featurefront.tables.codes import Codes
 from featurefront.tables.dates import read_order
 from featurefront.tables.frames import as_frame, has_names
 from featurefront.tables.limits import check_table
@@ -36,6 +37,7 @@ class Data:
         None  # the user's, drawn once, since a second draw may give others or none
     )
     tick_boxes: Mapping[str, int | str] = field(default_factory=dict)  # their blanks are filled in
+    codes: Codes = field(default_factory=dict)  # the frame has them as gaps
     set_aside: Mapping[str, str] = field(default_factory=dict)  # column -> reason
     n_repeats: int = 0  # the copies of rows, if the groups are there only to keep those together
     grouped_by: str | None = None  # the column of people that gave the groups, if the user gave none

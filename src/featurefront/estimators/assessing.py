@@ -26,8 +26,9 @@ def assess(
 ) -> Assessment:
     """Estimate how a whole procedure does on new rows: its preparation, search and pick.
 
-    It costs one fit for each fold. The selector or predictor is left as it is; if it is fitted, the rule and
-    limits of its last `choose` are assessed.
+    It costs one fit for each fold. If the selector or predictor is fitted, the rule and limits of its last
+    `choose` are assessed. If this is its own table, its `front_` gains the column `expected`; nothing else of
+    it changes.
 
     Parameters
     ----------
@@ -58,7 +59,7 @@ def assess(
             "assess takes a ParetoSelector or a GeneticSelector, or a predictor such as ParetoClassifier; "
             f"got a {type(selector).__name__}."
         )
-    pick = None
+    pick, given = None, selector
     if fitted := getattr(selector, "result_", None):
         selector, pick = clone(selector).set_params(random_state=fitted.seed), fitted.pick
     plan, roles = selector.plan(), {"groups": groups, "sample_weight": sample_weight, "order": order}
@@ -67,4 +68,7 @@ def assess(
     estimate, predictions = nesting.assess(plan, data, pick, cv, resamples)
     for caution in estimate_cautions(estimate, data.target.trees):
         notify(caution)
-    return Assessment(estimate, predictions, data.target.without_rows(), plan.identity(data), pick)
+    found = Assessment(estimate, predictions, data.target.without_rows(), plan.identity(data), pick)
+    if fitted and found.is_of(fitted):
+        given.front_ = fitted.with_estimate(estimate, predictions).front.copy()
+    return found

@@ -56,6 +56,7 @@ class Procedure(BaseEstimator):
     accept: Any
     result_: Result
     model_: FittedModel
+    front_: pd.DataFrame
     _held: _InMemory
 
     def plan(self) -> Plan:
@@ -90,6 +91,9 @@ class Procedure(BaseEstimator):
         self.exact_, self.n_evaluations_ = run.result.exact, run.result.n_evaluations
         self.result_ = run.result.without_rows()  # last, since it marks the estimator as fitted
 
+    def _forget_rows(self) -> None:
+        self._held = _InMemory()
+
     def set_params(self, **params: Any) -> Self:
         """As in scikit-learn. `accept` takes effect at once, so that a stop at new rows needs no new fit."""
         super().set_params(**params)
@@ -107,10 +111,12 @@ class Procedure(BaseEstimator):
         max_incomplete_rows: float | None = None,
         exclude: Any = None,
         features: Any = None,
+        gap_price: float | None = None,
     ) -> Self:
         """Pick again with no new search: by a rule, within limits, without some columns, or by name.
 
         `max_missing` is a share of the table's gaps, and `max_incomplete_rows` a share of its rows.
+        A `gap_price` is that of the rule "auto", which it then takes.
         Another subset needs the training rows for its model, so it cannot be taken after unpickling.
         """
         self._check_fitted()
@@ -121,8 +127,10 @@ class Procedure(BaseEstimator):
             "max_incomplete_rows": max_incomplete_rows,
             "exclude": exclude,
             "features": features,
+            "gap_price": gap_price,
         }
         within = PickLimits.of(limits, tuple(self.result_.feature_names))
+        pick = "auto" if pick == "best" and gap_price is not None else pick
         if run := self._held.run:
             self._adopt(picks.pick(run, pick, within))
             return self

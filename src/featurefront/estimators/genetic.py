@@ -116,6 +116,8 @@ class GeneticSelector(BaseSelector):
     accept: Any = None
     feature_groups: Any = None
     costs: Any = None
+    codes: Any = None
+    gap_price: float | None = None
     n_jobs: int | None = None
     random_state: Any = None
     verbose: bool = False

@@ -1,6 +1,6 @@
 """The selector that searches a front."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from featurefront.estimators.planning import front_search_of
@@ -29,7 +29,8 @@ class ParetoSelector(BaseSelector):
         "floating_backward" and "branch_and_bound".
     objectives : sequence
         "error", and one to four of "n_features", "missing", "cost", "incomplete_rows" and functions from a
-        tuple of column names to a number. All are minimised.
+        tuple of column names to a number. All are minimised. With `costs`, the default ones gain "cost",
+        unless an algorithm or a rule is named.
     scoring : str, callable or None
         A scikit-learn scorer. None is accuracy; for a regressor, R².
     cv : int, splitter or list of splits
@@ -59,8 +60,15 @@ class ParetoSelector(BaseSelector):
         Columns that are taken together or not at all.
     costs : dict, sequence or None
         For each column or named group; "*" stands for all the others. A group is paid once.
-    pick : "auto", "best", "knee", "one_se" or "stable"
-        "auto" goes by agreement across resamples, and may recommend a subset that is off the front.
+    codes : list of numbers, dict of such lists, or None
+        Special codes, such as -7 for "refused", in all columns or in the named ones. They count as gaps, and
+        an additive model gives each a value of its own. Those that are plain from the data are found
+        anyway; an empty list says that there are none.
+    gap_price : float or None
+        What all rows being incomplete is worth, in the search's metric. 0 ignores gaps. None is 0.08 of
+        error, or 0.05 of an additive model's AUC, R² or C, and less near a perfect score.
+    pick : "auto", "best", "knee", "one_se", "sufficient" or "stable"
+        "auto" takes the best subset after paying for its features, their cost and its incomplete rows.
     population_size : int
         Of the published evolutionary algorithms.
     threshold : float
@@ -81,7 +89,8 @@ class ParetoSelector(BaseSelector):
     ----------
     front_ : DataFrame
         A row a subset: `features`, the objectives, `complete_rows`, `error_se`, and `n_equivalent`, the
-        number of other subsets that were scored and have the same objectives.
+        number of other subsets that were scored and have the same objectives. After `assess` also `expected`,
+        the main metric on new rows.
     exact_ : bool
         Whether the front is proven: every admissible subset was scored on all rows, or ruled out by a bound.
     n_evaluations_ : int
@@ -120,6 +129,8 @@ class ParetoSelector(BaseSelector):
     accept: Any = None
     feature_groups: Any = None
     costs: Any = None
+    codes: Any = None
+    gap_price: float | None = None
     pick: str = "auto"
     population_size: int = 100
     threshold: float = 0.6
@@ -130,4 +141,11 @@ class ParetoSelector(BaseSelector):
     verbose: bool = False
 
     def plan(self) -> Plan:
-        return self._plan_with(**front_search_of(self.get_params(deep=False)))
+        plan = self._plan_with(**front_search_of(self.get_params(deep=False)))
+        is_default = (self.algorithm, self.pick) == ("auto", "auto") and plan.settings["objectives"] == list(
+            DEFAULT_OBJECTIVES
+        )
+        if self.costs is None or not is_default:
+            return plan
+        # The pick is one of the front, which must then have the cheap subsets.
+        return replace(plan, subsets=replace(plan.subsets, objectives=(*DEFAULT_OBJECTIVES, "cost")))

@@ -8,6 +8,7 @@ from typing import Any
 from featurefront.findings.notices import accepted_codes
 from featurefront.learners.catalog import resolve_learner
 from featurefront.parallel import count_jobs
+from featurefront.picking.limits import check_gap_price
 from featurefront.picking.rules import check_rule
 from featurefront.problem.subsets import SubsetRules
 from featurefront.problem.tall import check_max_rows
@@ -50,6 +51,7 @@ def front_search_of(given: Parameters) -> dict[str, Any]:
 def shared_parts_of(given: Parameters) -> dict[str, Any]:
     """A plan's `max_rows`, `accept`, `verbose` and `settings`."""
     check_max_rows(given["max_rows"])
+    check_gap_price(given["gap_price"])
     settings = {name: value for name, value in given.items() if name not in _WITHOUT_EFFECT}
     if not isinstance(given["cv"], Integral | None) and not hasattr(given["cv"], "split"):
         settings["cv"] = "a list of splits"

@@ -1,9 +1,11 @@
 """The predictors: a small model, chosen from the front of such models."""
 
+from copy import copy
 from dataclasses import KW_ONLY, dataclass
 from os import PathLike
 from typing import Any, ClassVar, Self
 
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
@@ -34,8 +36,8 @@ class BasePredictor(Procedure):
         "additive" has a smooth term for each feature, and "linear" a straight one. "knn" and the other names
         of `ParetoSelector` work too, as does any estimator; they are searched by cross-validation.
     gaps : "flag" or "fill"
-        With "flag" a term learns its value for a gap. With "fill" the fact of a gap says nothing, which is
-        right when gaps will mean something else in use.
+        A row's other values stand in for an absent one. With "flag" an effect of its absence is learnt on
+        top. With "fill" the fact of a gap says nothing, which is right when gaps will mean something else.
     positive : class or None
         Of two classes, the one that is a case. None is 1, or else the one that sorts last.
     cutoff : float or None
@@ -44,8 +46,6 @@ class BasePredictor(Procedure):
         For survival, the time at which risks are judged. None is a round one that follow-up supports.
     objectives : sequence or None
         None is "error", "n_features" and "incomplete_rows", and "cost" if there are costs.
-    pick : "auto", "best", "knee", "one_se" or "stable"
-        "auto" takes the smallest and most complete model that the data cannot tell from the best.
     scoring : str, callable or None
         With a scorer, the additive model too is searched by cross-validation, which is far slower. For any
         other classifier None is the Brier score.
@@ -57,7 +57,8 @@ class BasePredictor(Procedure):
     features_ : list of str
         The chosen columns.
     front_ : DataFrame
-        A row a model. Its `error` is the search score, and never the performance to expect.
+        A row a model. Its `error` is the search score. After `assess`, `expected` is the main metric to
+        expect on new rows.
     model_ : FittedModel
         Its `formula` is the table of terms.
     exact_, n_evaluations_, result_
@@ -92,6 +93,8 @@ class BasePredictor(Procedure):
     accept: Any = None
     feature_groups: Any = None
     costs: Any = None
+    codes: Any = None
+    gap_price: float | None = None
     pick: str = "auto"
     population_size: int = 100
     threshold: float = 0.6
@@ -129,7 +132,7 @@ class BasePredictor(Procedure):
             ),
             task=self.task,
             target_options={name: given[name] for name in OPTIONS},
-            default_rules={"auto": "sufficient", "limits": "auto"},
+            default_rules={"auto": "priced", "limits": "auto"},
             reports_agreement=False,
             leads_with_scoring=False,
             command="fit",
@@ -147,7 +150,7 @@ class BasePredictor(Procedure):
         """Take another model, with no new search of the table.
 
         By a rule; within `max_features`, `max_incomplete_rows`, `max_missing` or `max_cost`; without the
-        columns in `exclude`; or with exactly the columns in `features`.
+        columns in `exclude`; with exactly the columns in `features`; or at another `gap_price`.
         """
         return super().choose(pick, **limits)
 
@@ -158,6 +161,28 @@ class BasePredictor(Procedure):
         """
         self._check_fitted()
         return self.model_.predict(X)
+
+    def predict_range(self, X: Any) -> pd.DataFrame:
+        """Where each row's prediction would lie, nine times in ten, were its gaps recorded.
+
+        `low` and `high` are on the scale of the positive class's probability, the number, or the risk by the
+        horizon; with more than two classes, of the likeliest one's probability. They include the prediction,
+        and equal it in a complete row. `most_needed` is the absent feature that would narrow them most.
+        """
+        self._check_fitted()
+        return self.model_.predict_range(X)
+
+    def without(self, *columns: str) -> Self:
+        """A new model, for where these columns are not collected. This one is left as it is.
+
+        The other features stand in for them, and their absence says nothing. New rows need not have them.
+        """
+        self._check_fitted()
+        twin = copy(self)
+        twin.model_, twin.result_ = self.model_.without(*columns), self.result_.without(columns)
+        twin.features_ = list(twin.model_.features)
+        twin._forget_rows()
+        return twin
 
     def export(self, file: str | PathLike[str], *, estimate: Any = None, overwrite: bool = False) -> None:
         """Write the model as .json, .sql, .xlsx or .html, to predict without Python.

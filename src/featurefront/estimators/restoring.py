@@ -51,8 +51,10 @@ def stored_plan(result: Result, n_jobs: int = -1, verbose: bool = False) -> "Pla
     if "task" in result.data:  # only a predictor states it
         kind = PREDICTORS.get(result.task, ParetoRegressor)
     plan: Plan = kind(**settings, random_state=result.seed, n_jobs=n_jobs, verbose=verbose).plan()
-    # What the run decided stands: its positive class, and that its model's columns may be used.
+    # What the run decided stands: its positive class, its codes, and that its model's columns may be used.
     subsets = replace(plan.subsets, allow=[*as_list(plan.subsets.allow), *result.picked["features"]])
+    if not result.codes:
+        subsets = replace(subsets, codes=[])
     return replace(
         plan, task=result.data.get("task"), subsets=subsets, finds_positive="positive" in result.data
     )

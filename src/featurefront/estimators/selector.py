@@ -23,7 +23,7 @@ class BaseSelector(SelectorMixin, Procedure):
         return Plan(
             method=method_of(given),
             subsets=subset_rules_of(given),
-            default_rules={"auto": "auto", "limits": "best"},
+            default_rules={"auto": "priced", "limits": "best"},
             reports_agreement=True,
             leads_with_scoring=True,
             command="select",

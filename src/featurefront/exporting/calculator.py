@@ -4,6 +4,8 @@ import jinja2
 
 from featurefront.exporting.card import UNMEASURED, Card
 from featurefront.exporting.steps import computation_of
+from featurefront.model.formula import formula_of
+from featurefront.model.ranges import reach_of
 
 _LONG_SPAN = 60 * 86400  # in a shorter one, a date's field asks for the time of day too
 
@@ -20,7 +22,8 @@ def render(card: Card) -> str:
     model = card.model
     inputs = [
         {"name": each.name, "kind": each.kind, "had_gaps": each.gap_share > 0}
-        | {"gap_words": each.gap_words, "gap_numbers": each.gap_numbers}
+        | {"gap_words": each.gap_words, "gap_numbers": each.gap_numbers, "codes": each.codes}
+        | {"is_box": each.blank is not None}
         | {"range": None if each.kind == "level" else card.range_of(each)}
         for each in model.inputs
     ]
@@ -29,6 +32,11 @@ def render(card: Card) -> str:
         "inputs": inputs,
         "intercept": model.intercept,
         "spread": max(term.spread for term in model.terms),
+        "stand_ins": formula_of(model)["stand_ins"],
+        "term_names": [term.name for term in model.terms],
+        "reaches": [
+            reach_of(model, name)[[0, 2], 0].tolist() for name in model.main_effects if model.stand_ins
+        ],
         "classes": model.classes,
         "positive": model.positive,
         "threshold": card.threshold,

@@ -25,7 +25,7 @@ def grid_of(table: Table) -> Grid:
     return table.input.name, tuple(table.knots) if isinstance(table, Curve) else ()
 
 
-def write_tables(sheet: Sheet, model: Model) -> dict[Table, Written]:
+def write_tables(sheet: Sheet, of_stand_ins: Sheet, model: Model) -> dict[Table, Written]:
     written: dict[Table, Written] = {}
     for term, adds in zip(model.terms, model.tree.terms, strict=True):
         side_by_side: dict[tuple[Grid, int], dict[int, Table]] = {}
@@ -39,6 +39,11 @@ def write_tables(sheet: Sheet, model: Model) -> dict[Table, Written]:
             title = name if name == term.name else f"{name}, in {term.name}"
             block = add_tables(sheet, title, tables, len(adds))
             written |= {table: Written(block, score) for score, table in tables.items()}
+    for node in nodes_in(model.tree.scores):
+        if isinstance(node, Table) and node not in written:
+            written[node] = Written(
+                add_tables(of_stand_ins, node.input.name, {0: node}, len(model.intercept)), 0
+            )
     return written
 
 
@@ -75,7 +80,11 @@ class Formulas(Notation):
 
 def place_formula(cell: str, feature: Input, block: Block, spellings: Sheet) -> str:
     """The row of the block that a cell falls in."""
-    found = _level(cell, feature, block, spellings) if feature.kind == "level" else _knot(cell, block)
+    found = (
+        _level(cell, feature, block, spellings) if feature.kind == "level" else _knot(cell, feature, block)
+    )
+    for place, code in enumerate(feature.codes, start=gap_place(block) - len(feature.codes)):
+        found = f"IF(AND(ISNUMBER({cell}),{cell}={code:.15G}),{place},{found})"
     return f"IF({_is_gap(cell, feature, spellings)},{gap_place(block)},{found})"
 
 
@@ -99,9 +108,9 @@ def _spaced(cell: str) -> str:
     return cell
 
 
-def _knot(cell: str, table: Block) -> str:
+def _knot(cell: str, feature: Input, table: Block) -> str:
     """The place of the last knot up to the cell, or of the first. Text is an error."""
-    knots = table._replace(last=table.last - 1).column(2)
+    knots = table._replace(last=table.last - 1 - len(feature.codes)).column(2)
     return f"IF(OR(ISNUMBER({cell}),ISLOGICAL({cell})),MAX(1,SUMPRODUCT(--({knots}<=N({cell})))),NA())"
 
 

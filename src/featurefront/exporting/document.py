@@ -28,8 +28,9 @@ FORMAT_VERSION = version_of(EXPORTED_MODEL_STEPS)
 _TOLERANCE = 1e-9
 _STOPS = (0.0, 0.15, 0.35, 0.5, 0.65, 0.85, 1.0)  # of the way along an input's knots or levels
 _RULES = {
-    "score": "Each score is its intercept plus what each term adds. The rules for a number, a date, a level "
-    "and a gap are those of a term of the kind `main_effect`. For any other, see `computation`.",
+    "score": "In a complete row, each score is its intercept plus what each term adds. The rules for a "
+    "number, a date, a level and a gap are those of a term of the kind `main_effect`. For any other, see "
+    "`computation`.",
     "number": "Interpolate linearly between the knots. Beyond an outer knot, take its value.",
     "date": "A number: the seconds since 1970-01-01 00:00 UTC.",
     "level": "Take the level that is spelt the same. Failing that, for a number, the only level that reads "
@@ -38,6 +39,10 @@ _RULES = {
     "unseen": "Any other level adds the term's `unseen`.",
     "gap": "A value that was not recorded adds the term's `gap`. So does a number among its input's "
     "`gap_numbers`, and text that, without padding and in lower case, is among its `gap_words`.",
+    "code": "A number among its input's `codes` is a gap too. If the term has it among its own `codes`, it "
+    "adds that code's entry of `coded`.",
+    "stand_ins": "In a row with a gap or a code, the recorded values stand in for the absent ones, unless "
+    "the formula's `stand_ins` is null. The scores then need `computation`.",
     "computation": steps.RULE,
 }
 
@@ -83,6 +88,8 @@ def render(card: Card) -> str:
     coded = [each for each in model.inputs if each.kind != "date" and each.gap_numbers]
     if coded:
         rows.append(rows[0] | {each.name: _code_cell(each) for each in coded})
+    for each in model.inputs:
+        rows += [rows[1] | {each.name: cell} for cell in (None, *each.codes)]
     answers = model.outputs(as_frame(pd.DataFrame(rows))).T
     document = Document(
         format="featurefront model",
@@ -174,7 +181,7 @@ def _field(card: Card, feature: Input) -> Field:
 
 def _link_rule(card: Card) -> str:
     """As in "prediction = 1 / (1 + exp(-score))"."""
-    _, scores, outputs = card.model.tree
+    scores, outputs = card.model.link_tree
     names = names_in([*scores, *outputs])
     notation = Notation(names)
     known = names_in(scores)

@@ -10,7 +10,8 @@ from featurefront.exporting.card import UNMEASURED, Card
 from featurefront.exporting.spellings import PADDING, gap_keys, number_places, text_places
 from featurefront.model.expressions import Curve, Lookup, Table
 from featurefront.model.inputs import Input
-from featurefront.model.terms import ANY_OTHER, NOT_RECORDED
+from featurefront.model.terms import ANY_OTHER, NOT_RECORDED, code_name
+from featurefront.tables.frames import level_name
 
 HEADER = {"bold": True, "font_color": "white", "bg_color": "#52606D", "text_wrap": True, "valign": "vcenter"}
 DATE = {"num_format": "yyyy-mm-dd"}
@@ -68,15 +69,15 @@ def add_tables(sheet: Sheet, title: str, tables: Mapping[int, Table], n_scores: 
     """Tables of the same knots or levels, side by side, each in the columns of its score.
 
     The columns are the title, the place, the knot or level, the values, and the slopes.
-    The first row is an unseen level's, if there are levels, and the last a gap's.
+    The first row is an unseen level's, if there are levels, and the last are the codes' and a gap's.
     """
     first = next(iter(tables.values()))
     knots = [in_sheet_units(first.input, knot) for knot in first.knots] if isinstance(first, Curve) else []
-    cells = [*(knots or (ANY_OTHER, *first.input.levels)), NOT_RECORDED]
+    cells = [*(knots or (ANY_OTHER, *first.input.levels)), *map(code_name, first.input.codes), NOT_RECORDED]
     columns: dict[int, Sequence[Any]] = {1: range(1, len(cells) + 1), 2: cells}
     for score, table in tables.items():
         if isinstance(table, Curve):
-            columns[3 + score] = [*table.values, table.gap]
+            columns[3 + score] = [*table.values, *table.at_codes, table.gap]
             columns[3 + n_scores + score] = replace(table, knots=knots).slopes
         elif isinstance(table, Lookup):
             columns[3 + score] = [table.unseen, *table.values, table.gap]
@@ -125,7 +126,10 @@ def describe(sheet: Sheet, card: Card, n_rows: int) -> None:
         paragraph(caution, bg_color="#FFF6D6")
     heading("How to use it")
     paragraph("On the sheet Predict, type or paste one case a row, in the columns with blue headings.")
-    paragraph("Leave a cell empty if its value was not recorded. That can itself change the prediction.")
+    paragraph(
+        "Leave a cell empty if its value was not recorded. That can itself change the prediction."
+        + (" The row's other values then stand in for it." if card.model.stand_ins else "")
+    )
     paragraph(
         "A yellow cell is unlike the model's data: check it and its unit. A red one should be a number or a "
         "date, and its row gets no prediction."
@@ -149,5 +153,7 @@ def describe(sheet: Sheet, card: Card, n_rows: int) -> None:
         seen = ", ".join(each.levels) if 0 < len(each.levels) <= 8 else card.expects(each)
         if each.missing:
             seen += f". Read as not recorded: {', '.join(each.missing)}"
+        if each.codes:
+            seen += f". Special codes: {', '.join(map(level_name, each.codes))}"
         sheet.add([[each.name, kind, f"{each.gap_share:.1%}", seen]], lined)
     sheet.cells.ignore_errors({"number_stored_as_text": f"A1:D{sheet.n_rows}"})

@@ -15,9 +15,19 @@ from featurefront.exporting.sql_text import (
     sql_text,
 )
 from featurefront.messages import InputError, listed
-from featurefront.model.expressions import Curve, Lookup, Named, Node, Table, nodes_in, operands_of
+from featurefront.model.expressions import (
+    Curve,
+    Expression,
+    Lookup,
+    Named,
+    Node,
+    Table,
+    nodes_in,
+    operands_of,
+)
 from featurefront.model.inputs import Input
 from featurefront.model.notation import Notation, names_in
+from featurefront.tables.frames import level_name
 
 _BARRIER = "\nLIMIT 1000000000000000 OFFSET 0 -- so that these are worked out once, and not at each use"
 
@@ -26,6 +36,11 @@ class _Sql(Notation):
     def __init__(self, names: Mapping[Node, str], cells: Mapping[str, str]) -> None:
         super().__init__(names)
         self.cells = cells  # for each input, the column that holds it as it was read; with _gap, its flag
+
+    def define(self, node: Expression) -> str:
+        """PostgreSQL would multiply a table's constants as decimals, with ever more digits."""
+        text = super().define(node)
+        return double(text) if isinstance(node, Named) and isinstance(node.of, Table) else text
 
     def number(self, value: float) -> str:
         """Never an integer, which SQL would divide as one."""
@@ -53,7 +68,7 @@ class _Sql(Notation):
 
 
 def render(card: Card) -> str:
-    model, (terms, scores, outputs), prefix = card.model, card.model.tree, "ff_"
+    model, (terms, sums, scores, outputs), prefix = card.model, card.model.tree, "ff_"
     levels = [level for each in model.inputs for level in (*each.levels, *each.missing)]
     if any("\0" in text for text in (*model.features, *levels, *model.classes)):
         raise InputError("A name or a level holds the character NUL, which SQL cannot. Use another format.")
@@ -61,19 +76,24 @@ def render(card: Card) -> str:
         prefix += "_"
     names = {node: prefix + name for node, name in names_in([*scores, *outputs]).items()}
     sql = _Sql(names, {name: f"{prefix}{place}" for place, name in enumerate(model.features, start=1)})
-    sums: dict[Node, str] = {
+    written: dict[Node, str] = {
         score: "\n+ ".join([double(sql_number(intercept)), *map(sql.write, adds)])
-        for score, intercept, *adds in zip(scores, model.intercept, *terms, strict=True)
+        for score, intercept, *adds in zip(sums, model.intercept, *terms, strict=True)
     }
     query = _select(_cells(card, sql.cells), "input")
     if any(each.kind == "date" for each in model.inputs):
         query += _BARRIER
-    for layer in _layers([*scores, *outputs]):
-        query = _select({names[node]: sums.get(node) or sql.define(node) for node in layer}, _nested(query))
-        if len(names) > 1:
-            query += _BARRIER
+    steps = []
+    for number, layer in enumerate(_layers([*scores, *outputs]), start=1):
+        steps.append(f"{prefix}step_{number} AS (\n{indented(query)}\n)")
+        columns = {names[node]: written.get(node) or sql.define(node) for node in layer}
+        query = _select(columns, f"{prefix}step_{number} AS input") + (_BARRIER if len(names) > 1 else "")
+    # A chain, since SQLite's parser refuses to nest so deep
+    query = "WITH " + ",\n".join(steps) + f"\n{query}"
     query = _select(
-        _outputs(card, [sql.write(each) for each in outputs]), _nested(query), keeps_columns=False
+        _outputs(card, list(map(sql.write, outputs))),
+        f"(\n{indented(query)}\n) AS input",
+        keeps_columns=False,
     )
     return f"{_comments(card)}\n{query};\n".replace(NEW_LINE, "\n")
 
@@ -113,7 +133,8 @@ def _comments(card: Card) -> str:
 
 
 def _declared(feature: Input) -> str:
-    return f"; read as gaps: {listed(feature.missing)}" if feature.missing else ""
+    words = {"read as gaps": feature.missing, "special codes": tuple(map(level_name, feature.codes))}
+    return "".join(f"; {title}: {listed(own)}" for title, own in words.items() if own)
 
 
 def _select(columns: Mapping[str, str], source: str, keeps_columns: bool = True) -> str:
@@ -121,10 +142,6 @@ def _select(columns: Mapping[str, str], source: str, keeps_columns: bool = True)
     if keeps_columns:
         items.insert(0, "input.*")
     return "SELECT\n" + indented(",\n".join(items)) + f"\nFROM {source}"
-
-
-def _nested(query: str) -> str:
-    return f"(\n{indented(query)}\n) AS input"
 
 
 def _plus(value: float) -> str:
@@ -142,6 +159,10 @@ def _curve(node: Curve, cell: str) -> str:
     branches = [(f"{cell} IS NULL", f"CASE WHEN {cell}_gap = 1 THEN {gap} END")]
     if codes := node.input.gap_numbers:
         branches.append((is_among(cell, map(sql_number, codes)), gap))
+    for code, value in zip(node.input.codes, node.at_codes, strict=True):
+        branches.append((f"{cell} = {sql_number(code)}", sql_number(value)))
+    if len(set(values)) == 1:
+        return case("", branches, sql_number(values[0]))
     branches.append((f"{cell} <= {sql_number(knots[0])}", sql_number(values[0])))
     for start, end, value, slope in zip(knots, knots[1:], values, node.slopes, strict=False):
         rise = f" {_plus(slope)} * ({cell} {_plus(-start)})" if slope else ""

@@ -1,6 +1,6 @@
 """A model's expressions as a list of steps in JSON, which the calculator runs and a port can."""
 
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from featurefront.model.expressions import Curve, Expression, Lookup, Named, Node, Operation, nodes_in
 from featurefront.model.model import Model
@@ -9,7 +9,8 @@ RULE = (
     "`computation` gives the predictions of any model, whatever its link and its kinds of term. Work out its "
     "`steps` in order; a step is referred to by its place, from 0. A `constant` is its `value`. A `curve` of "
     "an `input` is `values[i] + slopes[i] * (x - knots[i])` for the last knot up to x, and `values[0]` below "
-    "the first. A `lookup` has `values` for the input's levels, and `unseen`. Both give `gap` for a gap. "
+    "the first; at one of its `codes` it is that code's entry of `coded`. "
+    "A `lookup` has `values` for the input's levels, and `unseen`. Both give `gap` for a gap. "
     "`add`, `subtract`, `multiply`, `divide`, `negate`, `exp`, `one_minus_exp`, `log`, `max` and `clip` (of "
     "a value, its least and its most) apply to the steps in `of`. `outputs` names the predicted steps."
 )
@@ -20,6 +21,7 @@ class Computation(TypedDict):
 
     steps: list[dict[str, Any]]
     terms: list[list[int]]  # for each term, what it adds to each score
+    witnesses: NotRequired[list[int]]  # of the stand-ins
     scores: list[int]
     outputs: list[int]
 
@@ -37,19 +39,21 @@ def computation_of(model: Model) -> Computation:
             add(node, {"op": "constant", "value": node})
         return places[node]
 
-    terms, scores, outputs = model.tree
-    for node in nodes_in([*scores, *outputs]):
+    terms, _, scores, outputs = model.tree
+    for node in nodes_in([*scores, *outputs, *model.witnesses]):
         if isinstance(node, Named):
             places[node] = place_of(node.of)
         elif isinstance(node, Operation):
             add(node, {"op": node.operator, "of": [place_of(each) for each in node.operands]})
         elif isinstance(node, Curve):
-            add(node, _table("curve", node) | {"knots": list(node.knots), "slopes": node.slopes})
+            codes = {"codes": list(node.input.codes), "coded": node.at_codes}
+            add(node, _table("curve", node) | {"knots": list(node.knots), "slopes": node.slopes} | codes)
         elif isinstance(node, Lookup):
             add(node, _table("lookup", node) | {"unseen": node.unseen})
     return Computation(
         steps=steps,
         terms=[[places[node] for node in adds] for adds in terms],
+        witnesses=[places[node] for node in model.witnesses],
         scores=[places[node] for node in scores],
         outputs=[places[node] for node in outputs],
     )

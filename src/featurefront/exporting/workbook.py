@@ -24,6 +24,7 @@ from featurefront.model.notation import names_in
 from featurefront.present.row_notes import NOT_RECORDED, NOTE, UNLIKE, UNREADABLE
 
 _MOST_ROWS, _MOST_FORMULAS, _MOST_COLUMNS, _LONGEST_FORMULA = 1000, 200_000, 16_384, 8192
+_MOST_TEXT = 50_000_000  # characters of all formulas
 _USUAL, _GAP, _UNUSUAL, _WRONG = range(4)  # the states of a cell
 _LINED = {"border": 1, "border_color": "#DDE2E8"}
 _ANSWER = _LINED | {"bg_color": "#FFF4EC", "bold": True, "align": "center"}
@@ -43,13 +44,14 @@ class _Layout:
     """Where the groups of columns are on the sheet Predict."""
 
     def __init__(self, card: Card, n_grids: int) -> None:
-        model, (_, scores, outputs) = card.model, card.model.tree
+        model, (_, sums, scores, outputs) = card.model, card.model.tree
         self.steps = {
-            node: name for node, name in names_in([*scores, *outputs]).items() if node not in scores
+            node: name for node, name in names_in([*scores, *outputs]).items() if node not in {*sums, *scores}
         }
         sizes = {"label": 1, "inputs": len(model.inputs), "outputs": len(outputs)}
         sizes |= {"class": 1 if model.classes else 0, "note": 1}
-        sizes |= {"adds": len(model.terms) * len(scores), "scores": len(scores)}
+        sizes |= {"adds": len(model.terms) * len(scores), "sums": len(sums)}
+        sizes |= {"scores": 0 if scores == sums else len(scores)}
         sizes |= {
             "used": 1,
             "steps": len(self.steps),
@@ -72,21 +74,26 @@ class _Layout:
 
 
 def render(card: Card) -> bytes:
-    model, (_, scores, _), stream = card.model, card.model.tree, io.BytesIO()
+    model, (_, sums, scores, _), stream = card.model, card.model.tree, io.BytesIO()
     with Workbook(stream, {"in_memory": True}) as book:
         rows, about = Sheet(book, "Predict"), Sheet(book, "About", [26, 12, 20, 66])
         tables = Sheet(book, "Model", [26, 7, 24, *[20] * 2 * len(scores)])
         spellings = Sheet(book, "Spellings")
+        of_stand_ins = Sheet(book, "StandIns")
         spellings.cells.hide()
+        of_stand_ins.cells.hide()
         about.cells.activate()  # what is predicted, and the cautions, are read first
         titles = [title + ending for title in ("Adds", "Slope from here") for ending in _endings(card)]
         tables.add([["Feature", "Place", "Value", *titles]], HEADER | {"align": "center"})
         tables.cells.freeze_panes(1, 0)
         intercept = tables.add([["Intercept", None, None, *model.intercept]], {"bold": True})
-        written = write_tables(tables, model)
-        blocks = {grid_of(table): where.block for table, where in written.items()}
+        written = write_tables(tables, of_stand_ins, model)
+        blocks: dict[Grid, Block] = {}
+        for table, where in written.items():
+            blocks.setdefault(grid_of(table), where.block)
         at = _Layout(card, len(blocks))
-        names: dict[Node, str] = {**at.cells("scores", scores), **at.cells("steps", at.steps)}
+        names: dict[Node, str] = {**at.cells("sums", sums), **at.cells("steps", at.steps)}
+        names |= at.cells("scores", [each for each in scores if each not in names]).items()
         inputs, places = at.cells("inputs", model.features), at.cells("places", blocks)
         formulas = Formulas(names, inputs, places, written, len(scores))
         columns = [
@@ -96,7 +103,9 @@ def render(card: Card) -> bytes:
         ]
         if at.width > _MOST_COLUMNS or any(len(each.formula) > _LONGEST_FORMULA for each in columns):
             raise InputError("This model has too many terms and classes for a sheet. Use another format.")
-        n_rows = min(_MOST_ROWS, _MOST_FORMULAS // at.width)
+        n_rows = min(
+            _MOST_ROWS, _MOST_FORMULAS // at.width, _MOST_TEXT // sum(len(each.formula) for each in columns)
+        )
         describe(about, card, n_rows)
         _write_formulas(rows, at, columns, n_rows)
         _write_inputs(rows, card, at, blocks, n_rows)
@@ -130,15 +139,18 @@ def _answers(card: Card, at: _Layout, formulas: Formulas, classes: Block) -> lis
 
 
 def _sums(card: Card, at: _Layout, formulas: Formulas, intercept: Block) -> list[_Column]:
-    """What each term adds to each score, and then the scores."""
-    terms, adds, scores = card.model.terms, [], []
+    """What each term adds to each score, their sums, and those with the stand-ins."""
+    terms, tree, adds, sums, scores = card.model.terms, card.model.tree, [], [], []
     for score, ending in enumerate(_endings(card)):
         for term, nodes in zip(terms, card.model.tree.terms, strict=True):
             verb = "adds" if len(term.inputs) == 1 else "add"
             adds.append(_Column(f"{term.name} {verb}{ending}", formulas.write(nodes[score])))
         own = at.span("adds", score * len(terms), (score + 1) * len(terms) - 1)
-        scores.append(_Column(f"Score{ending}", f"{intercept.column(3 + score)}+SUM({own})"))
-    return [*adds, *scores]
+        title = "Sum" if card.model.stand_ins else "Score"
+        sums.append(_Column(f"{title}{ending}", f"{intercept.column(3 + score)}+SUM({own})"))
+        if card.model.stand_ins:
+            scores.append(_Column(f"Score{ending}, with stand-ins", formulas.define(tree.scores[score])))
+    return [*adds, *sums, *scores]
 
 
 def _hidden(
@@ -155,7 +167,7 @@ def _hidden(
     grids = {grid[0]: grid for grid in blocks}  # any one of an input's will do
     for number, (name, feature) in enumerate(inputs.items(), start=1):
         cell, place = formulas.inputs[name], formulas.places[grids[name]]
-        is_gap = f"{place}={gap_place(blocks[grids[name]])}"
+        is_gap = f"{place}>={gap_place(blocks[grids[name]]) - len(feature.codes)}"
         if feature.kind == "level":
             is_unusual = f"{place}=1"
         else:

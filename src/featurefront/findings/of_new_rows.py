@@ -41,9 +41,16 @@ KINDS: dict[str, Kind] = {
     # New rows
     "more_gaps": Kind(
         "nothing",
-        "Column {column!r} is blank in " + _OF_ROWS + ", against {share:.0%} in training. Their predictions "
-        "take those gaps to mean what they did then.",
+        "Column {column!r} is blank in " + _OF_ROWS + ", against {share:.0%} in training.",
         when="A column has many more gaps in new rows than in training",
+    ),
+    "not_collected": Kind(
+        "stop",
+        "Column {column!r} is blank in " + _OF_ROWS + ", against {share:.0%} in training. There its absence "
+        "said something of the outcome, so these gaps would move the predictions.",
+        "If it is not collected here, give --absent {column:shell} (in Python, model.without({column!r})).",
+        ["--absent"],
+        when="A column has many more gaps in new rows, and its effect of absence would move the predictions",
     ),
     "other_type": Kind(
         "stop",

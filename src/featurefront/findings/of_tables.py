@@ -54,6 +54,16 @@ def _missing(column: str, value: object) -> str:
     return f"--missing {shlex.quote(f'{column}={value}')}"
 
 
+def _special_codes(codes: dict[str, list[float]], columns: list[str], count: int, **_: Any) -> str:
+    values = ", ".join(
+        f"{code:.11g}" for code in sorted({code for own in codes.values() for code in own})[:8]
+    )
+    return (
+        f"Special codes ({values}) fill {counted(count, 'cell')} of {listed(columns)}. They count as gaps, "
+        "and an additive model gives each a value of its own."
+    )
+
+
 def _declare_gap(column: str, value: object, **_: Any) -> str:
     return (
         f"If so, declare it for each column, as in {_missing(column, value)} (in Python, read_table's "
@@ -214,6 +224,13 @@ KINDS: dict[str, Kind] = {
         "with {columns:--exclude}.",
         ["--exclude"],
         when="One column alone decides the target. A model that uses it carries a caution",
+    ),
+    "special_codes": Kind(
+        "read_as",
+        _special_codes,
+        "If they are measurements, give --code COLUMN=none (in Python, codes={{COLUMN: []}}).",
+        ["--code"],
+        when="Numbers such as -7 or 998 stand apart from a column's values, and are read as special codes",
     ),
     "disguised_gap": Kind(
         "nothing",

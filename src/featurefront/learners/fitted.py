@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
+from functools import reduce
 from types import MappingProxyType
 from typing import Any, Self
 
@@ -19,12 +20,14 @@ from featurefront.audit.boxes import Boxes, without_blanks
 from featurefront.audit.shifts import TrainingProfile, input_of, profile_of, report_shifts
 from featurefront.findings.notices import accepted_codes, stopping
 from featurefront.learners.learner import Learner, Predictor, Training
-from featurefront.messages import InputError
+from featurefront.messages import InputError, listed
 from featurefront.metrics.catalog import evaluation_of
 from featurefront.model.formula import Formula, formula_of, model_of
 from featurefront.model.inputs import DeclaredGaps, Input, with_gaps_blank
 from featurefront.model.links import ProportionalHazards
 from featurefront.model.model import Model
+from featurefront.model.ranges import ranges_of
+from featurefront.tables.codes import Codes, with_codes_as_gaps
 from featurefront.tables.frames import as_frame, has_names, match_columns
 from featurefront.targets.catalog import target_of
 from featurefront.targets.classes import Classes
@@ -66,6 +69,7 @@ class FittedModel(BaseEstimator):
     _has_decisions = False
     tick_boxes: Boxes = MappingProxyType({})
     declared_gaps: DeclaredGaps = MappingProxyType({})
+    codes: Codes = MappingProxyType({})
 
     def __init__(
         self,
@@ -123,7 +127,7 @@ class FittedModel(BaseEstimator):
             raise InputError(f"Fitting needs at least {learner.least_rows} rows; got {len(frame)}.")
         self._learn(learner, Training(frame, target, None))
         self.profile = profile_of(frame[list(self.features)])
-        return self.with_boxes(self.tick_boxes).with_gaps(self.declared_gaps)
+        return self.with_boxes(self.tick_boxes).with_gaps(self.declared_gaps).with_codes(self.codes)
 
     def _learn(self, learner: Learner, training: Training) -> Self:
         training = learner.training_for_model(training, self._needed)
@@ -164,6 +168,20 @@ class FittedModel(BaseEstimator):
             self._predictor = AdditivePredictor(self.additive.with_gaps(self.declared_gaps))
         return self
 
+    def with_codes(self, codes: Codes) -> Self:
+        """Taking these numbers for special codes. Its formula says so too, for the exports."""
+        self.codes = {name: codes[name] for name in (*self.features, *self.searched) if name in codes}
+        if self.codes and self.additive:
+            self._predictor = AdditivePredictor(self.additive.with_codes(self.codes))
+        return self
+
+    def without(self, *columns: str) -> Self:
+        """A new model, for where these columns are not collected. The others stand in for them."""
+        model, additive = copy(self), model_without(self.additive, columns)
+        model._predictor, model.features = AdditivePredictor(additive), additive.features
+        model.searched = [name for name in self.searched if name not in columns]
+        return model
+
     def accepting(self, accept: Any) -> Self:
         """The same model, passing the stops with these codes and no others."""
         model = copy(self)
@@ -176,7 +194,8 @@ class FittedModel(BaseEstimator):
         if self.additive:
             return self.additive.inputs
         known = [name for name in self.features if name in (self.profile or {})]
-        return [input_of(name, (self.profile or {})[name]).with_gaps(self.declared_gaps) for name in known]
+        inputs = (input_of(name, (self.profile or {})[name]) for name in known)
+        return [each.with_gaps(self.declared_gaps).with_codes(self.codes) for each in inputs]
 
     @property
     def additive(self) -> Model | None:
@@ -224,9 +243,16 @@ class FittedModel(BaseEstimator):
         for place, name in enumerate(model.link.score_names):
             ending = f"_{name}" if len(model.intercept) > 1 else ""
             columns[f"intercept{ending}"] = np.full(len(frame), model.intercept[place])
-            for term, values in zip(model.terms, adds, strict=True):
-                columns[f"contribution_{term.name}{ending}"] = values[place]
+            for contributor, values in zip(model.contributors, adds, strict=True):
+                columns[f"contribution_{contributor}{ending}"] = values[place]
         return pd.DataFrame(columns)
+
+    def predict_range(self, X: Any) -> pd.DataFrame:
+        """Each row's `low` and `high` were its gaps recorded, and its `most_needed` feature."""
+        if not (model := self.additive):
+            raise InputError("Only an additive or linear model gives a range.")
+        ranges = ranges_of(model, self.columns_of(X))
+        return ranges.set_axis(X.index) if isinstance(X, pd.DataFrame) else ranges
 
     def with_cutoff(self, cutoff: float | None) -> Self:
         """The same model, deciding at another probability."""
@@ -260,7 +286,7 @@ class FittedModel(BaseEstimator):
         frame = self._take(X, self._needed, self.inputs)
         if self.profile:
             with stopping(self.accept):
-                report_shifts(self.profile, frame[list(self.features)])
+                report_shifts(self.profile, frame[list(self.features)], self.additive)
         return frame
 
     def _take(self, X: Any, names: list[str], inputs: Sequence[Input] = ()) -> pd.DataFrame:
@@ -268,6 +294,9 @@ class FittedModel(BaseEstimator):
         places = match_columns(table, self.columns, self.is_named and has_names(X), names, self.title)
         columns = table.iloc[:, places] if isinstance(table, pd.DataFrame) else table[:, places]
         frame = with_gaps_blank(as_frame(columns).set_axis(names, axis=1), inputs)
+        for name in self.codes.keys() & set(names):
+            if frame[name].dtype.kind in "iuf":
+                frame = frame.assign(**{name: with_codes_as_gaps(frame[name], self.codes[name])})
         return without_blanks(frame, self.tick_boxes)
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -278,7 +307,7 @@ class FittedModel(BaseEstimator):
         twin = super().__sklearn_clone__()
         twin.has_probabilities, twin._has_decisions = self.has_probabilities, self._has_decisions
         twin.tick_boxes, twin.declared_gaps = dict(self.tick_boxes), dict(self.declared_gaps)
-        twin.accept = self.accept
+        twin.accept, twin.codes = self.accept, dict(self.codes)
         return twin
 
     def __sklearn_tags__(self) -> Tags:
@@ -292,6 +321,21 @@ class FittedModel(BaseEstimator):
 
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
         return f"Model(features={self.features!r})"
+
+
+def model_without(model: Model | None, columns: Sequence[str]) -> Model:
+    if not model:
+        raise InputError(
+            "Only an additive or linear model has stand-ins for a column. Pick one that does not need it, "
+            "with pick --exclude (in Python, choose(exclude=...))."
+        )
+    if unknown := [name for name in columns if name not in model.features]:
+        raise InputError(
+            f"The model does not use {listed(unknown)}. Its columns are {listed(model.features)}."
+        )
+    if set(columns) == set(model.features):
+        raise InputError(f"Without {listed(columns)} the model has nothing left to predict from.")
+    return reduce(Model.without, dict.fromkeys(columns), model)
 
 
 def _has_cutoff(target: Target) -> bool:

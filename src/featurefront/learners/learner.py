@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import clone
 
-from featurefront.arrays import Floats, Masks, Rows, Split, State
+from featurefront.arrays import Finite, Floats, Masks, Rows, Split, State
 from featurefront.messages import InputError, check_choice
 from featurefront.metrics.scoring import Scoring
 from featurefront.model.model import Model
@@ -29,6 +29,14 @@ class LearnerRecord(TypedDict):
     settings: dict[str, Any]
     description: str  # for the methods: "A subset's error was that of ..."
     own_preparation: str | None  # a sentence, if the scaler and the imputer of the settings are not used
+
+
+class Outlook(TypedDict):
+    """The main metric along the search score. Only its differences hold for new rows."""
+
+    metric: str
+    errors: list[Finite]  # rising
+    values: list[Finite]
 
 
 class Training(NamedTuple):
@@ -85,6 +93,10 @@ class Scorer(ABC):
 
     def importances(self, mask: Masks, may_permute: bool) -> Floats | None:
         """Of each feature, in a model of the mask's, if it knows."""
+        return None
+
+    def outlook(self, masks: Masks, errors: Floats) -> Outlook | None:
+        """From these subsets of a front, if its errors are in no metric that users know."""
         return None
 
     def shortlist(self) -> Rows | None:
@@ -178,6 +190,10 @@ class Learner(ABC):
     ) -> Scorer | None:
         """None unless the order of the classes can decide a prediction."""
         return None
+
+    def for_comparing(self) -> Self:
+        """One that is quicker to fit and predicts held-out rows alike, for models that are only compared."""
+        return self
 
     def check_takes_weights(self) -> None:
         raise InputError(

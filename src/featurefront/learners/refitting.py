@@ -17,7 +17,7 @@ class RefittingScorer(Scorer):
 
     def __init__(self, learner: Learner, training: Training, splits: list[Split], scoring: Scoring) -> None:
         self._learner, self._training, self._splits, self._scoring = (
-            learner,
+            learner.for_comparing(),
             training,
             splits,
             scoring.over(training.target, splits),

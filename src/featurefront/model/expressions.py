@@ -7,9 +7,9 @@ An expression is a constant, a `Curve` or a `Lookup` of one input, an `Operation
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from featurefront.arrays import Floats
 from featurefront.model.inputs import Input
+from featurefront.tables.codes import codes_of
 
 LARGEST_POWER = 600.0  # past about 700, EXP fails in PostgreSQL and in spreadsheets
 
@@ -80,6 +81,12 @@ class Curve(Table):
 
     knots: Sequence[float]
     is_stepped: bool = False
+    coded: Mapping[float, float] = field(default_factory=dict)  # its value at a code; any other gets `gap`
+
+    @property
+    def at_codes(self) -> list[float]:
+        """For each code of its input."""
+        return [self.coded.get(code, self.gap) for code in self.input.codes]
 
     def at(self, cells: Floats) -> Floats:
         if self.is_stepped:
@@ -89,6 +96,10 @@ class Curve(Table):
         else:  # halved, since the range of the largest floats overflows
             values = np.interp(cells / 2, np.divide(self.knots, 2), self.values)
         np.putmask(values, np.isnan(cells), self.gap)
+        if self.coded:
+            codes = codes_of(cells)
+            for code, value in self.coded.items():
+                np.putmask(values, codes == code, value)
         return values
 
     @property
@@ -125,14 +136,19 @@ class Named(Node):
 
     name: str  # a word of the code's own, never a user's
     of: Expression
+    is_bounded: bool = True  # False spares working out bounds that would be of no use
 
     @cached_property
     def bounds(self) -> tuple[float, float]:
-        return bounds(self.of)
+        return bounds(self.of) if self.is_bounded else (math.nan, math.nan)
 
 
 def total(parts: Iterable[Expression]) -> Operation:
     return Operation("add", tuple(parts))
+
+
+def product(*parts: Expression) -> Expression:
+    return reduce(lambda one, other: Operation("multiply", (one, other)), parts)
 
 
 def largest(parts: Iterable[Expression]) -> Operation:
@@ -194,7 +210,8 @@ def bounds(node: Expression) -> tuple[float, float]:
     if isinstance(node, Named):
         return node.bounds
     if isinstance(node, Table):
-        values = [*node.values, node.gap, node.unseen if isinstance(node, Lookup) else node.gap]
+        values = [*node.values, node.gap]
+        values += node.coded.values() if isinstance(node, Curve) else [cast(Lookup, node).unseen]
         return min(values), max(values)
     if not isinstance(node, Operation):
         assert not isinstance(node, Node)

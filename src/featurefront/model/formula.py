@@ -9,6 +9,7 @@ from featurefront.arrays import Finite
 from featurefront.model.inputs import Input
 from featurefront.model.links import LINKS, ClassName
 from featurefront.model.model import Model
+from featurefront.model.stand_ins import StandIns
 from featurefront.model.terms import TERMS, MainEffect, Term
 
 Json = dict[str, Any]
@@ -22,6 +23,7 @@ class Formula(TypedDict):
     intercept: list[Finite]
     inputs: list[Json]  # the fields of each
     terms: list[Json]  # the `kind` of each, its `features`, and its other fields
+    stand_ins: Json | None
     classes: list[ClassName] | None
     positive: NotRequired[ClassName]
     cutoff: NotRequired[float | None]
@@ -38,6 +40,7 @@ def formula_of(model: Model) -> Formula:
         "intercept": list(model.intercept),
         "inputs": _plain(model.inputs),
         "terms": [_stored_term(term) for term in model.terms],
+        "stand_ins": _plain(model.stand_ins),
     }
     return cast(Formula, formula | _plain(model.link))
 
@@ -54,6 +57,7 @@ def model_of(formula: Formula) -> Model:
         intercept=tuple(map(float, formula["intercept"])),
         terms=tuple(terms),
         link=msgspec.convert(formula, LINKS[formula["link"]]),
+        stand_ins=msgspec.convert(formula["stand_ins"], StandIns | None),
     )
 
 

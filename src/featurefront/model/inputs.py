@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from featurefront.arrays import Finite
 from featurefront.reading.gaps import GAPS_AMONG_NUMBERS, GapSpellings
 from featurefront.reading.numerals import parse_number
+from featurefront.tables.codes import Codes, with_codes_as_gaps
 from featurefront.tables.frames import as_dates, levels_of, numbers_in
 from featurefront.tables.preparation import encode_levels
 
@@ -28,16 +29,24 @@ class Input:
     blank: int | str | None = None  # in a column of tick boxes, the value that a blank stands for
     missing: tuple[str, ...] = ()  # the codes and words that were declared to be gaps
     not_missing: tuple[str, ...] = ()  # the usual words for a gap that were declared not to be
+    codes: tuple[Finite, ...] = ()  # numbers that are gaps too, but for which a term may have a value
 
     def __post_init__(self) -> None:
         if len(set(self.levels)) < len(self.levels) or (self.levels and self.kind != "level"):
             raise ValueError(f"{self.name!r} repeats a level, or has levels and is a {self.kind}.")
+        if self.codes and self.kind != "number":
+            raise ValueError(f"{self.name!r} has codes, and is a {self.kind}.")
 
     def with_gaps(self, declared: DeclaredGaps) -> Self:
         if (own := declared.get(self.name)) is None:
             return self
         missing, not_missing = (tuple(own.get(key, ())) for key in ("missing", "not_missing"))
         return replace(self, missing=missing, not_missing=not_missing)
+
+    def with_codes(self, codes: Codes) -> Self:
+        if self.kind != "number" or self.name not in codes:
+            return self
+        return replace(self, codes=tuple(sorted(map(float, {*self.codes, *codes[self.name]}))))
 
     @cached_property
     def _spellings(self) -> GapSpellings:
@@ -70,8 +79,14 @@ class Input:
 
     def with_gaps_blank(self, column: pd.Series) -> pd.Series:
         """With NaN for each cell that stands for a gap, as a file's cells are read."""
+        column = self._without_words(column)
+        if self.codes and column.dtype.kind not in "iufM":  # numbers that are held as text
+            column = pd.Series(numbers_in(column), column.index, name=column.name)
+        return with_codes_as_gaps(column, self.codes) if self.codes and column.dtype.kind != "M" else column
+
+    def _without_words(self, column: pd.Series) -> pd.Series:
         if column.dtype.kind in "iufM":
-            return self._without_codes(column) if self.missing else column
+            return self._without_declared_numbers(column) if self.missing else column
         rows, names = levels_of(column)
         words, codes = set(self.gap_words), self.gap_numbers if self.kind != "date" else []
         keys = [name.strip().casefold() for name in names]
@@ -81,9 +96,13 @@ class Input:
         if self.kind == "number" and TRUTHS.keys() & set(keys):
             truths = np.array([*(TRUTHS.get(key, np.nan) for key in keys), np.nan])[rows]
             column = column.astype(object).where(np.isnan(truths), truths).infer_objects()
-        return self._without_codes(as_dates(column)) if self.kind == "date" and self.missing else column
+        return (
+            self._without_declared_numbers(as_dates(column))
+            if self.kind == "date" and self.missing
+            else column
+        )
 
-    def _without_codes(self, column: pd.Series) -> pd.Series:
+    def _without_declared_numbers(self, column: pd.Series) -> pd.Series:
         if column.dtype.kind == "M":
             return column.mask(np.isin(numbers_in(column), self.gap_numbers))
         codes = [*self.gap_numbers, *filter(np.isinf, self._spellings.numbers)]
@@ -91,7 +110,7 @@ class Input:
         return column.mask(np.isin(column.to_numpy(precision, na_value=np.nan), np.array(codes, precision)))
 
     def read(self, column: pd.Series) -> NDArray[Any]:
-        """Numbers, with NaN for a gap. For levels, codes: 0 for a gap, then each level, then any other."""
+        """Numbers, with NaN for a gap or a code. For levels: 0 for a gap, then each level, then any other."""
         if self.kind == "level":
             codes = encode_levels(column, list(self.levels))
             if len(unseen := np.flatnonzero(codes > len(self.levels))):  # only these can stand for a gap

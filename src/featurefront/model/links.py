@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
@@ -19,6 +19,7 @@ from featurefront.model.expressions import (
     evaluate,
     exp,
     largest,
+    log,
     total,
 )
 from featurefront.tables.frames import level_name
@@ -44,10 +45,22 @@ class Link(ABC):
         """What each score is for. A sole score needs no name."""
         return [""]
 
-    def apply(self, scores: Floats) -> Floats:
+    def hedged(self, score: Node, doubt: Node) -> Node:
+        """The score that predicts as the mean of many would, if they lay around this one.
+
+        `doubt` is their variance, summed over the scores.
+        """
+        return score
+
+    def hedge(self, scores: Floats, doubts: Floats) -> Floats:
+        """`hedged`, of scores that are at hand."""
+        score, doubt = Named("score", math.nan), Named("doubt", math.nan)
+        return np.asarray(evaluate(self.hedged(score, doubt), {}, {score: scores, doubt: doubts}))
+
+    def apply(self, scores: Floats, outputs: Callable[[list[Named]], list[Node]] | None = None) -> Floats:
         """The outputs of scores that are at hand. Both have a column for each row."""
         known = {Named("score", math.nan): each for each in scores}  # NaN, since they have no bounds
-        return np.array([evaluate(each, {}, known) for each in self.outputs(list(known))])
+        return np.array([evaluate(each, {}, known) for each in (outputs or self.outputs)(list(known))])
 
 
 @dataclass(frozen=True)
@@ -68,6 +81,9 @@ class Log(Link):
     def outputs(self, scores: Sequence[Named]) -> list[Node]:
         return [exp(scores[0])]
 
+    def hedged(self, score: Node, doubt: Node) -> Node:
+        return score + doubt / 2
+
     def scale(self, target: str) -> str:
         return f"the logarithm of the mean of {target}"
 
@@ -79,6 +95,16 @@ class ClassLink(Link):
     def probabilities(self, scores: Sequence[Named]) -> list[Node]:
         """One for each class."""
         return self.outputs(scores)
+
+    def hedged(self, score: Node, doubt: Node) -> Node:
+        """After MacKay (1992), with the variance of the difference of two classes' scores."""
+        n_classes = len(self.classes)
+        return _flattened(score, doubt, math.pi / 8 * (1 if n_classes == 2 else 2 / (n_classes - 1)))
+
+
+def _flattened(score: Node, doubt: Node, rate: float) -> Node:
+    """The score over the root of 1 + rate * doubt."""
+    return score * Operation("exp", (-0.5 * log(1 + rate * doubt),))
 
 
 @dataclass(frozen=True)
@@ -163,6 +189,10 @@ class ProportionalHazards(Link):
         # A cumulative hazard of exp(6) is already a risk of 1, and a far larger one would overflow.
         ratio = exp(scores[0], low=-LARGEST_POWER - min(shift, 0), high=min(6 - shift, LARGEST_POWER))
         return [Operation("one_minus_exp", (-hazard * ratio,))]
+
+    def hedged(self, score: Node, doubt: Node) -> Node:
+        """What is left out of a Cox model weakens the rest, about as in a logistic one."""
+        return _flattened(score, doubt, math.pi / 8)
 
     def scale(self, target: str) -> str:
         return "the log hazard ratio to an average row"

@@ -1,40 +1,50 @@
 """A fitted additive model. It holds no training row, and needs only NumPy to predict."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from featurefront.arrays import Floats
-from featurefront.model.expressions import Named, Node, evaluate, total
+from featurefront.arrays import Floats, Masks
+from featurefront.model.expressions import Expression, Named, Node, evaluate, total
 from featurefront.model.inputs import DeclaredGaps, Input
 from featurefront.model.links import ClassLink, Link, Logit, ProportionalHazards
-from featurefront.model.terms import Term
+from featurefront.model.stand_ins import StandIns
+from featurefront.model.terms import MainEffect, Term
+from featurefront.tables.codes import Codes
 from featurefront.tables.frames import level_name
 
-_ROWS_AT_ONCE = 2**15  # so that the arrays between the nodes stay in the processor's cache
+_ROWS_AT_ONCE = 2**14  # so that the arrays between the nodes stay in the processor's cache
+
+Cells = Mapping[str, NDArray[Any]]  # each input's column, as it reads it
 
 
 class Tree(NamedTuple):
     """A model as expressions."""
 
     terms: list[Sequence[Node]]  # for each term, what it adds to each score
-    scores: list[Named]  # the intercept plus those
+    sums: list[Named]  # the intercept plus those
+    scores: list[Named]  # with the stand-ins. They are the sums if there are none.
     outputs: list[Node]
 
 
 @dataclass(frozen=True)
 class Model:
-    """Each score is an intercept plus the terms, and the link turns the scores into the outputs."""
+    """Each score is an intercept plus the terms, and the link turns the scores into the outputs.
+
+    In a row with gaps the other values stand in, and the link hedges the scores for the doubt that is left.
+    """
 
     task: str  # the kind of target
     inputs: tuple[Input, ...]
     intercept: tuple[float, ...]  # one for each score
     terms: tuple[Term, ...]
     link: Link
+    stand_ins: StandIns | None = None
 
     def __post_init__(self) -> None:
         read = [term.inputs for term in self.terms]
@@ -44,10 +54,23 @@ class Model:
             raise ValueError("A model's inputs are those that its terms read.")
         if {len(self.intercept), *map(len, self._adds)} != {len(self.link.score_names)}:
             raise ValueError("The intercept and each term need a value for each of the link's scores.")
+        if self.stand_ins and not (
+            len(self.stand_ins.means[0]) == len(self.intercept)
+            and set(self.stand_ins.features) >= set(self.features) == set(self.main_effects)
+            and all(
+                len(each.values) == len(self.main_effects[each.feature].shares)
+                for each in self.stand_ins.witnesses
+            )
+        ):
+            raise ValueError("The stand-ins must be those of the model's terms.")
 
     @property
     def features(self) -> tuple[str, ...]:
         return tuple(each.name for each in self.inputs)
+
+    @cached_property
+    def main_effects(self) -> dict[str, MainEffect]:
+        return {term.name: term for term in self.terms if isinstance(term, MainEffect)}
 
     @property
     def classes(self) -> list[str]:
@@ -73,47 +96,133 @@ class Model:
         return [term.lower() for term in self.terms]
 
     @cached_property
-    def _scores(self) -> list[Named]:
+    def _sums(self) -> list[Named]:
         sums = [total(parts) for parts in zip(self.intercept, *self._adds, strict=True)]
-        if len(sums) == 1:
-            return [Named("score", sums[0])]
-        return [Named(f"score_{place}", each) for place, each in enumerate(sums, start=1)]
+        return _numbered("sum" if self.stand_ins else "score", sums)
+
+    @cached_property
+    def _flags(self) -> list[Expression]:
+        """For each feature of the stand-ins, 1 in a row where it is absent."""
+        terms = map(self.main_effects.get, self.stand_ins.features if self.stand_ins else ())
+        return [
+            Named("is_absent", term.table([0] * len(term.shares), 1, 0)) if term else 1.0 for term in terms
+        ]
+
+    @cached_property
+    def witnesses(self) -> list[Named]:
+        return [
+            Named("witness", self.main_effects[each.feature].table(each.values, 0, each.unseen))
+            for each in (self.stand_ins.witnesses if self.stand_ins else ())
+        ]
+
+    def _hedged(self, shifts: Sequence[Node], doubt: Node) -> list[Named]:
+        return _numbered(
+            "score",
+            [self.link.hedged(own + shift, doubt) for own, shift in zip(self._sums, shifts, strict=True)],
+        )
 
     @cached_property
     def tree(self) -> Tree:
-        return Tree(self._adds, self._scores, self.link.outputs(self._scores))
+        """What the exports render."""
+        scores = (
+            self._hedged(*self.stand_ins.lower(self._flags, self.witnesses)) if self.stand_ins else self._sums
+        )
+        return Tree(self._adds, self._sums, scores, self.link.outputs(scores))
 
     @cached_property
-    def _probabilities(self) -> list[Node]:
-        assert isinstance(self.link, ClassLink)
-        return self.link.probabilities(self._scores)
+    def link_tree(self) -> tuple[list[Named], list[Node]]:
+        """The scores and the outputs of a complete row, which is all that there is to say of the link."""
+        scores = _numbered("score", [each.of for each in self._sums])
+        return scores, self.link.outputs(scores)
 
     def scores(self, frame: pd.DataFrame) -> Floats:
         """Of shape (scores, rows)."""
-        return self._evaluate(self._scores, frame)
+        return self.by_parts(self.scores_of, frame)
 
     def outputs(self, frame: pd.DataFrame) -> Floats:
         """What every export computes, of shape (outputs, rows)."""
-        return self._evaluate(self.tree.outputs, frame)
+        return self.by_parts(lambda cells: self.link.apply(self.scores_of(cells)), frame)
 
     def probabilities(self, frame: pd.DataFrame) -> Floats:
         """Of shape (classes, rows)."""
-        return self._evaluate(self._probabilities, frame)
+        link = self.link
+        assert isinstance(link, ClassLink)
+        return self.by_parts(lambda cells: link.apply(self.scores_of(cells), link.probabilities), frame)
+
+    @property
+    def contributors(self) -> list[str]:
+        """The terms, and then the features that are stood in for in every row."""
+        names = [term.name for term in self.terms]
+        return list(dict.fromkeys([*names, *(self.stand_ins.features if self.stand_ins else ())]))
 
     def contributions(self, frame: pd.DataFrame) -> Floats:
-        """What each term adds, of shape (terms, scores, rows)."""
-        values = self._evaluate([node for adds in self._adds for node in adds], frame)
-        return values.reshape(len(self.terms), len(self.intercept), len(frame))
+        """Of shape (contributors, scores, rows). An absent one has its stand-in and some hedging."""
+        return self.by_parts(self._contributions_of, frame)
 
-    def _evaluate(self, nodes: Sequence[Node], frame: pd.DataFrame) -> Floats:
+    def by_parts(self, function: Callable[[Cells], NDArray[Any]], frame: pd.DataFrame) -> NDArray[Any]:
+        """Rows are the last axis of what the function gives."""
         cells = {each.name: each.read(frame[each.name]) for each in self.inputs}
-        values = np.empty((len(nodes), len(frame)))
-        for start in range(0, len(frame), _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
-            part = {name: column[rows] for name, column in cells.items()}
-            known: dict[Named, Any] = {}
-            values[:, rows] = [evaluate(node, part, known) for node in nodes]
-        return values
+        starts = range(0, max(1, len(frame)), _ROWS_AT_ONCE)
+        parts = (
+            {name: column[start : start + _ROWS_AT_ONCE] for name, column in cells.items()}
+            for start in starts
+        )
+        return np.concatenate([function(part) for part in parts], axis=-1)
+
+    def adds_of(self, cells: Cells) -> Floats:
+        """Of shape (terms, scores, rows), before any standing in."""
+        return np.array([_values(adds, cells) for adds in self._adds])
+
+    def absences_of(self, cells: Cells) -> Masks:
+        """For each feature of the stand-ins."""
+        is_absent = np.ones((len(self._flags), len(cells[self.inputs[0].name])), bool)
+        for place, name in enumerate(self.stand_ins.features if self.stand_ins else ()):
+            if term := self.main_effects.get(name):
+                own = cells[name] == 0 if term.input.kind == "level" else np.isnan(cells[name])
+                is_absent[place] = own if term.input.blank is None else False
+        return is_absent
+
+    def seen_in(self, cells: Cells) -> Floats:
+        return _values(self.witnesses, cells)
+
+    def scores_of(self, cells: Cells) -> Floats:
+        scores, is_absent = _values(self._sums, cells), self.absences_of(cells)
+        if self.stand_ins and len(rows := np.flatnonzero(is_absent.any(axis=0))):
+            seen = self.seen_in({name: column[rows] for name, column in cells.items()})
+            shifts, doubts = self.stand_ins.shifts(is_absent[:, rows], seen)
+            scores[:, rows] = self.link.hedge(scores[:, rows] + shifts, doubts)
+        return scores
+
+    def _contributions_of(self, cells: Cells) -> Floats:
+        adds, names = self.adds_of(cells), self.contributors
+        if self.stand_ins:
+            adds = np.pad(adds, [(0, len(names) - len(adds)), (0, 0), (0, 0)])
+            is_absent, places = self.absences_of(cells), list(map(names.index, self.stand_ins.features))
+            adds[places] += self.stand_ins.shifts_by_term(is_absent, self.seen_in(cells))
+            hedging = self.scores_of(cells) - adds.sum(axis=0) - np.array(self.intercept)[:, None]
+            adds[places] += self.stand_ins.shares(is_absent)[:, None] * hedging
+        return adds
+
+    def uncollected(self, feature: str) -> Floats:
+        """What its term adds to each score, before the stand-ins, where its absence says nothing."""
+        if not self.stand_ins:
+            return np.zeros(len(self.intercept))  # the mean of the term
+        return np.array(self.stand_ins.uncollected[self.stand_ins.features.index(feature)])
+
+    def without(self, feature: str) -> Self:
+        """For where it is not collected: the others stand in for it, and its absence says nothing."""
+        link = self.link
+        if isinstance(link, ProportionalHazards):
+            drifts = zip(self.terms, link.drifts, strict=False)
+            link = replace(link, drifts=tuple(drift for term, drift in drifts if term.name != feature))
+        return replace(
+            self,
+            link=link,
+            inputs=tuple(each for each in self.inputs if each.name != feature),
+            intercept=tuple((self.intercept + self.uncollected(feature)).tolist()),
+            terms=tuple(term for term in self.terms if term.name != feature),
+            stand_ins=self.stand_ins and self.stand_ins.without(feature),
+        )
 
     def strongest_first(self) -> list[Term]:
         return sorted(self.terms, key=lambda term: -term.spread)
@@ -125,10 +234,26 @@ class Model:
         )
 
     def with_gaps(self, declared: DeclaredGaps) -> Self:
-        """The model that takes these codes and words for gaps."""
+        """The model that takes these codes and words for plain gaps."""
         return self._with_inputs(each.with_gaps(declared) for each in self.inputs)
+
+    def with_codes(self, codes: Codes) -> Self:
+        """The model that knows these special codes too. One that it has no value for is a plain gap."""
+        return self._with_inputs(each.with_codes(codes) for each in self.inputs)
 
     def _with_inputs(self, changed: Iterable[Input]) -> Self:
         inputs = {each.name: each for each in changed}
         terms = [term.with_inputs(tuple(inputs[each.name] for each in term.inputs)) for term in self.terms]
         return replace(self, inputs=tuple(inputs.values()), terms=tuple(terms))
+
+
+def _numbered(name: str, nodes: Sequence[Expression]) -> list[Named]:
+    if len(nodes) == 1:
+        return [Named(name, nodes[0])]
+    return [Named(f"{name}_{place}", each) for place, each in enumerate(nodes, start=1)]
+
+
+def _values(nodes: Sequence[Node], cells: Cells) -> Floats:
+    known: dict[Named, Any] = {}
+    n_rows = len(next(iter(cells.values())))
+    return np.array([evaluate(node, cells, known) for node in nodes], float).reshape(len(nodes), n_rows)

@@ -2,7 +2,7 @@
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -11,6 +11,8 @@ import numpy as np
 from featurefront.arrays import Finite
 from featurefront.model.expressions import Curve, Lookup, Node, Table, evaluate, knots_in
 from featurefront.model.inputs import Input
+from featurefront.tables.codes import as_gaps
+from featurefront.tables.frames import level_name
 
 ANY_OTHER, NOT_RECORDED = "(any other)", "(not recorded)"
 
@@ -49,19 +51,26 @@ def _points_of(of: Input, nodes: Sequence[Node]) -> tuple[list[str], list[Any]]:
     if of.kind == "level":
         return [*of.levels, ANY_OTHER, NOT_RECORDED], [*range(1, len(of.levels) + 2), 0]
     knots = knots_in(nodes, of)
-    return [*map(of.spell, knots), NOT_RECORDED], [*knots, np.nan]
+    names = [*map(of.spell, knots), *map(code_name, of.codes), NOT_RECORDED]
+    return names, [*knots, *as_gaps(of.codes), np.nan]
+
+
+def code_name(code: float) -> str:
+    return f"(code {level_name(code)})"
 
 
 @dataclass(frozen=True, kw_only=True)
 class MainEffect(Term):
-    """A curve of one number or date, or a value for each level. Its mean over the training rows is 0."""
+    """A curve of one number or date, or a value for each level. Its mean over the training rows is near 0."""
 
     knots: tuple[Finite, ...]  # none for levels
     values: tuple[tuple[Finite, ...], ...]  # for each score, at each knot or level
-    gap: tuple[Finite, ...]
+    gap: tuple[Finite, ...]  # before the row's other values stand in
     unseen: tuple[Finite, ...]  # for a level that training did not have, or had in very few rows
     shares: tuple[Finite, ...]  # of the training rows near each knot or at each level
     absence: Finite  # the part of its variance that is owed to whether the value is there
+    codes: tuple[Finite, ...] = ()  # those of its input that have a value of their own
+    coded: tuple[tuple[Finite, ...], ...] = ()  # for each of them, what it adds to each score
 
     kind = "main_effect"
 
@@ -72,6 +81,8 @@ class MainEffect(Term):
             and list(self.knots) == sorted(set(self.knots))
             and len(self.values) == len(self.gap) == len(self.unseen)
             and {*map(len, self.values), len(self.shares)} == {len(self.knots or self.input.levels)}
+            and set(self.codes) <= set(self.input.codes)
+            and [*map(len, self.coded)] == [len(self.gap)] * len(self.codes)
         ):
             raise ValueError(f"The term of {self.name!r} needs a value at each rising knot, or each level.")
 
@@ -85,12 +96,19 @@ class MainEffect(Term):
         return [*map(self.input.spell, self.knots), *self.input.levels]
 
     def lower(self) -> list[Table]:
-        return [
-            Curve(self.input, values, gap, self.knots)
-            if self.knots
-            else Lookup(self.input, values, gap, unseen)
-            for values, gap, unseen in zip(self.values, self.gap, self.unseen, strict=True)
+        coded = [
+            {code: own[score] for code, own in zip(self.codes, self.coded, strict=True)}
+            for score in range(len(self.gap))
         ]
+        return list(map(self.table, self.values, self.gap, self.unseen, coded))
+
+    def table(
+        self, values: Sequence[float], gap: float, unseen: float, coded: Mapping[float, float] | None = None
+    ) -> Table:
+        """Any values at its knots or levels."""
+        if self.knots:
+            return Curve(self.input, values, gap, self.knots, coded=coded or {})
+        return Lookup(self.input, values, gap, unseen)
 
     def with_inputs(self, inputs: tuple[Input, ...]) -> Self:
         """Its `gap` is documented as what a blank adds, so it follows a tick box."""

@@ -27,6 +27,7 @@ class PickLimits:
     max_incomplete_rows: float | None = None
     exclude: tuple[str, ...] = ()
     features: tuple[str, ...] = ()
+    gap_price: float | None = None  # no limit, but like one it holds for this pick alone
 
     @classmethod
     def of(cls, given: Mapping[str, Any], names: tuple[str, ...] = ()) -> Self:
@@ -43,6 +44,7 @@ class PickLimits:
     def __post_init__(self) -> None:
         if both := [name for name in self.features if name in self.exclude]:
             raise InputError(f"{listed(both)} cannot be both in features and in exclude.")
+        check_gap_price(self.gap_price)
         for name, value in self._bounds().items():
             if not isinstance(value, Real) or not float(value) >= 0:
                 raise InputError(f"{name} must be a number of at least 0; got {value!r}.")
@@ -57,7 +59,8 @@ class PickLimits:
     def given(self) -> dict[str, Any]:
         """As JSON holds them."""
         columns = {name: list(each) for name in ("exclude", "features") if (each := getattr(self, name))}
-        return {name: float(most) for name, most in self._bounds().items()} | columns
+        price = {} if self.gap_price is None else {"gap_price": float(self.gap_price)}
+        return {name: float(most) for name, most in self._bounds().items()} | columns | price
 
     def apply(self, subsets: pd.DataFrame, n_rows: int) -> pd.DataFrame:
         figures = {"incomplete_rows": 1 - subsets["complete_rows"] / n_rows, **subsets}
@@ -88,7 +91,14 @@ class PickLimits:
         parts = {
             name: listed(each) if isinstance(each, list) else f"{each:g}" for name, each in self.given.items()
         }
-        return " and ".join(f"{name} {text}" for name, text in parts.items())
+        return " and ".join(f"{name} {text}" for name, text in parts.items() if name != "gap_price")
+
+
+def check_gap_price(price: Any) -> None:
+    if price is not None and (
+        isinstance(price, bool) or not isinstance(price, Real) or not 0 <= float(price) < np.inf
+    ):
+        raise InputError(f"gap_price must be a number of at least 0, such as 0.05; got {price!r}.")
 
 
 def _is_endless(limit: Any) -> bool:

@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from featurefront.learners.learner import Learner
 from featurefront.messages import InputError, check_choice
 from featurefront.model.formula import features_of
+from featurefront.picking import pricing
 from featurefront.picking.limits import PickLimits
-from featurefront.results.records import Pick, Subset, with_tuple
+from featurefront.results.records import Grounds, Pick, Subset, with_tuple
 from featurefront.results.result import Result
 
 Choice = tuple[Subset, str]  # and why
+Grounded = tuple[Subset, str, Grounds]
 
 _IDLE_SHAPES = 12  # of three features; each explains by chance about one row's share of the noise
 
@@ -23,16 +24,14 @@ class Rule(NamedTuple):
     """A rule reads the front, or has its subset stored with the run, since finding it took scoring."""
 
     method: str  # for the methods: "The rule takes ..."
-    of_front: Callable[[pd.DataFrame, Result], Choice] | None = None
+    of_front: Callable[[pd.DataFrame, Result], Choice | Grounded] | None = None
     stored: Callable[[Result], Choice | None] = lambda result: None
-    otherwise: str | None = None  # the rule for a run that has no stored subset, and no costs
-    needs_resampling: Callable[[Learner], bool] = lambda learner: False
+    needs_resampling: bool = False
 
 
 def check_rule(rule: object, has_fitness: bool = False) -> None:
-    check_choice(
-        "pick", rule, [name for name in RULES if name != "named" and (has_fitness or name != "fitness")]
-    )
+    unnamed = ["named", "priced", *([] if has_fitness else ["fitness"])]
+    check_choice("pick", rule, [name for name in RULES if name not in unnamed])
 
 
 def rule_of(result: Result, name: str) -> str:
@@ -49,7 +48,7 @@ def choose(
     """
     check_rule(rule, result.genetic is not None)
     limits, among = limits or PickLimits(), result.front if among is None else among
-    decided_by, (subset, reason) = _decide(
+    decided_by, (subset, reason, *grounds) = _decide(
         result, "named" if limits.features else rule_of(result, rule), limits, among
     )
     formulas = [*filter(None, [result.formula]), *result.other_formulas]
@@ -68,14 +67,19 @@ def choose(
             limits=limits.given,
             reason=reason.replace("search error", result.search_error_name),
             decided_by=decided_by,
+            **(grounds[0] if grounds else Grounds()),
         ),
         estimate=estimate if applies else None,
         outdated_estimate=None if applies else estimate,
     )
 
 
-def _decide(result: Result, name: str, limits: PickLimits, among: pd.DataFrame) -> tuple[str, Choice]:
+def _decide(
+    result: Result, name: str, limits: PickLimits, among: pd.DataFrame
+) -> tuple[str, Choice | Grounded]:
     rule, n_rows = RULES[name], result.data["rows"]
+    if limits.gap_price is not None and name != "priced":
+        raise InputError(f"gap_price moves only the default pick of a new run, and this pick is {name!r}.")
     if stored := rule.stored(result):
         if len(limits.apply(pd.DataFrame([stored[0]]), n_rows)):
             return name, stored
@@ -85,17 +89,15 @@ def _decide(result: Result, name: str, limits: PickLimits, among: pd.DataFrame) 
         )
         return "best", (best(limits.within(among, n_rows))[0], reason)
     if rule.of_front:
-        subset, reason = rule.of_front(limits.within(among, n_rows), result)
-        return name, (
-            subset,
-            f"Within {limits}, {reason[0].lower()}{reason[1:]}"
-            if limits.given and not limits.features
-            else reason,
-        )
-    if not rule.otherwise:
-        cause = "was stopped before its resampling" if result.partial else "has no resampling"
-        raise InputError(f"This run {cause}, which the pick {name!r} needs. Give --pick {name} in a new run.")
-    return _decide(result, "sufficient" if "cost" in result.front else rule.otherwise, limits, among)
+        if limits.gap_price is not None:
+            result = replace(result, settings=result.settings | {"gap_price": limits.gap_price})
+        choice = rule.of_front(limits.within(among, n_rows), result)
+        if str(limits) and not limits.features:
+            reason = f"Within {limits}, {choice[1][0].lower()}{choice[1][1:]}"
+            return name, (choice[0], reason, choice[2] if len(choice) == 3 else Grounds())
+        return name, choice
+    cause = "was stopped before its resampling" if result.partial else "has no resampling"
+    raise InputError(f"This run {cause}, which the pick {name!r} needs. Give --pick {name} in a new run.")
 
 
 def _resampled(name: str) -> Callable[[Result], Choice | None]:
@@ -173,14 +175,11 @@ def _first(front: pd.DataFrame, *keys: str) -> Subset:
 
 _ONE_SE = "the smallest subset of the front within one standard error of the lowest error"
 RULES = {
-    "auto": Rule(
+    "priced": Rule(pricing.METHOD, pricing.priced),
+    "auto": Rule(  # only a stored run can have such a subset
         "the top of a ranking by frequency of choice and by the F-test, as far as it lowered the "
-        "cross-validated Brier score (or the chosen score, if that was not accuracy), with a lower cost and "
-        "fewer missing values preferred where that score hardly differed; unless the front was far better, "
-        f"in which case it takes {_ONE_SE} (or, with costs, the cheapest)",
+        "cross-validated score; or, if the front was far better, its smallest within one standard error",
         stored=_resampled("auto"),
-        otherwise="one_se",
-        needs_resampling=lambda learner: learner.resamples,
     ),
     "best": Rule("the subset of the front with the lowest error", lambda front, _: best(front)),
     "knee": Rule(
@@ -193,7 +192,7 @@ RULES = {
         "the features that were chosen in at least half of the subsamples, near-copies pooling their votes, "
         "or else the admissible subset nearest to that",
         stored=_resampled("stable"),
-        needs_resampling=lambda learner: True,
+        needs_resampling=True,
     ),
     "sufficient": Rule(
         "the model of least cost, size and reliance on filled-in values among those whose search score the "

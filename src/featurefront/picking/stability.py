@@ -10,6 +10,7 @@ from featurefront.problem.problem import Problem
 from featurefront.problem.space import Masks
 
 LEAST_ASSOCIATION = 0.8
+_ASSOCIATION_OF_A_COPY, _FEW_ROWS = 0.999, 0.01
 _LEAST_SHARED_ROWS = 15
 _MOST_STAND_INS = 5  # of one feature
 
@@ -57,6 +58,16 @@ def find_stand_ins(problem: Problem, features: NDArray[np.intp]) -> list[StandIn
                 if strength >= LEAST_ASSOCIATION:
                     found.append(StandIn(feature, other, strength))
     return found
+
+
+def find_copies(problem: Problem, is_used: Masks) -> list[list[str]]:
+    """The pairs among these features of which one says all that the other does."""
+    frame, names, pairs = problem.data.frame, problem.feature_names, set()
+    for feature, other, strength in find_stand_ins(problem, np.flatnonzero(is_used)):
+        if is_used[other] and strength >= _ASSOCIATION_OF_A_COPY:
+            knows_more = (frame.iloc[:, feature].notna() & frame.iloc[:, other].isna()).mean() > _FEW_ROWS
+            pairs |= set() if knows_more else {(min(feature, other), max(feature, other))}
+    return [[names[place] for place in pair] for pair in sorted(pairs)]
 
 
 def association(first: Matrix, second: Matrix) -> float:

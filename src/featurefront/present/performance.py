@@ -60,6 +60,24 @@ def estimate_sentences(estimate: Estimate, kind: type[Target]) -> list[str]:
     return sentences
 
 
+def futility(result: Result) -> str:
+    """What the pick does no better than, if there is no sign that it predicts. It is then not recommended."""
+    if (estimate := result.estimate) and "no_features" in estimate["baselines"]:
+        is_futile = not estimate["beats_majority"]
+    elif result.majority_error is not None:  # the search's own score flatters, so it must lead clearly
+        is_futile = result.picked["error"] + 2 * result.picked["error_se"] >= result.majority_error
+    else:
+        is_futile = False
+    if not (is_futile or result.has_signal is False):
+        return ""
+    usual = EVALUATIONS[result.target_kind.measured_as].baseline_name
+    return baseline_name(result.scoring, usual) if result.n_splits else _BASELINES["no_features"]
+
+
+def pick_title(result: Result) -> str:
+    return "Picked" if futility(result) else "Recommended"
+
+
 def verdicts(estimate: Estimate) -> list[str]:
     """A baseline is beaten if the interval of the gain over it lies above 0."""
     sentences = []

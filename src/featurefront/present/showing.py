@@ -22,6 +22,8 @@ def print_result(result: Result, as_json: bool) -> None:
         print(json_text(result.to_json()), end="")
         _print_cautions(result, stderr=True)
         return
+    if blind := performance.futility(result):
+        say(f"Selection does no better than {blind}, as far as these rows can tell.", "bold yellow")
     say(wording.data_sentence(result))
     say(" ".join(wording.search_sentences(result)))
     print_front(result)
@@ -30,7 +32,8 @@ def print_result(result: Result, as_json: bool) -> None:
     if result.estimate and (size := result.estimate.get("sample_size")) and size["rows"] < size["needed"]:
         say(performance.size_sentence(size))
     _print_cautions(result, stderr=False)
-    say(f"* Recommended: {', '.join(result.picked['features'])}", "bold")
+    title = f"Picked, but no better than {blind}" if blind else "Recommended"
+    say(f"* {title}: {', '.join(result.picked['features'])}", "bold")
     say(f"{result.pick['reason']} {performance.reliance_sentence(result)}")
     if result.genetic:
         say(wording.genetic_sentence(result.genetic))

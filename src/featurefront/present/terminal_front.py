@@ -9,23 +9,27 @@ from rich import box
 from rich.table import Table
 
 from featurefront.messages import InputError, counted
-from featurefront.metrics.intervals import Interval
 from featurefront.picking.limits import PickLimits
 from featurefront.picking.rules import best, choose
 from featurefront.present import performance, wording
-from featurefront.results.records import Subset, figure_of
+from featurefront.results.records import Subset, figure_of, with_tuple
 from featurefront.results.result import Result
 from featurefront.terminal import plain, say, show_table
 from featurefront.workflow.reruns import SIZES
 
 _MOST_SIZES, _MOST_NAMES = 4, 4
 _TITLES = {"n_features": "features", "incomplete_rows": "incomplete rows", "missing": "share of gaps"}
+_RIVALS = {
+    "next more complete": "fewer gaps",
+    "next cheaper": "cheaper",
+    "next smaller": "smaller",
+    "best": "best allowed",
+}
 
 
 class Offer(NamedTuple):
     title: str
     subset: Subset
-    expected: Interval | None
 
 
 def print_front(result: Result) -> None:
@@ -50,12 +54,14 @@ def print_front(result: Result) -> None:
         )
     table.add_column("columns", overflow="fold")
     before: tuple[str, ...] = ()
-    offers = [*_alternatives(result), Offer("* recommended", result.picked, performance.main_metric(result))]
-    for title, subset, expected in offers:
+    verdict = f"* {performance.pick_title(result).lower()}"
+    offers = [*_alternatives(result), Offer(verdict, result.picked)]
+    expected = result.expected([offer.subset["error"] for offer in offers]) or []
+    for place, (title, subset) in enumerate(offers):
         cells = [_figure(result, subset, name) for name in figures]
         if metric:
-            cells.append(performance.number(expected["value"]) if expected else "")
-        names = plain(_change(before if title.startswith("best") else (), subset["features"]))
+            cells.append(performance.number(expected[place]))
+        names = plain(_change(before if title.startswith("best of") else (), subset["features"]))
         if subset["n_equivalent"]:
             names.append(f" (+{subset['n_equivalent']:,} equivalent)", "dim")
         if subset["features"] not in set(result.front["features"]):
@@ -72,13 +78,19 @@ def print_front(result: Result) -> None:
 
 
 def _alternatives(result: Result) -> Iterator[Offer]:
-    shown = {result.picked["features"]}
+    """Among them, those that the reason for the pick speaks of."""
+    offers = []
     for title, rule, limit, most in _wishes(result):
         with suppress(InputError):  # the front has nothing within the limit
-            subset = choose(result, rule, PickLimits.of({limit: most})).picked
-            if subset["features"] not in shown:
-                shown.add(subset["features"])
-                yield Offer(title, subset, performance.expected(result, limit).get(most))
+            offers.append(Offer(title, choose(result, rule, PickLimits.of({limit: most})).picked))
+    offers += [
+        Offer(_RIVALS[title], with_tuple(each)) for title, each in result.pick.get("rivals", {}).items()
+    ]
+    shown = {result.picked["features"]}
+    for offer in offers:
+        if offer.subset["features"] not in shown:
+            shown.add(offer.subset["features"])
+            yield offer
 
 
 def _wishes(result: Result) -> Iterator[tuple[str, str, str, float]]:

@@ -5,8 +5,9 @@ from rich.table import Table
 
 from featurefront.messages import counted
 from featurefront.model.model import Model
-from featurefront.model.terms import ANY_OTHER, NOT_RECORDED, MainEffect, Term
+from featurefront.model.terms import ANY_OTHER, NOT_RECORDED, MainEffect, Term, code_name
 from featurefront.present.performance import number
+from featurefront.tables.frames import level_name
 from featurefront.terminal import plain, say, show_table
 
 _MOST_TERMS, _MOST_CELLS = 5, 4
@@ -34,6 +35,9 @@ def _values(term: Term) -> list[str]:
     places = np.linspace(0, len(cells) - 1, _MOST_CELLS).round().tolist()
     shown = [cell for place, cell in enumerate(cells) if place in places]
     if isinstance(term, MainEffect) and term.input.gap_share:
+        shown += [
+            (f"code {level_name(code)}", own[0]) for code, own in zip(term.codes, term.coded, strict=True)
+        ]
         shown.append(("gap", term.gap[0]))
     largest = max((abs(value) for _, value in shown), default=0)
     digits = int(np.clip(2 - np.floor(np.log10(largest or 1)), 0, 12))
@@ -49,5 +53,6 @@ def _by_class(term: Term, model: Model) -> list[str]:
 
 def _cells(term: Term) -> list[tuple[str, list[float]]]:
     """What it adds to each score where its inputs are recorded."""
-    rows = [row for row in term.tabulate() if not {ANY_OTHER, NOT_RECORDED} & set(row[0])]
+    unrecorded = {ANY_OTHER, NOT_RECORDED, *(code_name(code) for each in term.inputs for code in each.codes)}
+    rows = [row for row in term.tabulate() if not unrecorded & set(row[0])]
     return [(" and ".join(names), values) for names, values in rows]

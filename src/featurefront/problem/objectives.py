@@ -15,7 +15,7 @@ from featurefront.problem.space import Masks
 
 DEFAULT_OBJECTIVES = ("error", "n_features", "missing")
 OBJECTIVES = (*DEFAULT_OBJECTIVES, "cost", "incomplete_rows")
-_OTHER_COLUMNS_OF_A_FRONT = ("features", "complete_rows", "n_equivalent", "picked", "error_se")
+_OTHER_COLUMNS_OF_A_FRONT = ("features", "complete_rows", "n_equivalent", "picked", "error_se", "expected")
 
 
 class Costs:

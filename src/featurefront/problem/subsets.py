@@ -1,8 +1,10 @@
 """Which subsets may be chosen, and what each weighs apart from its error."""
 
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Iterable
 from copy import copy
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +15,7 @@ from featurefront.gaps import Gaps
 from featurefront.messages import InputError, listed
 from featurefront.problem.constraints import Columns, Constraints
 from featurefront.problem.objectives import DEFAULT_OBJECTIVES, Costs, FreeObjectives, costs_by_reference
+from featurefront.tables.codes import as_code
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class SubsetRules:
     exclude: Any = None
     feature_groups: Any = None
     allow: Any = None
+    codes: Any = None
 
     def excluded(self, columns: Columns) -> list[str]:
         return columns.named(columns.mask("exclude", self.exclude))
@@ -37,6 +41,21 @@ class SubsetRules:
         return columns.named(
             np.any([columns.mask("keep", self.keep), columns.mask("allow", self.allow), *groups], axis=0)
         )
+
+    def declared_codes(self, columns: Columns) -> dict[str, list[float]]:
+        """By column, or under "*" for all."""
+        if self.codes is None:
+            return {}
+        found = {}
+        for key, own in self.codes.items() if hasattr(self.codes, "items") else [("*", self.codes)]:
+            values = list(own) if isinstance(own, Iterable) and not isinstance(own, str) else [own]
+            if not all(
+                isinstance(each, Real) and math.isfinite(each) and as_code(float(each)) == each
+                for each in values
+            ):
+                raise InputError(f"codes must be numbers of at most 11 digits, as in [-7, -8]; got {own!r}.")
+            found["*" if key == "*" else columns.names[columns.find("codes", key)]] = list(map(float, values))
+        return found
 
     def among(self, columns: Columns, present: Collection[str]) -> Self:
         """For a table that has only these of the columns."""
@@ -57,6 +76,7 @@ class SubsetRules:
             exclude=names_in(columns.mask("exclude", self.exclude)),
             feature_groups=groups,
             allow=names_in(columns.mask("allow", self.allow)),
+            codes=None,  # the rows have them as gaps already
             costs=None if self.costs is None else costs,
         )
 

@@ -12,7 +12,6 @@ import pandas as pd
 from featurefront.arrays import Floats, Masks, Rows, Split
 from featurefront.data.data import Data
 from featurefront.data.folds import make_splits
-from featurefront.learners.estimators.learner import EstimatorLearner
 from featurefront.learners.fitted import FittedModel
 from featurefront.learners.learner import Learner, Scorer, Training
 from featurefront.metrics.catalog import evaluation_of
@@ -85,17 +84,17 @@ class Trainer:
             return baseline_error(self.data.target, self.splits, self.scoring) or 1.0
         return 1.0
 
-    def model(self, features: Sequence[str]) -> FittedModel:
+    def model(self, features: Sequence[str], is_only_compared: bool = False) -> FittedModel:
         """The learner, fitted on these columns of all the rows."""
         model = FittedModel.fitted(
-            self.learner,
+            self.learner.for_comparing() if is_only_compared else self.learner,
             self.training,
             features,
             searched=list(self.data.frame.columns[self._usable]),
             is_named=self.data.is_named,
             n_jobs=self.method.n_jobs,
         )
-        return model.with_boxes(self.data.tick_boxes)
+        return model.with_boxes(self.data.tick_boxes).with_codes(self.data.codes)
 
     def held_out_errors(
         self,
@@ -138,7 +137,9 @@ class Trainer:
 
 def baseline_error(target: Target, splits: list[Split], scoring: Scoring) -> float:
     """The error of always answering with the training rows' majority class, or the like."""
-    learner = EstimatorLearner(estimator=evaluation_of(target).baseline())
-    frame = pd.DataFrame({"unused": np.zeros(len(target.labels))})
-    scorer = learner.scorer(Training(frame, target, learner.prepare(frame, [], None)), splits, scoring, 1)
-    return float(scorer.errors(np.zeros((1, 1), bool))[0])
+    scoring, errors = scoring.over(target, splits), []
+    for train, test in splits:
+        seen = target.take(train)
+        model = evaluation_of(target).baseline().fit(np.zeros((len(train), 1)), seen.values, seen.weights)
+        errors.append(scoring.error(model, np.zeros((len(test), 1)), target.take(test)))
+    return float(f"{np.mean(errors):.12g}")

@@ -8,7 +8,6 @@ from featurefront.metrics.registry import METRICS
 from featurefront.model.formula import model_of
 from featurefront.model.links import ProportionalHazards
 from featurefront.model.model import Model
-from featurefront.model.terms import MainEffect
 from featurefront.results.records import Estimate
 from featurefront.results.result import Result
 
@@ -39,10 +38,12 @@ def model_cautions(result: Result) -> Iterator[Finding]:
         yield Finding("nothing_predicts", (result.target,))
     elif result.unflagged:
         yield Finding("flags_nobody", facts={"class": result.unflagged})
-    if result.formula and result.has_signal is not False:
-        yield from _of_absence(model_of(result.formula))
-    if result.formula:  # even with no signal, since hazards that cross average to nothing
-        yield from _of_drift(model_of(result.formula))
+    if not result.formula:
+        return
+    model = model_of(result.formula)
+    if result.has_signal is not False and (absent := predicting_by_absence(model)):
+        yield Finding("predicts_by_absence", absent)
+    yield from _of_drift(model)  # even with no signal, since hazards that cross average to nothing
 
 
 def estimate_cautions(estimate: Estimate, trees: str) -> Iterator[Finding]:
@@ -81,11 +82,11 @@ def _of_recall(result: Result, estimate: Estimate) -> Iterator[Finding]:
         yield Finding("finds_few_cases", facts={"class": name, "found": found, "rows": total})
 
 
-def _of_absence(model: Model) -> Iterator[Finding]:
+def predicting_by_absence(model: Model) -> tuple[str, ...]:
     least = _LEAST_SHARE_OF_THE_SPREAD * max(term.spread for term in model.terms)
-    strong = [term for term in model.terms if isinstance(term, MainEffect) and term.spread >= least]
-    if absent := tuple(term.name for term in strong if term.absence > 0.5):
-        yield Finding("predicts_by_absence", absent)
+    return tuple(
+        name for name, term in model.main_effects.items() if term.spread >= least and term.absence > 0.5
+    )
 
 
 def _of_drift(model: Model) -> Iterator[Finding]:

@@ -91,6 +91,7 @@ def _describe_sampling(data: Data) -> dict[str, Any]:
         "grouped_by": data.grouped_by,
         "is_ordered": data.order is not None,
         "tick_boxes": dict(data.tick_boxes),
+        "codes": {name: list(own) for name, own in data.codes.items()},
     }
     if data.target.weights is not None:
         independent = replace(data.target, design_effect=1)

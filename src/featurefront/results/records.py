@@ -31,6 +31,7 @@ class Subset(TypedDict):
     complete_rows: Count
     error_se: Finite
     n_equivalent: Count
+    expected: NotRequired[Finite]  # the main metric on new rows, once the run has an estimate
 
 
 def figure_of(subset: Subset, name: str) -> float:
@@ -58,6 +59,7 @@ class TableSummary(TypedDict):
     positive: NotRequired[str]  # the positive class, if it was named or its name marks the cases
     is_ordered: NotRequired[bool]
     tick_boxes: NotRequired[dict[str, int | str]]  # column -> what a blank stands for
+    codes: NotRequired[dict[str, list[Finite]]]  # column -> the special codes that count as its gaps
     gap_codes: NotRequired[dict[str, dict[str, list[str]]]]  # what `read_table` was told of each column
 
 
@@ -66,7 +68,12 @@ class DefaultRules(TypedDict):
     limits: str  # the rule that picks when only limits are given
 
 
-class Pick(TypedDict):
+class Grounds(TypedDict, total=False):
+    method: str  # what the rule took in this run, where that says more than its entry in `RULES`
+    rivals: dict[str, Subset]  # those that the reason speaks of, by what it calls them
+
+
+class Pick(Grounds):
     rule: str
     limits: dict[str, Finite | list[str]]
     reason: str
@@ -200,7 +207,6 @@ class Resampling(Agreed):
     subsets: dict[str, Subset]  # by rule
     reasons: dict[str, str]
     is_own_learner: bool  # or else k-NN stood in
-    is_overruled: bool  # the front was far better than the agreement, and gave the subset of "auto"
 
 
 class Generation(TypedDict):

@@ -1,7 +1,7 @@
 """What a run found. The fields are the keys of `result.json`, so a change here needs an upgrade."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -9,24 +9,27 @@ from typing import Any, Literal, Self
 import msgspec
 import pandas as pd
 
+from featurefront.arrays import Finite
 from featurefront.audit.shifts import ColumnProfile, TrainingProfile, profile_of
 from featurefront.audit.sketch import Sketch
 from featurefront.data.data import Data
 from featurefront.findings.finding import Finding
 from featurefront.findings.registry import in_words
 from featurefront.learners.catalog import restore_learner
-from featurefront.learners.fitted import FittedModel
-from featurefront.learners.learner import LearnerRecord, Training
-from featurefront.messages import InputError
+from featurefront.learners.fitted import FittedModel, model_without
+from featurefront.learners.learner import LearnerRecord, Outlook, Training
+from featurefront.messages import InputError, listed
 from featurefront.metrics.registry import error_name
-from featurefront.model.formula import Formula, features_of
+from featurefront.model.formula import Formula, features_of, formula_of, model_of
 from featurefront.model.inputs import DeclaredGaps
 from featurefront.parallel import count_jobs
 from featurefront.reading.load import Table
 from featurefront.results import records
+from featurefront.results.expecting import expected_at
 from featurefront.results.records import Count, Positive, Subset, with_tuple
 from featurefront.results.sealing import seal_of
 from featurefront.search.loop import Progress
+from featurefront.tables.codes import Codes
 from featurefront.targets.catalog import TARGETS
 from featurefront.targets.target import Target
 
@@ -68,6 +71,10 @@ class TableRecord:
         return self.data.get("tick_boxes", {})
 
     @property
+    def codes(self) -> Codes:
+        return self.data.get("codes", {})
+
+    @property
     def declared_gaps(self) -> DeclaredGaps:
         return self.reading["declarations"] if self.reading else self.data.get("gap_codes", {})
 
@@ -85,6 +92,9 @@ class SearchRecord:
     exact: bool
     partial: bool = False
     has_signal: bool | None = None
+    outlook: Outlook | None = None
+    copies: list[list[str]] = field(default_factory=list)  # pairs of the front's features that say the same
+    majority_error: Finite | None = None  # the search error of a model with no columns, if cross-validated
     objectives: list[str]
     scoring: str  # of the front's errors
     n_splits: Count  # 0 if they are not cross-validated
@@ -163,7 +173,18 @@ class Result(Provenance, SearchRecord, TableRecord):
     def with_estimate(self, estimate: records.Estimate, predictions: pd.DataFrame) -> Self:
         """One that was made for the present pick."""
         own = records.RunEstimate(**estimate, features=list(self.picked["features"]), pick=self.pick)
-        return replace(self, estimate=own, outdated_estimate=None, predictions=predictions)
+        result = replace(self, estimate=own, outdated_estimate=None, predictions=predictions)
+        if (expected := result.expected([*self.front["error"], self.picked["error"]])) is None:
+            return result
+        front, picked = self.front.assign(expected=expected[:-1]), self.picked | {"expected": expected[-1]}
+        return replace(result, front=front, picked=picked)
+
+    def expected(self, errors: Sequence[float]) -> list[float] | None:
+        """The main metric to expect of subsets with these search errors, if there is an estimate."""
+        estimate = self.estimate or self.outdated_estimate
+        if not (estimate and estimate["metrics"]):
+            return None
+        return expected_at(errors, estimate, pd.DataFrame(self.subsets()), self.outlook)
 
     def subsets(self) -> list[Subset]:
         """The front's rows, and then the pick if it is not among them."""
@@ -236,7 +257,7 @@ class Result(Provenance, SearchRecord, TableRecord):
             name: each for name, each in result.training_profile().items() if name in model.features
         }
         model.with_boxes(self.tick_boxes or model.tick_boxes).with_gaps(result.declared_gaps)
-        return model.accepting(accept)
+        return model.with_codes(self.codes).accepting(accept)
 
     def _of_terms(self, formula: Formula) -> FittedModel:
         try:
@@ -252,6 +273,27 @@ class Result(Provenance, SearchRecord, TableRecord):
         learner, training = restore_learner(self.learner, self.seed), Training(rows.frame, rows.target, None)
         model = FittedModel.fitted(learner, training, self.picked["features"], n_jobs=count_jobs(-1))
         return model.with_boxes(rows.tick_boxes)
+
+    def without(self, columns: Sequence[str]) -> Self:
+        """For where these are not collected. It keeps no estimate and no row: those were of another model."""
+        if not columns:
+            return self
+        model = model_without(model_of(self.formula) if self.formula else None, columns)
+        reason = f"It is the model of the pick, with the others standing in for {listed(columns)}."
+        return replace(
+            self,
+            formula=formula_of(model),
+            other_formulas=[],
+            picked=self.picked | {"features": model.features, "n_features": len(model.features)},
+            pick=records.Pick(
+                rule="auto", limits={"features": list(model.features)}, reason=reason, decided_by="named"
+            ),
+            estimate=None,
+            outdated_estimate=None,
+            predictions=None,
+            training_rows=None,
+            profile=self.training_profile(),
+        )
 
     def training_profile(self) -> TrainingProfile:
         """With the pick's columns, wherever the rows allow."""

@@ -14,6 +14,7 @@ import numpy as np
 from featurefront.arrays import State
 from featurefront.data.data import Data, hash_of
 from featurefront.store.rows import hash_arrays, hash_run
+from featurefront.tables.codes import with_codes_as_numbers
 
 Stored = TypeVar("Stored")
 Json = dict[str, Any]
@@ -89,10 +90,11 @@ def _formula_2(formula: Json) -> Json:
         if not term["knots"]:  # even a column of dates, if it was all gaps
             kind = "level"
         own = {"levels": term["levels"], "gap_share": term["gap_share"], "blank": None}
-        own |= {"missing": [], "not_missing": []}
+        own |= {"missing": [], "not_missing": [], "codes": []}
         inputs.append({"name": name, "kind": kind} | own)
-        terms.append(term | {"kind": "main_effect", "features": [name], "is_date": kind == "date"})
-    return formula | {"link": link, "inputs": inputs, "terms": terms}
+        added = {"kind": "main_effect", "features": [name], "is_date": kind == "date"}
+        terms.append(term | added | {"codes": [], "coded": []})
+    return formula | {"link": link, "inputs": inputs, "terms": terms, "stand_ins": None}
 
 
 def _exported_model_1(stored: Json) -> Json:
@@ -101,10 +103,13 @@ def _exported_model_1(stored: Json) -> Json:
 
 def _result_2(stored: Json) -> Json:
     is_fit = stored["command"] == "fit"
+    is_costed, resampled = "cost" in stored["front"][0], (stored["resampling"] or {}).get("subsets", {})
+    rule = "auto" if "auto" in resampled else "sufficient" if is_costed else "one_se"
     stored["default_rules"] = {
-        "auto": "sufficient" if is_fit or stored["has_signal"] is not None else "auto",
+        "auto": "sufficient" if is_fit or stored["has_signal"] is not None else rule,
         "limits": "auto" if is_fit else "best",
     }
+    stored |= {"outlook": None, "majority_error": None, "copies": []}
     if (reading := stored["reading"]) and "roles" not in reading:
         # Made by version 1, whose only role was the groups, which it excluded last.
         roles = {"groups": stored["settings"]["exclude"][-1]} if stored["n_groups"] else {}
@@ -156,7 +161,10 @@ def _checkpoint_1(stored: State) -> State:
 
 def _checkpoint_2(stored: State) -> State:
     """Its hash was that of the table as it was scored. The columns that it searched were not stored."""
-    return {"scored": np.array(json.loads(stored["identity"].item())["data_hash"])} | stored
+    identity = json.loads(stored["identity"].item())
+    if identity["settings"].get("pick") == "auto":  # which stood for another rule in its folds
+        stored |= {"folds": np.array("{}"), "resamples": np.array("{}")}
+    return {"scored": np.array(identity["data_hash"])} | stored
 
 
 def earlier_hashes(data: Data) -> Iterator[str]:
@@ -166,6 +174,7 @@ def earlier_hashes(data: Data) -> Iterator[str]:
     no label.
     """
     data = replace(data, groups=None) if data.grouped_by else data
+    data = replace(data, frame=with_codes_as_numbers(data.frame, data.codes))
     yield hash_of(data)
     if data.target.classes.dtype.kind == "i":
         floating = replace(data.target, classes=data.target.classes.astype(float))

@@ -93,7 +93,9 @@ def numbers_of(frame: pd.DataFrame) -> NDArray[np.float64]:
     for place, dtype in enumerate(frame.dtypes):
         if dtype.kind not in "iufb" or isinstance(dtype, pd.CategoricalDtype):
             frame.isetitem(place, _to_numbers(frame.iloc[:, place]))
-    numbers = np.array(frame.to_numpy(np.float64, na_value=np.nan).T, order="C")
+        elif not isinstance(dtype, np.dtype):  # `na_value` on the whole would wipe the codes of other gaps
+            frame.isetitem(place, frame.iloc[:, place].to_numpy(np.float64, na_value=np.nan))
+    numbers = np.array(frame.to_numpy(np.float64).T, order="C")
     if (infinite := np.isinf(numbers)).any():
         column, row = np.argwhere(infinite)[0]
         raise InputError(
@@ -120,7 +122,7 @@ def _to_numbers(column: pd.Series) -> pd.Series:
     numbers = pd.to_numeric(column.astype(object), errors="coerce")
     if len(words := column[numbers.isna() & column.notna()].unique()):
         raise InputError(f"Column {column.name!r} held numbers in training, but here it has {listed(words)}.")
-    return numbers
+    return numbers.astype(np.float64)
 
 
 def as_dates(column: pd.Series) -> pd.Series:

@@ -1,6 +1,6 @@
 """A front to one subset and its model, with the rows at hand or from a stored run."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +18,7 @@ from featurefront.picking.rescoring import candidates_for
 from featurefront.picking.rules import RULES, check_rule, choose, rule_of
 from featurefront.problem.constraints import Columns
 from featurefront.problem.problem import Problem
+from featurefront.results.cautions import predicting_by_absence
 from featurefront.results.result import Result
 from featurefront.store.checkpoint import Checkpoint
 from featurefront.tables.frames import level_name
@@ -35,6 +36,8 @@ def fit(plan: Plan, data: Data, checkpoint: Checkpoint | None = None) -> Run:
     run = None
     try:
         run = search(plan, data, checkpoint)
+        if plan.reports_agreement and plan.rule == "auto" and plan.method.learner.resamples:
+            run = resampled(run)  # for its stability, which with any other learner waits until it is stored
         run = pick(run, plan.rule)
         return run.with_result(sketch=_sketch(run))
     except KeyboardInterrupt as stop:
@@ -57,13 +60,22 @@ def pick(run: Run, rule: str, limits: PickLimits = NO_LIMITS) -> Run:
     unflagged, profile = _class_never_predicted(trainer.data, model), profile_with(run, features)
     model.profile = {name: profile[name] for name in features}
     result = replace(run.result, formula=model.formula, profile=profile, unflagged=unflagged)
+    if result.pick["decided_by"] == "priced" and result.has_signal and model.additive:
+        result = _saying_why_gaps_are_kept(result, predicting_by_absence(model.additive))
     return Run(run.plan, Problem(run.problem.subsets, trainer.released()), result, model)
+
+
+def _saying_why_gaps_are_kept(result: Result, names: Sequence[str]) -> Result:
+    if not names:
+        return result
+    clause = f"; it keeps the gaps of {listed(names)}, which predict the outcome themselves."
+    return replace(result, pick=result.pick | {"reason": result.pick["reason"].removesuffix(".") + clause})
 
 
 def chosen(run: Run, rule: str, limits: PickLimits) -> Run:
     """Like `pick`, but with no model."""
     check_rule(rule, run.result.genetic is not None)
-    if RULES[rule_of(run.result, rule)].needs_resampling(run.problem.trainer.learner) and not limits.features:
+    if RULES[rule_of(run.result, rule)].needs_resampling and not limits.features:
         run = resampled(run)
     result = choose(run.result, rule, limits, candidates_for(run.problem, run.result.front, limits))
     return replace(run, result=result, model=None)
@@ -98,7 +110,8 @@ def reopened(plan: Plan, result: Result) -> Run:
     assert result.training_rows is not None
     present = set(result.training_rows.frame)
     set_aside = {name: reason for name, reason in result.set_aside.items() if name in present}
-    data = replace(result.training_rows, tick_boxes=result.tick_boxes, set_aside=set_aside)
+    codes = {name: own for name, own in result.codes.items() if name in present}
+    data = replace(result.training_rows, tick_boxes=result.tick_boxes, codes=codes, set_aside=set_aside)
     rules = plan.subsets.among(Columns(result.feature_names), present)
     return Run(plan, pose(data, rules, plan.method, result.data["missing_cells"]), result)
 

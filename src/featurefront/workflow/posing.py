@@ -92,13 +92,16 @@ def audited(data: Data, rules: SubsetRules, method: Method, outer_cv: Any = None
         excluded=rules.excluded(columns),
         forced=rules.forced(columns),
         tick_boxes=data.tick_boxes or None,
+        codes=rules.declared_codes(columns),
         has_groups=data.groups is not None,
         can_keep_together=can_keep_together,
         is_scaled=learner.scaler in ("minmax", "standard") and not learner.own_preparation,
         search_scoring=learner.score_name(scoring),
     )
     found = audit(subject)
-    data = replace(data, frame=found.frame, tick_boxes=found.tick_boxes, set_aside=found.set_aside)
+    data = replace(
+        data, frame=found.frame, tick_boxes=found.tick_boxes, codes=found.codes, set_aside=found.set_aside
+    )
     if found.groups is not None:
         n_repeats = 0 if found.grouped_by else int(len(data) - found.groups.max() - 1)
         data = replace(data, groups=found.groups, n_repeats=n_repeats, grouped_by=found.grouped_by)

@@ -93,7 +93,8 @@ def _selected(
 
 def _tested(setting: Setting, split: Split, fold: CheckpointFold | None) -> Rerun:
     problem, picked, result = _selected(setting, split.train, fold["features"] if fold else None)
-    test, model_of = setting.data.take(split.test), cache(problem.trainer.model)
+    test = setting.data.take(split.test)
+    model_of = cache(lambda features: problem.trainer.model(features, is_only_compared=features != picked))
     evaluation = evaluation_of(test.target)
     predict = cache(
         lambda features: evaluation.predictions_for(setting.leader, model_of(features), test.frame)

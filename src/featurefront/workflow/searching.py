@@ -4,13 +4,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, cast
 
+import numpy as np
+
 from featurefront.data.data import Data
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.learners.fitted import FittedModel
 from featurefront.picking.rules import best
+from featurefront.picking.stability import find_copies
 from featurefront.problem.problem import Problem
 from featurefront.problem.tall import rescored, sampled
+from featurefront.problem.trainer import baseline_error
 from featurefront.results.describing import describe_table, front_table, package_versions, subset_table
 from featurefront.results.records import Ending, Pick, Sample
 from featurefront.results.result import Result
@@ -111,15 +115,17 @@ def _recorded(plan: Plan, whole: Problem, running: Search, final: Problem, is_pa
         mask = whole.data.frame.columns.isin(genetic["subset"]["features"])
         genetic["subset"] = subset_table(final, mask[None]).to_dict("records")[0]
     picked, reason = best(front := front_table(final, is_hurried=is_partial))
-    rules = plan.default_rules.copy()
-    if final.scorer.has_signal is not None:  # it knows what the data cannot tell apart, with no resampling
-        rules["auto"] = "sufficient"
+    found, splits = final.front(), trainer.scored_splits
+    is_named = splits and not callable(trainer.scoring.given)  # a user's scorer may need a real model
     result = Result(
         **describe_table(whole, plan.task),
         front=front,
         exact=running.is_exact and sample is None,
         partial=is_partial,
         has_signal=final.scorer.has_signal,
+        outlook=final.scorer.outlook(found.masks, found.objectives[:, final.error_axis]),
+        copies=find_copies(final, np.asarray(found.masks.any(axis=0))) if splits else [],
+        majority_error=baseline_error(final.data.target, splits, trainer.scoring) if is_named else None,
         objectives=list(whole.objectives),
         scoring=trainer.learner.score_name(trainer.scoring),
         n_splits=len(whole.splits) if trainer.scored_splits else 0,
@@ -131,7 +137,7 @@ def _recorded(plan: Plan, whole: Problem, running: Search, final: Problem, is_pa
         sample=sample,
         genetic=genetic,
         command=plan.command,
-        default_rules=rules,
+        default_rules=plan.default_rules,
         versions=dict(package_versions()),
         **plan.identity(whole.data),
         picked=picked,

@@ -1,4 +1,3 @@
-"use strict";
 const byId = (id) => document.getElementById(id);
 const model = JSON.parse(byId("model").textContent);
 const form = document.querySelector("form");
@@ -19,7 +18,7 @@ const OPERATORS = {
 };
 
 function tableAt(step, reading) {
-  if (reading.isGap) return step.gap;
+  if (reading.isGap) return step.coded?.[step.codes.indexOf(reading.code)] ?? step.gap;
   if (reading.x === undefined) return NaN;
   if (step.op === "lookup") return step.values[reading.x] ?? step.unseen;
   const place = step.knots.filter((knot) => knot <= reading.x).length - 1;
@@ -28,12 +27,13 @@ function tableAt(step, reading) {
   return step.values[place] + step.slopes[place] * (reading.x / 2 - step.knots[place] / 2) * 2;
 }
 
-// The value of each step: NaN if it needs a field that has not been answered.
-function compute(readings) {
+// The value of each step: NaN if it needs a field that has not been answered. `given` holds steps to overrule.
+function compute(readings, given = new Map()) {
   const byName = new Map(model.inputs.map((input, place) => [input.name, readings[place]]));
   const found = [];
   for (const step of model.steps) {
-    if (step.op === "constant") found.push(step.value);
+    if (given.has(found.length)) found.push(given.get(found.length));
+    else if (step.op === "constant") found.push(step.value);
     else if (step.of) found.push(OPERATORS[step.op](...step.of.map((place) => found[place])));
     else found.push(tableAt(step, byName.get(step.input)));
   }
@@ -59,6 +59,7 @@ function read(input, text, isGap) {
   // A lone sign or point is the start of a number that is still being typed.
   const isWord = input.gap_words.includes(text.toLowerCase()) && !/^[-.]$/.test(text);
   if (isWord || input.gap_numbers.includes(x)) return { isGap: true, note: "This is read as not recorded." };
+  if (input.codes.includes(x)) return { isGap: true, code: x, note: "This is read as a special code." };
   if (!Number.isFinite(x)) {
     return { isBad: true, note: input.kind === "date" ? "Enter a date." : "Enter a number, such as 1250 or 12.5." };
   }
@@ -74,6 +75,10 @@ function figure(value, signDisplay = "auto") {
 
 function percent(share) {
   return share < 0.001 ? "under 0.1%" : share > 0.999 ? "over 99.9%" : (100 * share).toFixed(1) + "%";
+}
+
+function output(value) {
+  return model.gives_probabilities ? percent(value) : value.toLocaleString("en", { maximumSignificantDigits: 5 });
 }
 
 function classItem(name, share) {
@@ -96,8 +101,7 @@ function showTerms(adds) {
 
 function showAnswer(scores, values, top) {
   const [sign, cutoff] = model.threshold;
-  const amount = (value) => value.toLocaleString("en", { maximumSignificantDigits: 5 });
-  byId("prediction").textContent = (model.gives_probabilities ? percent : amount)(values[top]);
+  byId("prediction").textContent = output(values[top]);
   byId("prediction").dataset.values = JSON.stringify(values); // with every digit
   if (values.length > 1) {
     const order = [...values.keys()].sort((a, b) => values[b] - values[a]);
@@ -114,6 +118,24 @@ function showAnswer(scores, values, top) {
     `${figure(start)}, and these values add ${figure(scores[top] - start, "exceptZero")}.`;
 }
 
+// A field that is still to be given counts as absent, so the range narrows as the form is filled in.
+function showRange(readings, isAnswered) {
+  const known = readings.map((reading) => (reading.x === undefined ? { ...reading, isGap: true } : reading));
+  const absent = model.inputs.filter((input, place) => known[place].isGap && !(input.is_box && readings[place].isGap));
+  const found = compute(known);
+  const values = model.outputs.map((step) => found[step]);
+  const top = values.indexOf(Math.max(...values));
+  const range = rangeOfScores(model, absent.map((input) => input.name), found, top);
+  if (!range) return;
+  const outputAt = (scores) => compute(known, new Map(model.scores.map((step, place) => [step, scores[place]])))[model.outputs[top]];
+  const ends = [...range.ends.map(outputAt), ...(isAnswered ? [values[top]] : [])];
+  const [low, high] = [Math.min(...ends), Math.max(...ends)];
+  const subject = values.length > 1 ? `the probability of ${model.classes[top]}` : "the result";
+  byId("range").textContent = `With every value known, ${subject} would be ${output(low)} to ${output(high)}, nine times in ten.`;
+  byId("range").dataset.values = JSON.stringify([low, high]);
+  byId("needed").textContent = `Most needed: ${range.needed}.`;
+}
+
 function update() {
   const readings = fields.map((field, place) => {
     const entry = field.querySelector(".value");
@@ -123,8 +145,8 @@ function update() {
     field.querySelector(".note").textContent = reading.note ?? "";
     return reading;
   });
-  for (const id of ["prediction", "verdict", "classes", "sum"]) byId(id).replaceChildren();
-  delete byId("prediction").dataset.values;
+  for (const id of ["prediction", "verdict", "range", "needed", "classes", "sum"]) byId(id).replaceChildren();
+  for (const id of ["prediction", "range"]) delete byId(id).dataset.values;
   // An empty field is not taken for a gap, which may itself raise the risk.
   const open = readings.filter((reading) => !reading.isGap && reading.x === undefined).length;
   const found = compute(readings);
@@ -138,6 +160,7 @@ function update() {
     top = values.indexOf(Math.max(...values));
     showAnswer(scores, values, top);
   }
+  if (model.stand_ins && !readings.some((reading) => reading.isBad)) showRange(readings, !open);
   showTerms(model.terms.map((steps) => found[steps[top]]));
 }
 

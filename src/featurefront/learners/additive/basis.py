@@ -12,7 +12,7 @@ from featurefront.parallel import in_threads
 
 _BENDS = 2**0.5 * np.array([0.35, 0.25, 0.18, 0.14, 0.12, 0.1, 0.09, 0.08])  # of 2, 3, ... half waves
 _HALF_WAVES = np.pi * np.arange(2, 2 + len(_BENDS))[:, None]
-_GAP, _LEVEL = 1.2, 2**0.5
+GAP_SCALE, _LEVEL = 1.2, 2**0.5
 _CELLS_OF_A_CHUNK, _ROWS_OF_A_CHUNK = 2**20, 2**15
 
 
@@ -21,13 +21,14 @@ def basis_of(cells: Cells, curvature: float, flags_gaps: bool) -> Floats:
 
     `curvature` 0 leaves lines.
     """
-    shares = cells.shares
-    recorded, gap = shares[:-1] / max(shares[:-1].sum(), 1e-300), shares[-1]
+    shares, count = cells.shares, cells.n_recorded
+    recorded = shares[:count] / max(shares[:count].sum(), 1e-300)
     shapes = _curves(cells, recorded, curvature) if len(cells.knots) else _indicators(recorded)
-    basis = np.zeros((len(shapes) + 1, len(shares)))
-    basis[:-1, :-1] = shapes
-    if flags_gaps and gap:
-        basis[-1, :-1], basis[-1, -1] = -_GAP * gap, _GAP * (1 - gap)
+    basis = np.zeros((len(shapes) + len(shares) - count, len(shares)))
+    basis[: len(shapes), :count] = shapes
+    if flags_gaps:
+        flags = np.eye(len(shares))[count:] - shares[count:, None]
+        basis[len(shapes) :] = GAP_SCALE * flags * (shares[count:, None] > 0)
     variances, directions = principal_directions(basis @ cells.moments @ basis.T)
     return directions[variances > 1e-6 * variances[0] + 1e-12] @ basis
 
@@ -39,7 +40,8 @@ def _curves(cells: Cells, shares: Floats, curvature: float) -> Floats:
     ranks, knots = shares.cumsum() - shares / 2, cells.knots / 2
     lines = np.array([(knots - knots[0]) / (knots[-1] - knots[0]), ndtri(ranks.clip(0.01, 0.99))])
     lines -= (lines @ shares)[:, None]
-    variances = ((lines @ cells.moments[:-1, :-1]) * lines).sum(axis=1) / (1 - cells.moments[-1, -1])
+    moments = cells.moments[: len(shares), : len(shares)]
+    variances = ((lines @ moments) * lines).sum(axis=1) / moments.sum()
     value, score = lines / np.sqrt(np.maximum(variances, 1e-18))[:, None]
     bends = np.cos(_HALF_WAVES * ranks)[: len(shares) - 2] * (curvature * _BENDS[: len(shares) - 2, None])
     apart = curvature / 2 * (value - score)

@@ -1,4 +1,4 @@
-"""A column as cells: its knots or levels, and last its gap. A term is a value for each cell.
+"""A column as cells: its knots or levels, any special codes, and its gap. A term is a value for each cell.
 
 A row's position is its cell's number. Between two knots it has a fraction, so a term is piecewise linear.
 """
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from featurefront.arrays import Floats
 from featurefront.compiling import compiled
 from featurefront.tables.blurring import FEWEST_ROWS, rounded_down, rounded_up
+from featurefront.tables.codes import codes_of
 from featurefront.tables.frames import levels_of
 
 Positions = NDArray[np.float32]
@@ -27,6 +28,12 @@ class Cells(NamedTuple):
     levels: list[str]  # after them comes a cell for all rare and unseen levels
     positions: Positions
     moments: Floats  # the weighted mean of the products of two cells' shares in a row
+    codes: tuple[float, ...] = ()
+
+    @property
+    def n_recorded(self) -> int:
+        """The cells before the codes and the gap."""
+        return len(self.moments) - len(self.codes) - 1
 
     @property
     def shares(self) -> Floats:
@@ -37,7 +44,13 @@ def numeric_cells(values: Floats, weights: Floats, is_weighted: bool) -> Cells:
     is_gap = np.isnan(values)
     knots = place_knots(values[~is_gap], weights[~is_gap] if is_weighted else None)
     positions = _positions(values, knots)
-    return Cells(knots, [], positions, _moments(positions, weights, len(knots) + 1))
+    gaps = np.flatnonzero(is_gap)
+    coded = codes_of(values[gaps])
+    distinct, counts = np.unique(coded[~np.isnan(coded)], return_counts=True)
+    if len(codes := distinct[counts >= FEWEST_ROWS]):  # a rarer one is a plain gap
+        positions[gaps] += np.where(np.isin(coded, codes), codes.searchsorted(coded), len(codes))
+    moments = _moments(positions, weights, len(knots) + len(codes) + 1)
+    return Cells(knots, [], positions, moments, tuple(codes.tolist()))
 
 
 def level_cells(column: pd.Series, weights: Floats) -> Cells:

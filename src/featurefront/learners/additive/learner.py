@@ -1,13 +1,14 @@
 """The additive model, as a learner."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from featurefront.arrays import Floats, Masks, Rows, Split
+from featurefront.learners.additive.absence import with_stand_ins
 from featurefront.learners.additive.cells import Cells
 from featurefront.learners.additive.fitting import fit_terms, shrunk
 from featurefront.learners.additive.reference import Reference
@@ -20,6 +21,7 @@ from featurefront.messages import InputError
 from featurefront.metrics.scoring import Scoring
 from featurefront.model.inputs import Input
 from featurefront.model.model import Model
+from featurefront.model.stand_ins import as_matrix
 from featurefront.model.terms import MainEffect
 from featurefront.parallel import one_blas_thread, threads_for
 from featurefront.tables.blurring import FEWEST_ROWS
@@ -31,6 +33,8 @@ _MOST_SHAPES, _MOST_CELLS = 2000, 10**7  # of a model of all columns, which past
 
 @dataclass(frozen=True, kw_only=True)
 class AdditiveLearner(Learner):
+    stands_in: bool = True
+
     name = "additive"
     revision = 2
     curvature: ClassVar[float] = 1.0
@@ -54,11 +58,12 @@ class AdditiveLearner(Learner):
 
     @property
     def own_preparation(self) -> str:
-        gap = "a value of its own, which was estimated" if self.gaps == "flag" else "the term's mean"
+        absence = ", and an effect of its absence was estimated on top" if self.gaps == "flag" else ""
         return (
             f"Each feature had one term: for a number {self._shape}, constant beyond the training range and "
             f"for far outliers, and for a category a value for each level, those of fewer than {FEWEST_ROWS} "
-            f"rows being pooled. A missing value took {gap}."
+            "rows being pooled. The term of a missing value was predicted by least squares from the row's "
+            f"other features{absence}."
         )
 
     @property
@@ -67,6 +72,10 @@ class AdditiveLearner(Learner):
 
     def settings(self) -> dict[str, Any]:
         return super().settings() | {"gaps": self.gaps}
+
+    def for_comparing(self) -> Self:
+        """With the gaps that training had, a constant for a gap predicts about as well as the stand-ins."""
+        return replace(self, stands_in=False)
 
     def check_takes_weights(self) -> None:
         pass
@@ -122,9 +131,13 @@ class AdditiveLearner(Learner):
             fit = fit_terms(design, target, likelihood)
             if is_selection and design.starts[-1] <= _MOST_SHAPES:
                 fit = shrunk(fit, reference.expected_slope(features), design, likelihood)
-        dtypes, tables = frame.dtypes.iloc[features], design.values(fit.coefficients * likelihood.unit)
+            dtypes, link = frame.dtypes.iloc[features], target.link(design.terms(fit.coefficients))
+            tables, stand_ins = list(design.values(fit.coefficients)), None
+            if self.stands_in:
+                names = list(map(str, dtypes.index))
+                tables, stand_ins = with_stand_ins(names, design, fit, target, link, self.gaps == "flag")
         terms = tuple(
-            _term(str(name), dtype.kind == "M", cells, values)
+            _term(str(name), dtype.kind == "M", cells, values * likelihood.unit)
             for (name, dtype), cells, values in zip(dtypes.items(), design.cells, tables, strict=True)
         )
         intercept = fit.intercept * likelihood.unit + likelihood.origin
@@ -133,7 +146,8 @@ class AdditiveLearner(Learner):
             inputs=tuple(term.input for term in terms),
             intercept=tuple(intercept.tolist()) if likelihood.has_intercept else (0.0,) * len(intercept),
             terms=terms,
-            link=target.link(design.terms(fit.coefficients)),
+            link=link,
+            stand_ins=stand_ins,
         )
         return AdditivePredictor(model)
 
@@ -153,23 +167,28 @@ def _is_too_wide(reference: Reference, features: list[int]) -> bool:
 
 
 def _term(name: str, is_date: bool, cells: Cells, values: Floats) -> MainEffect:
-    shares, count = cells.shares, len(cells.knots) or len(cells.levels)
+    shares, count, first_gap = cells.shares, len(cells.knots) or len(cells.levels), cells.n_recorded
     largest = np.abs(values).max() or 1.0  # so that the squares of a huge target do not overflow
-    variance = float(np.vdot(values / largest @ cells.moments, values / largest))
-    # The term's mean is 0, so the mean where there is a value follows from the value for a gap.
-    by_absence = float(((values[:, -1] / largest) ** 2).sum() * shares[-1] / max(1 - shares[-1], 1e-12))
-    gap_share = round(float(shares[-1]), 6)
+    centred = values / largest - (values / largest @ shares)[:, None]
+    variance = float(np.vdot(centred @ cells.moments, centred))
+    gaps, gap_share = centred[:, first_gap:], float(shares[first_gap:].sum())
+    # The mean is 0, so the mean where there is a value follows from the values for the gaps.
+    by_absence = (
+        gaps**2 @ shares[first_gap:] + (gaps @ shares[first_gap:]) ** 2 / max(1 - gap_share, 1e-12)
+    ).sum()
     if len(cells.knots):
-        own = Input(name, "date" if is_date else "number", gap_share=gap_share)
+        own = Input(name, "date" if is_date else "number", gap_share=round(gap_share, 6), codes=cells.codes)
     else:
-        own = Input(name, "level", tuple(cells.levels), gap_share)
+        own = Input(name, "level", tuple(cells.levels), round(gap_share, 6))
     return MainEffect(
         inputs=(own,),
         knots=tuple(cells.knots.tolist()),
-        values=tuple(map(tuple, values[:, :count].tolist())),
+        values=as_matrix(values[:, :count]),
         gap=tuple(values[:, -1].tolist()),
         unseen=(0.0,) * len(values) if len(cells.knots) else tuple(values[:, -2].tolist()),
         shares=tuple(shares[:count].round(4).tolist()),
         spread=float(largest * max(variance, 0) ** 0.5),
-        absence=round(min(1.0, by_absence / variance), 6) if variance > 0 else 0.0,
+        absence=round(min(1.0, float(by_absence) / variance), 6) if variance > 0 else 0.0,
+        codes=cells.codes,
+        coded=as_matrix(values[:, first_gap:-1].T),
     )

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from featurefront.arrays import Floats, Rows
+from featurefront.arrays import Floats, Masks, Rows
 from featurefront.learners.additive.averaging import Moments, Ridge, average_models, ridge_by_evidence
 from featurefront.learners.additive.basis import Design, basis_of, principal_directions
 from featurefront.learners.additive.cells import Cells, level_cells, numeric_cells
@@ -51,7 +51,7 @@ class Reference:
         n_threads: int,
     ) -> None:
         self._frame, self.usable, self._flags_gaps = frame, usable, flags_gaps
-        self._n_threads = n_threads
+        self.target, self._n_threads = target, n_threads
         self.weights, self._is_weighted = target.effective_weights(), target.weights is not None
         self.cells: dict[int, Cells] = {}
         self._use_curvature(curvature)
@@ -83,7 +83,9 @@ class Reference:
             if feature not in self._bases:
                 self._bases[feature] = basis_of(self.cells[feature], self.curvature, self._flags_gaps)
         cells = [self.cells[feature] for feature in features]
-        limits = [_SHAPES_OF_A_CURVE if is_short and not each.levels else None for each in cells]
+        limits = [
+            _SHAPES_OF_A_CURVE + len(each.codes) if is_short and not each.levels else None for each in cells
+        ]
         bases = [self._bases[each][:most] for each, most in zip(features, limits, strict=True)]
         return Design(cells, bases, self._n_threads)
 
@@ -175,6 +177,25 @@ class Reference:
         return Quadratic(
             np.ascontiguousarray(gram), np.ascontiguousarray((mixing @ pulls.T).T / self._explained**0.5)
         )
+
+    @property
+    def fitted(self) -> Floats:
+        """Its values for the target's responses."""
+        return self._fitted_amounts / self.weights
+
+    @property
+    def explained_share(self) -> float:
+        return self._explained / self._squares
+
+    def projections(self, masks: Masks, rows: Rows) -> Iterator[Floats]:
+        """In these rows, each subset's least squares fit to the reference."""
+        features = np.flatnonzero(masks.any(axis=0))
+        design, weights = self.design(features.tolist(), is_short=True), self.weights[rows]
+        matrix, owners = design.dense(rows), np.repeat(features, np.diff(design.starts))
+        gram, pulls = matrix * weights @ matrix.T, matrix @ self._fitted_amounts[:, rows].T
+        for is_own in masks[:, owners]:
+            block = gram[np.ix_(is_own, is_own)] + self._penalty * np.eye(is_own.sum())
+            yield np.linalg.solve(block, pulls[is_own]).T @ matrix[is_own]
 
     def expected_slope(self, features: Sequence[int]) -> float:
         """Chosen features look stronger than they are. The reference, which saw all, says by how much."""

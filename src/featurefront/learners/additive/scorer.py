@@ -4,9 +4,10 @@ import numpy as np
 
 from featurefront.arrays import Floats, Masks, Rows
 from featurefront.learners.additive.bounds import find_contenders
+from featurefront.learners.additive.outlook import outlook_of
 from featurefront.learners.additive.reference import Reference
 from featurefront.learners.additive.scoring import Quadratic
-from featurefront.learners.learner import Proof, Scorer
+from featurefront.learners.learner import Outlook, Proof, Scorer
 from featurefront.parallel import in_threads, one_blas_thread
 
 _MOST_FEATURES_HELD = 800
@@ -58,6 +59,10 @@ class ReferenceScorer(Scorer):
 
     def standard_errors(self, masks: Masks) -> Floats:
         return np.full(len(masks), self._reference.tolerance)
+
+    def outlook(self, masks: Masks, errors: Floats) -> Outlook:
+        with one_blas_thread():
+            return outlook_of(self._reference, masks, errors)
 
     def shortlist(self) -> Rows:
         reference = self._reference

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from featurefront.messages import counted
+from featurefront.present.performance import pick_title
 from featurefront.present.report.charts import (
     Axis,
     Bars,
@@ -77,7 +78,7 @@ def frequency_panel(result: Result) -> Panel:
         return Series(name, style, [x for x, _ in own], [y for _, y in own], notes)
 
     across = Axis.around("Missing in rows", [0, 0.05, *(x for x, _ in places)], is_share=True)
-    both = [series("Other column", "dots", False), series("Recommended", "star", True)]
+    both = [series("Other column", "dots", False), series(pick_title(result), "star", True)]
     up = Axis.around("Chosen in resamples", [0, 1], is_share=True)
     return Panel(across, up, [each for each in both if each.x], labels=_labels(places, across))
 

@@ -160,7 +160,7 @@ def _width(grid: Grid) -> float:
 
 def _caption(grid: Grid) -> list[str]:
     return textwrap.wrap(
-        ("★ is recommended. " if any(grid.is_picked) else "") + grid.caption, int(_width(grid) / 0.066)
+        ("★ is the pick. " if any(grid.is_picked) else "") + grid.caption, int(_width(grid) / 0.066)
     )
 
 

@@ -24,7 +24,10 @@ def expectation_panels(result: Result) -> list[Panel]:
         return Panel(
             across,
             up,
-            series + ([_series("Recommended", "star", {picked: own}, across, title)] if own else []),
+            series
+            + (
+                [_series(performance.pick_title(result), "star", {picked: own}, across, title)] if own else []
+            ),
         )
 
     size, share = result.picked["n_features"], performance.incomplete_share(result, result.picked)

@@ -10,21 +10,10 @@ from featurefront.results.result import Result
 def offers(result: Result) -> list[dict[str, Any]]:
     """For each row of the front's table: its figures, whether `pick` can take it, and its performance."""
     stored = result.formulas()
-    lowest, expected = (
-        result.front.groupby("n_features")["error"].min().cummin(),
-        performance.expected(result, "max_features"),
-    )
-    rows = []
-    for subset in result.subsets():
-        is_best = subset["error"] <= lowest.get(subset["n_features"], -1)
+    subsets, rows = result.subsets(), []
+    expected = result.expected([subset["error"] for subset in subsets])
+    for place, subset in enumerate(subsets):
         is_picked = subset["features"] == result.picked["features"]
-        own = (
-            performance.main_metric(result)
-            if is_picked
-            else expected.get(subset["n_features"])
-            if is_best
-            else None
-        )
         rows.append(
             {
                 "features": subset["features"],
@@ -32,7 +21,7 @@ def offers(result: Result) -> list[dict[str, Any]]:
                 "cost": dict(subset).get("cost", 0),
                 "isPicked": is_picked,
                 "canPick": result.can_refit or not stored or subset["features"] in stored,
-                "expected": performance.with_span(own) if own else "",
+                "expected": performance.number(expected[place]) if expected else "",
             }
         )
     return rows

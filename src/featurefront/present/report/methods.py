@@ -191,19 +191,18 @@ def _resampling(result: Result) -> list[str]:
 def _pick(result: Result) -> list[str]:
     rule, limits, features = result.pick["rule"], result.pick["limits"], result.picked["features"]
     check_choice("The run is damaged: pick.decided_by", decided_by := result.pick["decided_by"], RULES)
+    method = result.pick.get("method", RULES[decided_by].method)
     bounds = [
         f"none of {listed(most)}"
         if isinstance(most, list)
         else f"{name.removeprefix('max_')} at most {most:g}"
         for name, most in limits.items()
-        if name != "features"
+        if name not in ("features", "gap_price")
     ]
     within = f", among subsets with {_joined(bounds)}," if bounds else ""
-    is_overruled = decided_by == "auto" and result.resampling and result.resampling["is_overruled"]
-    gave = "Here the front was far better, and that gave" if is_overruled else "It gave"
     return [
-        f"The rule '{rule}'{within} takes {RULES[decided_by].method}.",
-        f"{gave} {counted(len(features), 'feature')}: {listed(features, most=30)}.",
+        f"The rule '{rule}'{within} takes {method}.",
+        f"It gave {counted(len(features), 'feature')}: {listed(features, most=30)}.",
         *_output(result),
     ]
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from featurefront.messages import capitalised, check_choice, counted
 from featurefront.metrics.registry import error_name
+from featurefront.present.performance import pick_title
 from featurefront.present.report.charts import Axis, Bars, Grid, Panel, Series, abridged
 from featurefront.results.records import Subset, figure_of
 from featurefront.results.result import Result
@@ -82,7 +83,7 @@ def front_panel(result: Result, against: str | None = None) -> Panel:
         _lowest_errors(front, against),
         Series("Subset on the front", "dots", **points(front)),
         Series(
-            "Recommended (off the front)" if is_off_front(result) else "Recommended",
+            pick_title(result) + (" (off the front)" if is_off_front(result) else ""),
             "star",
             **points([result.picked]),
         ),
@@ -154,7 +155,7 @@ def subsets_grid(result: Result) -> Grid:
         caption.append(f"Shown are {len(subsets)} of {len(every):,} subsets, spread over the front.")
     if len(columns) < len(uses):
         caption.append(
-            f"Of the {len(uses):,} features in use, {len(columns)} are shown: the recommended first, then "
+            f"Of the {len(uses):,} features in use, {len(columns)} are shown: the pick's first, then "
             "the commonest."
         )
     hidden = [len(set(subset["features"]).difference(columns)) for subset in subsets]

@@ -11,6 +11,7 @@ from featurefront.model.notation import Notation
 from featurefront.model.terms import MainEffect
 from featurefront.present.performance import number
 from featurefront.present.report.charts import PALETTE, Axis, Panel, Series, abridged, percent
+from featurefront.tables.frames import level_name
 
 MOST_TERMS = 24
 _MOST_LEVELS = 12
@@ -23,7 +24,7 @@ class _Rounded(Notation):
 
 def link_sentence(model: Model) -> str:
     """How the sum of the terms becomes the prediction, if there is one sum and it is not that already."""
-    _, scores, outputs = model.tree
+    scores, outputs = model.link_tree
     if len(scores) > 1 or outputs == scores:
         return ""
     subject = "probability" if model.classes else "prediction"
@@ -36,7 +37,7 @@ def link_sentence(model: Model) -> str:
 def term_panels(model: Model, target: str) -> list[Panel]:
     """Of the main effects. A term of another kind is shown only in the table."""
     terms = [term for term in model.strongest_first() if isinstance(term, MainEffect)][:MOST_TERMS]
-    values = [value for term in terms for row in (*term.values, term.gap) for value in row]
+    values = [value for term in terms for row in (*term.values, term.gap, *term.coded) for value in row]
     low, high = min(values, default=0), max(values, default=0)
     scale_name = re.split(" of | to | for ", model.link.scale(target))[0]
     scale = Axis.around(abridged(f"Adds to {scale_name}", 30), [low - 0.14 * (high - low), high])
@@ -69,8 +70,18 @@ def _curve(term: MainEffect, scores: dict[int, str], scale: Axis) -> Panel:
         notes = _notes(names, values, term.shares, score)
         series.append(Series(score, "line", knots, values, notes, hue=hue))
         if gap_share:
-            name = "" if score else f"Not recorded ({percent(gap_share)} of rows)"
+            name = (
+                ""
+                if score
+                else "Not recorded"
+                if term.codes
+                else f"Not recorded ({percent(gap_share)} of rows)"
+            )
             series.append(Series(name, "level", across.limits, [gap, gap], hue=hue if score else None))
+        for shade, (code, own) in enumerate(
+            zip(term.codes, term.coded, strict=True) if not score else (), start=1
+        ):
+            series.append(Series(f"Code {level_name(code)}", "level", across.limits, [own[0]] * 2, hue=shade))
     return Panel(across, scale, series, title=abridged(term.name, 40))
 
 
