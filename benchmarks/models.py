@@ -1,159 +1,128 @@
-"""The models of `fit` on held-out rows of real tables, beside the peers on the same splits."""
+"""The models of `fit` on held-out rows of real tables, beside the peers and the last release.
 
-import sys
+The peers take most of the time. With BENCHMARK_CACHE set to a folder, a second run reuses their figures.
+"""
+
+import os
 import warnings
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
-from matplotlib.figure import Figure
-from peers import SIZES, Peers, judge
-
-from featurefront import InputError, ParetoClassifier, ParetoRegressor
+from joblib import Memory, Parallel, delayed
+from peers import Peers, judge
 
 import common
+import judging
+import last_release
 import tables
 
-N_SPLITS = 10
-OURS = "featurefront"
-_LIMITS = (0, 0.02, 0.05, 0.1, 0.2, 0.4)
+N_SPLITS, SIZES, OURS = 10, (5, 10), "featurefront"
+KINDS = {"Classes, AUC": tables.CLASSES, "Numbers, R²": tables.NUMBERS}
 
 
-def trial(name, seed):
+def of_peers(name, seed):
     warnings.simplefilter("ignore")
     train, test = tables.split(name, seed)
-    is_number = name in tables.NUMBERS[0] + tables.NUMBERS[1]
-    classes = [] if is_number else sorted(set(train.y) | set(test.y))
-    y, truth = (
-        side.y.to_numpy(float) if is_number else np.searchsorted(classes, side.y) for side in (train, test)
-    )
+    if tables.kind(name) == "classes":
+        classes = np.unique(train.y)
+        test = tables.Table(*(part[test.y.isin(classes)] for part in test[:2]))
+        y, truth = np.searchsorted(classes, train.y), np.searchsorted(classes, test.y)
+    else:
+        classes, y, truth = [], train.y.to_numpy(float), test.y.to_numpy(float)
+    found = Peers(train.X, y, test.X, len(classes)).predictions(SIZES)
+    return [{"method": peer, "size": size, "score": judge(truth, own)[0]} for peer, size, own in found]
 
-    def row(method, size, columns, predicted):
-        score, brier = judge(truth, predicted)
-        used = test.X if columns is None else test.X.iloc[:, columns]
-        figures = {
-            "score": score,
-            "brier": brier,
-            "features": used.shape[1],
-            "incomplete": used.isna().any(axis=1).mean(),
-        }
-        return {"table": name, "seed": seed, "method": method, "size": size, **figures}
 
-    def ours(size):
-        if is_number:
-            predicted = model.predict(test.X)
+def count_turns(formula):
+    """Of the curves of a model with one score. A step of under a hundredth of a curve's range is none."""
+    count = 0
+    for term in formula["terms"]:
+        if term.get("feature") and term["knots"] and len(term["values"]) == 1:
+            steps = np.diff(values := term["values"][0])
+            count += np.count_nonzero(np.diff(np.sign(steps[np.abs(steps) > np.ptp(values) / 100])))
+    return count
+
+
+def of_ours(name, seed, method):
+    model, _, test = judging.fitted(name, seed)
+
+    def row(size):
+        predicted, y = judging.predicted(model, test.X), test.y
+        if tables.kind(name) == "classes":
+            score = judge(np.searchsorted(model.classes_, y), predicted.to_numpy())[0]
         else:
-            predicted = np.zeros((len(truth), len(classes)))
-            predicted[:, model.classes_] = model.predict_proba(test.X)
-        return row(OURS, size, train.X.columns.get_indexer(model.features_), predicted)
+            score = judging.score(y, predicted)
+        formula = model.model_.formula
+        figures = {"features": len(model.features_), "pairs": len(formula["terms"]) - len(model.features_)}
+        return {"method": method, "size": size, "score": score, "turns": count_turns(formula), **figures}
 
-    found = list(Peers(train.X, y, test.X, len(classes)).predictions())
-    rows = [row(*each) for each in found]
-    model = (ParetoRegressor() if is_number else ParetoClassifier()).fit(
-        train.X, y if is_number else pd.Series(y, dtype="category"), groups=train.groups
-    )
-    rows.append(ours("default"))
-    choices = {size: {"max_features": size} for size in SIZES}
-    if train.X.isna().any(axis=None):
-        lasso = next(columns for peer, size, columns, _ in found if (peer, size) == ("lasso", 5))
-        half = train.X.iloc[:, lasso].isna().any(axis=1).mean() / 2
-        choices |= {"half": {"max_incomplete_rows": half}} | {
-            f"gaps {most}": {"max_incomplete_rows": most} for most in _LIMITS
-        }
-    for size, limits in choices.items():
-        try:
-            model.choose("best" if size in SIZES else "auto", **limits)
-            rows.append(ours(size))
-        except InputError:  # every column has more gaps
-            continue
+    if method == OURS:
+        model.choose(gap_price=0)
+    rows = [row("default")]
+    for size in SIZES:
+        model.choose("best", max_features=size)
+        rows.append(row(size))
     return rows
 
 
-def compare(means, title, halves):
-    for half, names in zip(("development", "other"), halves, strict=True):
-        table = {}
-        for size in SIZES:
-            scores = means.loc[names].xs(size, level="size")["score"].unstack()
-            ranks = scores.round(4).rank(axis=1, ascending=False).mean()
-            table[f"{size} features"] = scores.mean().map("{:.3f}".format) + ranks.map(" ({:.1f})".format)
-        common.print_frame(
-            f"{title}, {len(names)} {half} tables: mean (mean rank).",
-            pd.DataFrame(table).sort_values("5 features", ascending=False),
-        )
-
-
-def defaults(means):
-    own, ridge = means.xs((OURS, "default"), level=[1, 2]), means.xs(("ridge", "all"), level=[1, 2])
-    rows = {}
-    for kind, halves in {"Classes": tables.CLASSES, "Numbers": tables.NUMBERS}.items():
-        for half, names in zip(("development", "other"), halves, strict=True):
-            cells = [each.loc[names, figure].mean() for figure in ("score", "brier") for each in (own, ridge)]
-            rows[f"{kind}, {half}"] = [
-                *(f"{each:.3f}".replace("nan", "") for each in cells),
-                f"{own.loc[names, 'features'].median():.1f}",
-            ]
-    header = ["AUC or R²", "Ridge's", "Brier score", "Ridge's", "Features, median table"]
-    common.print_frame(
-        "The default recommendation, against ridge on all columns.",
-        pd.DataFrame.from_dict(rows, "index", columns=header),
+def table_of(tasks, found):
+    return pd.DataFrame(
+        [{"table": task[0], **row} for task, rows in zip(tasks, found, strict=True) for row in rows]
     )
 
 
-def gaps(means):
-    """The limit is set on the training rows, so the held-out rows choose nothing."""
-    lasso, own = means.xs(("lasso", 5), level=[1, 2]), means.xs((OURS, "half"), level=[1, 2])
-    names = [name for name in own.index if lasso.loc[name, "incomplete"] >= 0.02]
-    figures = {
-        "Lasso, 5 features": lasso["score"],
-        "its incomplete rows": lasso["incomplete"],
-        "Within half of them": own["score"],
-        "its own": own["incomplete"],
-        "its features": own["features"].round(1).astype(str),
+def compare(scores, title, halves):
+    columns = {
+        f"{size} features, {half}": scores.loc[names].xs(size, level="size").unstack().mean()
+        for size in SIZES
+        for half, names in zip(("development", "other"), halves, strict=True)
     }
-    table = pd.DataFrame(figures).loc[names]
-    count = (own["score"] >= lasso["score"].loc[own.index] - 0.005).loc[names].sum()
+    table = pd.DataFrame(columns)
+    counts = " and ".join(str(len(names)) for names in halves)
     common.print_frame(
-        "Tables in which lasso leaves at least 2% of rows incomplete. With half as many, ours is within "
-        f"0.005 of it or better in {count} of {len(names)}.",
-        table,
+        f"{title}: the mean of {counts} tables.", table.loc[table.mean(axis=1).sort_values().index[::-1]]
     )
-    figure = Figure(figsize=(10, 2.1 * -(-len(names) // 4)), layout="constrained")
-    for place, name in enumerate(names, start=1):
-        axes = figure.add_subplot(-(-len(names) // 4), 4, place, title=name)
-        curve = means.loc[name, OURS].filter(regex="gaps|default", axis=0).sort_values("incomplete")
-        axes.plot(
-            100 * curve["incomplete"],
-            curve["score"],
-            "o-",
-            color="#0072B2",
-            label="featurefront, within limits",
-        )
-        axes.plot(
-            100 * lasso.loc[name, "incomplete"],
-            lasso.loc[name, "score"],
-            "D",
-            color="#D55E00",
-            label="Lasso, 5 features",
-        )
-        axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2, frameon=False)
-    figure.supxlabel("Held-out rows that need a filled-in value, %")
-    figure.supylabel("Held-out AUC or R²")
-    figure.savefig("docs/images/gaps.png", dpi=90)
+
+
+def by_table(means):
+    scores, columns = means["score"].unstack(["method", "size"]), {}
+    for size in SIZES:
+        own = scores.xs(size, axis=1, level="size")
+        columns[f"{size}: now"], columns[f"{size}: {last_release.NAME}"] = own[OURS], own[last_release.NAME]
+        columns[f"{size}: best peer"] = own.drop(columns=[OURS, last_release.NAME]).max(axis=1)
+    default = means.xs((OURS, "default"), level=[1, 2])
+    columns |= {"Default": default["score"], "LightGBM, all columns": scores["LightGBM", "all"]}
+    table = pd.DataFrame(columns)
+    for title, halves in {**KINDS, "Survival, C": (tables.SURVIVAL, ())}.items():
+        table.loc[f"**{title}**"] = table.loc[[*halves[0], *halves[1]]].mean()
+    table = table.map("{:.3f}".format).assign(
+        **{f"Its {name}": default[name].map("{:.1f}".format) for name in ("features", "pairs")}
+    )
+    title = "By table, at 5 and 10 features, and the default with `gap_price=0`; last, the means:"
+    common.print_frame(title, table.replace("nan", "").fillna(""))
 
 
 def main():
-    names = [name for half in (*tables.CLASSES, *tables.NUMBERS) for name in half]
-    trials = Parallel(-1, verbose=5)(delayed(trial)(name, seed) for name in names for seed in range(N_SPLITS))
-    rows = pd.DataFrame([row for each in trials for row in each])
-    means = rows.groupby(["table", "method", "size"], sort=False).mean()
-    compare(means, "Classes, AUC", tables.CLASSES)
-    compare(means, "Numbers, R²", tables.NUMBERS)
-    defaults(means)
-    gaps(means)
-    if sys.argv[1:]:
-        rows.to_csv(sys.argv[1], index=False)
+    names = [name for halves in KINDS.values() for half in halves for name in half]
+    tasks = [(name, seed) for seed in range(N_SPLITS) for name in names]
+    cached = Memory(os.environ.get("BENCHMARK_CACHE"), verbose=0).cache
+    rows = [table_of(tasks, Parallel(-1)(delayed(cached(of_peers))(*task) for task in tasks))]
+    tasks += [(name, seed) for seed in range(N_SPLITS) for name in tables.SURVIVAL]
+    before = [(*task, last_release.NAME) for task in tasks]
+    rows.append(table_of(tasks, cached(last_release.under_the_release)("models", "of_ours", before)))
+    rows.append(table_of(tasks, Parallel(-1)(delayed(of_ours)(*task, OURS) for task in tasks)))
+    means = pd.concat(rows).groupby(["table", "method", "size"], sort=False).mean()
+    for title, halves in KINDS.items():
+        compare(means["score"], title, halves)
+    by_table(means)
+    turns = means["turns"].xs(SIZES[-1], level="size").unstack()[[last_release.NAME, OURS]].sum()
+    print(
+        f"\nThe curves of the models of {SIZES[-1]} features turn {turns[OURS]:.0f} times, summed over the tables. "
+        f"In {last_release.NAME} they turned {turns[last_release.NAME]:.0f} times."
+    )
 
 
 if __name__ == "__main__":
+    from models import main  # so that the cache and the workers know its functions by this module's name
+
     main()

@@ -11,12 +11,13 @@ import abess
 import lightgbm
 import numpy as np
 import pandas as pd
-from sklearn.feature_selection import f_classif, f_regression
+from interpret.glassbox import ExplainableBoostingClassifier, ExplainableBoostingRegressor
 from sklearn.linear_model import LogisticRegression, RidgeCV, enet_path
 from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.model_selection import KFold
 
 SIZES = (3, 5, 10)
+_MOST_FOR_EBM = 30  # columns, by LightGBM's gain
 
 
 def encode(train, test):
@@ -93,22 +94,6 @@ class Peers:
         entries = np.where(path.any(axis=1), (path > 0).argmax(axis=1), path.shape[1] - 1)
         return first_columns(self.owners, np.lexsort((-path[np.arange(len(path)), entries], entries)))
 
-    def _f_scores(self):
-        return np.nan_to_num((f_classif if self.n_classes else f_regression)(self.train, self.y)[0])
-
-    def f_order(self):
-        return first_columns(self.owners, np.argsort(-self._f_scores()))
-
-    def mrmr_order(self):
-        """The F statistic over the mean absolute correlation with those already taken."""
-        scores, taken = self._f_scores(), []
-        redundancy = np.full(len(scores), 1e-3)
-        while len(set(self.owners[taken])) < min(max(SIZES), len(set(self.owners))):
-            worth = np.where(np.isin(self.owners, self.owners[taken]), -1, scores / redundancy)
-            taken.append(worth.argmax())
-            redundancy += np.abs(self.train.T @ self.train[:, taken[-1]]) / len(self.train)
-        return self.owners[taken]
-
     def abess_columns(self, size):
         names, groups = np.unique(self.owners, return_inverse=True)
         kind = {0: abess.LinearRegression, 2: abess.LogisticRegression}.get(
@@ -153,18 +138,33 @@ class Peers:
         predicted = np.column_stack([1 - predicted, predicted]) if self.n_classes == 2 else predicted
         return predicted, np.argsort(-model.feature_importance("gain"), kind="stable")
 
-    def predictions(self):
-        """Yields a peer, a size, its columns and its predictions."""
-        yield "ridge", "all", None, self.ridge()
-        orders = {"lasso": self.lasso_order(), "SelectKBest": self.f_order(), "mRMR": self.mrmr_order()}
-        by_gain = self.boosted()[1]
-        for size in SIZES:
-            chosen = {name: order[:size] for name, order in orders.items()} | {
-                "abess": self.abess_columns(size)
-            }
-            for name, columns in chosen.items():
-                yield name, size, columns, self.ridge(columns)
-            yield "LightGBM", size, by_gain[:size], self.boosted(by_gain[:size])[0]
+    def explainable(self, columns, n_pairs):
+        """InterpretML's EBM: the predictions, and the columns by importance. It has no pairs for many classes."""
+        train, test = (_for_ebm(each.iloc[:, columns]) for each in self.frames)
+        kind = ExplainableBoostingClassifier if self.n_classes else ExplainableBoostingRegressor
+        model = kind(interactions=n_pairs * (self.n_classes < 3), outer_bags=2, n_jobs=1, random_state=0)
+        if not n_pairs:  # only to rank the columns
+            model.set_params(outer_bags=1, max_rounds=300, smoothing_rounds=50)
+        model.fit(train, self.y)
+        ranked = columns[np.argsort(-model.term_importances()[: len(columns)], kind="stable")]
+        return self._shares(model, test) if self.n_classes else model.predict(test), ranked
+
+    def predictions(self, sizes):
+        """Yields a peer, a size and its predictions."""
+        by_lasso, by_gain = self.lasso_order(), self.boosted()[1]
+        by_ebm = self.explainable(by_gain[:_MOST_FOR_EBM], 0)[1]
+        yield "LightGBM", "all", self.boosted(np.arange(len(by_gain)))[0]
+        for size in sizes:
+            yield "lasso", size, self.ridge(by_lasso[:size])
+            yield "abess", size, self.ridge(self.abess_columns(size))
+            yield "LightGBM", size, self.boosted(by_gain[:size])[0]
+            yield "EBM", size, self.explainable(by_ebm[:size], size)[0]
+
+
+def _for_ebm(frame):
+    return frame.apply(
+        lambda own: own if own.dtype.kind in "iuf" else own.astype(object).fillna("").astype(str)
+    )
 
 
 def judge(y, predicted):

@@ -46,8 +46,14 @@ _LOGGED = ("ames", "automobile", "hitters")  # prices and salaries
 # For `fit`. Its defaults were chosen on the first of each pair, and the second was run only afterwards.
 _DEVELOPMENT = "hungarian horse-colic secom titanic vote pcos colon hmeq va arrhythmia penguins warppie"
 _REST = "hepatitis pima kidney bank sonar prostate madelon credit switzerland primary-tumor hypothyroid mice"
-CLASSES = (_DEVELOPMENT.split(), _REST.split())
-NUMBERS = (["ames", "hitters", "ozone", "meats"], ["automobile", "student", "nhefs"])
+CLASSES = (
+    [*_DEVELOPMENT.split(), "adult", "physionet", "indian-liver", "phoneme"],
+    [*_REST.split(), "mammographic", "telco", "ist", "german"],
+)
+NUMBERS = (
+    ["ames", "hitters", "ozone", "meats", "bike", "insurance"],
+    ["automobile", "student", "nhefs", "diamonds", "car-claims"],
+)
 SURVIVAL = ("pbc", "lung", "colon-cancer", "whas500", "rotterdam", "gbsg", "support2")
 
 # Every table with gaps, in two halves: the prices and the stand-ins were developed on the first.
