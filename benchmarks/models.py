@@ -79,9 +79,8 @@ def compare(scores, title, halves):
     }
     table = pd.DataFrame(columns)
     counts = " and ".join(str(len(names)) for names in halves)
-    common.print_frame(
-        f"{title}: the mean of {counts} tables.", table.loc[table.mean(axis=1).sort_values().index[::-1]]
-    )
+    order = table.mean(axis=1).sort_values(ascending=False).index
+    common.print_frame(f"{title}: the mean of {counts} tables.", table.loc[order])
 
 
 def by_table(means):
@@ -117,8 +116,8 @@ def main():
     by_table(means)
     turns = means["turns"].xs(SIZES[-1], level="size").unstack()[[last_release.NAME, OURS]].sum()
     print(
-        f"\nThe curves of the models of {SIZES[-1]} features turn {turns[OURS]:.0f} times, summed over the tables. "
-        f"In {last_release.NAME} they turned {turns[last_release.NAME]:.0f} times."
+        f"\nThe curves of the models of {SIZES[-1]} features turn {turns[OURS]:.0f} times, summed over the "
+        f"tables. In {last_release.NAME} they turned {turns[last_release.NAME]:.0f} times."
     )
 
 

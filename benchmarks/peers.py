@@ -139,12 +139,13 @@ class Peers:
         return predicted, np.argsort(-model.feature_importance("gain"), kind="stable")
 
     def explainable(self, columns, n_pairs):
-        """InterpretML's EBM: the predictions, and the columns by importance. It has no pairs for many classes."""
+        """InterpretML's EBM: the predictions, and the columns by importance. Many classes get no pairs."""
         train, test = (_for_ebm(each.iloc[:, columns]) for each in self.frames)
         kind = ExplainableBoostingClassifier if self.n_classes else ExplainableBoostingRegressor
         model = kind(interactions=n_pairs * (self.n_classes < 3), outer_bags=2, n_jobs=1, random_state=0)
+        model.set_params(learning_rate=0.04, max_rounds=600, smoothing_rounds=75, early_stopping_rounds=50)
         if not n_pairs:  # only to rank the columns
-            model.set_params(outer_bags=1, max_rounds=300, smoothing_rounds=50)
+            model.set_params(outer_bags=1, max_rounds=150, smoothing_rounds=25)
         model.fit(train, self.y)
         ranked = columns[np.argsort(-model.term_importances()[: len(columns)], kind="stable")]
         return self._shares(model, test) if self.n_classes else model.predict(test), ranked

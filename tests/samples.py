@@ -112,10 +112,25 @@ def correlated(n_rows=2000, task="numbers", gaps=0.0, seed=0):
     X["d"] = rng.choice([*range(40), *[-7] * 5, *[-8] * 5], n_rows)
     score += (X["ward"] == "north") + X["d"].map({-7: 1.0, -8: -1.0}).fillna(X["d"] / 40 - 0.5)
     X = X.mask((rng.random(X.shape) < gaps) & (X.columns != "a"))
+    return X, outcome_of(score, task, rng)
+
+
+def outcome_of(score, task, rng):
+    """Of a score on the scale of log odds: "numbers", "counts", "two" or "more" classes, or "survival"."""
     if task == "survival":
-        death, end = rng.exponential(10 * np.exp(-score / 2)), rng.uniform(0, 40, n_rows)
-        return X, pd.DataFrame({"time": np.minimum(death, end), "event": death <= end})
-    y = (score + rng.logistic(size=n_rows)).rename("y")
-    return X, {"numbers": y, "two": y > 0, "more": pd.cut(y, [-np.inf, -1, 1, np.inf], labels=list("pqr"))}[
-        task
-    ]
+        death, end = rng.exponential(10 * np.exp(-score / 2)), rng.uniform(0, 40, len(score))
+        return pd.DataFrame({"time": np.minimum(death, end), "event": death <= end})
+    if task == "counts":
+        return pd.Series(rng.poisson(np.exp(1 + score / 4)), name="y")
+    y = (score + rng.logistic(size=len(score))).rename("y")
+    return {"numbers": y, "two": y > 0, "more": pd.cut(y, [-np.inf, -1, 1, np.inf], labels=list("pqr"))}[task]
+
+
+def paired(n_rows=1500, task="numbers", gaps=0.0, seed=0):
+    """`a` acts with `b` and with `ward`. `c` goes with `b`, and acts alone."""
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(rng.normal(size=(n_rows, 3)), columns=list("abc")).round(3)
+    X["c"] = (0.8 * X["b"] + 0.6 * X["c"]).round(3)
+    X["ward"] = rng.choice(["east", "north", "west"], n_rows)
+    score = X["a"] * (1.5 * X["b"] + 3 * (X["ward"] == "north")) + X["c"]
+    return X.mask(rng.random(X.shape) < gaps), outcome_of(score, task, rng)

@@ -37,11 +37,19 @@ def arrears(n_rows=3000):
 
 @pytest.mark.parametrize("codes", [[-9, -8, -7], [997, 998], [888.8], [-1.0], [-999, 9999]])
 def test_plain_codes_are_found(codes):
-    assert codes_in({"x": [*range(1, 80), *codes * 4]}) == {"x": codes}
+    cells = [*range(1, 80), *codes * 4]
+    assert codes_in({"x": cells}) == codes_in({"x": np.array(cells, np.float32)}) == {"x": codes}
 
 
 @pytest.mark.parametrize(
-    "cells", [[*range(-9, 60)], [*MONTHS, *[5000] * 4], [*range(50, 90), *[0] * 9], [0, 1, 2, 100]]
+    "cells",
+    [
+        [*range(-9, 60)],
+        [*MONTHS, *[5000] * 4],
+        [*range(50, 90), *[0] * 9],
+        [0, 1, 2, 100],
+        [*MONTHS, *[365] * 4],
+    ],
 )
 def test_measurements_are_left_alone(cells):
     assert codes_in({"x": cells}) == {}
@@ -49,9 +57,14 @@ def test_measurements_are_left_alone(cells):
 
 def test_a_code_of_several_columns_is_known_wherever_it_stands_apart():
     plain = [*MONTHS, *[-8] * 20]
-    table = {"once": [*range(1000, 200_000, 1000), -8], "below zero": [*range(-20, 20)]}
+    table = {"once": [*range(1000, 200_000, 1000), -8], "never": MONTHS, "below zero": [*range(-20, 20)]}
     assert codes_in({"a": plain, **table}) == {"a": [-8]}
-    assert codes_in({"a": plain, "b": plain[::-1], **table}) == {"a": [-8], "b": [-8], "once": [-8]}
+    assert codes_in({"a": plain, "b": plain[::-1], **table}) == {
+        "a": [-8],
+        "b": [-8],
+        "once": [-8],
+        "never": [-8],
+    }
 
 
 def test_declared_codes_add_to_those_and_an_empty_list_says_none():

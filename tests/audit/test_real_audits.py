@@ -26,7 +26,6 @@ ACTS = {
         *[("strays_as_gaps", name) for name in ("II beta-HCG(mIU/mL)", "AMH(ng/mL)", "45")],
         ("identifier", "Sl. No", "Patient File No."),
     ],
-    "secom-subset-DERIVED.csv.gz": [("special_codes", "Feature_42")],  # 37.88 six times, and else under 7
     "bank-additional.csv": [("special_codes", "pdays")],
     "adult.csv.gz": [("special_codes", "capital_gain")],
     "meats.csv": [("repeated_rows",)],

@@ -32,6 +32,7 @@ KINDS = {
 }
 SEEDED = [f"{kind}-{seed}" for kind in KINDS for seed in range(2)]
 FITTED = ["two", "more", "numbers", "survival", "without"]
+FITTED += [f"{task} of pairs" for task in ("two", "more", "counts", "without")]
 REAL = ["hmeq", "penguins", "automobile", "pbc"]
 
 
@@ -114,13 +115,18 @@ def seeded(name, n_rows=60):
 
 
 def fitted(name):
-    """With stand-ins and codes, and rows with every number of gaps."""
-    task = "two" if name == "without" else name
-    kind = {"numbers": ParetoRegressor, "survival": ParetoSurvival}.get(task, ParetoClassifier)
+    """With stand-ins, codes or pairs, and rows with every number of gaps."""
+    first, _, of_pairs = name.partition(" ")
+    task, make = "two" if first == "without" else first, samples.paired if of_pairs else samples.correlated
+    kind = {"numbers": ParetoRegressor, "counts": ParetoRegressor, "survival": ParetoSurvival}
+    options = {"min_features": 4} if of_pairs else {"min_features": 5, "codes": {"d": [-9]}}
+    if task == "counts":
+        options |= {"link": "log", "monotonic_cst": {"c": 1}}
     with noticing(silent=True):
-        model = kind(min_features=5, codes={"d": [-9]}).fit(*samples.correlated(600, task, gaps=0.1))
-    model = model.without("a") if name == "without" else model
-    rows = samples.correlated(60, seed=1)[0].replace({"d": {0: -9, 1: -9}, "ward": {"west": "new"}})
+        model = kind.get(task, ParetoClassifier)(**options).fit(*make(600, task, gaps=0.1))
+    assert len(model.model_.additive.pairs) == 2 * bool(of_pairs)
+    model = model.without("b" if of_pairs else "a") if first == "without" else model
+    rows = make(60, seed=1)[0].replace({"d": {0: -9, 1: -9}, "ward": {"west": "new"}})
     rows = rows.mask(np.random.default_rng(0).random(rows.shape) < np.linspace(0, 1, 60)[:, None])
     return Example(card_of(model.result_), rows[model.features_])
 

@@ -71,14 +71,11 @@ def test_its_range_is_that_of_python(opened, example_named, name):
     )
     columns = [entries(each, example.rows[each.name]) for each in example.card.model.inputs]
     found = page.execute_script(script, list(zip(*columns, strict=True)))
-    for (values, needed), (low, high, most_needed) in zip(found, expected.to_numpy(), strict=True):
-        if pd.isna(most_needed):
-            assert (values, needed) == (None, "")
-        else:
-            assert (json.loads(values), needed) == (
-                pytest.approx([low, high], abs=1e-9),
-                f"Most needed: {most_needed}.",
-            )
+    for (values, needed), (low, high, most_needed) in zip(
+        found, expected.iloc[:, :3].to_numpy(), strict=True
+    ):
+        assert needed == ("" if pd.isna(most_needed) else f"Most needed: {most_needed}.")
+        assert json.loads(values) == pytest.approx([low, high], abs=1e-9) if values else low == high
 
 
 def test_the_range_narrows_as_the_form_is_filled_in(opened, example_named):

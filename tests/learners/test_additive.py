@@ -52,11 +52,16 @@ def test_the_final_fit_is_that_of_scikit_learn(n_classes, n_rows, is_weighted, m
     target = (Classes if n_classes else Numbers).read(y, n_rows)
     weights = 1.0 + np.arange(n_rows) % 5 * is_weighted
     target = replace(target, weights=weights if is_weighted else None)
-    design = Reference(X, target, np.arange(6), 1.0, True, 0, 1).design(range(6))
+    design = Reference(X, target, np.arange(6), 1.0, True, 0, 0, 1).design(range(6))
     matrix, likelihood = plain_design(X, design), target.likelihood()
     fit = fit_terms(design, target, likelihood, penalty=3.0)
     twin = LogisticRegression(C=1 / 3, tol=1e-10, solver="newton-cg") if n_classes else Ridge(3.0)
-    twin.fit(matrix, y, weights * weights.sum() / (weights @ weights))
+    squares = (
+        ((np.eye(n_classes)[y] - np.bincount(y, weights) / weights.sum()) ** 2).sum(axis=1)
+        if n_classes
+        else 1
+    )
+    twin.fit(matrix, y, weights * (weights * squares).sum() / (weights**2 * squares).sum())
     scores = likelihood.origin + likelihood.unit * (matrix @ fit.coefficients.T + fit.intercept)
     own = target.link().apply(scores.T).T
     expected = twin.predict_proba(matrix)[:, -own.shape[1] :] if n_classes else twin.predict(matrix)[:, None]

@@ -67,9 +67,9 @@ def test_a_feature_that_predicts_by_absence_is_named():
 
 
 @pytest.mark.slow
-def test_an_interaction_gets_the_caution_about_a_flexible_model(run, tmp_path):
+def test_an_interaction_of_three_gets_the_caution_about_a_flexible_model(run, tmp_path):
     X, _ = noise(400, 4)
-    y = (X["f0"] > 0) ^ (X["f1"] > 0)
+    y = (X["f0"] > 0) ^ (X["f1"] > 0) ^ (X["f2"] > 0)
     with pytest.warns(UserWarning, match="flexible model.*act together"):
         assess(ParetoClassifier(), X, y)
     X.assign(y=y).to_csv(tmp_path / "xor.csv", index=False)

@@ -3,6 +3,7 @@ import gzip
 import json
 import sys
 import warnings
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -293,3 +294,25 @@ def test_level_names_do_not_drift(save, first, second, names):
     earlier = inherited(file(first), categorical="code", header=True)
     table = load_table(file(second), ReadOptions(inherited=earlier, header=True))
     assert levels_of(table.frame["code"])[1] == names
+
+
+def test_an_opendocument_sheet(tmp_path):
+    space = "urn:oasis:names:tc:opendocument:xmlns"
+    names = [
+        f'<table:table-cell office:value-type="string"><text:p>{name}</text:p></table:table-cell>'
+        for name in "ab"
+    ]
+    numbers = [f'<table:table-cell office:value-type="float" office:value="{each}.5"/>' for each in range(4)]
+    rows = "".join(
+        f"<table:table-row>{''.join(cells)}</table:table-row>" for cells in (names, numbers[:2], numbers[2:])
+    )
+    spaces = " ".join(f'xmlns:{name}="{space}:{name}:1.0"' for name in ("office", "table", "text"))
+    with zipfile.ZipFile(path := tmp_path / "table.ods", "w") as file:
+        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        file.writestr("META-INF/manifest.xml", f'<manifest:manifest xmlns:manifest="{space}:manifest:1.0"/>')
+        file.writestr(
+            "content.xml",
+            f'<office:document-content {spaces}><office:body><office:spreadsheet><table:table table:name="s">'
+            f"{rows}</table:table></office:spreadsheet></office:body></office:document-content>",
+        )
+    assert read_table(path).to_dict("list") == {"a": [0.5, 2.5], "b": [1.5, 3.5]}

@@ -313,10 +313,11 @@ def checkpoints_with_folds():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("release", "name"), list(checkpoints_with_folds()))
-def test_the_finished_folds_of_a_checkpoint_are_not_searched_again(expected, name):
+def test_folds_that_an_earlier_default_rule_picked_are_picked_again(expected, name):
     marked = mark_folds(f"unfinished/{name}/checkpoint.npz")
     end = answer(f"{expected['unfinished'][name]['command']} --out unfinished/{name} --resume --json")
-    assert has_kept_folds(end, marked)
+    assert marked
+    assert not has_kept_folds(end, marked)
 
 
 @pytest.mark.slow

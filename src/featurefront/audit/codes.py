@@ -4,15 +4,18 @@ from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from featurefront.arrays import Floats
-from featurefront.audit.disguises import doubted_values
+from featurefront.audit.disguises import HIGH_CODES, doubted_values
+from featurefront.audit.spikes import FEWEST_MEASUREMENTS, USUAL_CODE
 from featurefront.audit.subject import Examined
 from featurefront.findings.finding import Finding
 from featurefront.messages import InputError
-from featurefront.tables.codes import as_code
+from featurefront.tables.codes import with_codes_as_gaps
 
 _FEWEST_COLUMNS = 2  # in which a code must be plain to be looked for in all
+_FEWEST_OF_ANY_VALUE = 10
 
 
 def special_codes(table: Examined) -> Iterator[Finding]:
@@ -24,7 +27,7 @@ def special_codes(table: Examined) -> Iterator[Finding]:
     found: dict[str, set[float]] = {}
     if declared.get("*", True):
         found = {
-            name: {value for value, _ in own if _is_plain(value)}
+            name: {_spelt(value, frame[name]) for value, count in own if _is_plain(value, count, len(frame))}
             for name, own in doubted_values(table.profile)
             if name in numbers
         }
@@ -39,30 +42,36 @@ def special_codes(table: Examined) -> Iterator[Finding]:
             own |= _apart(common - own, cells[~np.isin(cells, list(own))])
         if own:
             codes[name] = sorted(map(float, own))
-            counts[name] = int(np.isin(cells, codes[name]).sum())
+            counts[name] = int(with_codes_as_gaps(frame[name], own).isna().sum() - np.isnan(cells).sum())
     if codes:
         yield Finding("special_codes", tuple(+counts or codes), {"codes": codes, "count": counts.total()})
 
 
-def _is_plain(value: float) -> bool:
-    """A zero, or a round amount that repeats far from the rest, may well be measured."""
-    is_round = value > 0 and value % 10 == 0 and float(f"{value:.2g}") == value
-    return bool(value) and not is_round and as_code(value) == value
+def _is_plain(value: float, count: int, n_rows: int) -> bool:
+    """A zero or a round amount may well be measured, and so may a few rows of any other far value."""
+    if value < 0 or value in HIGH_CODES or USUAL_CODE.fullmatch(f"{value:.7g}"):
+        return True
+    is_round = value % 10 == 0 and float(f"{value:.2g}") == value
+    return not is_round and count >= max(_FEWEST_OF_ANY_VALUE, n_rows / 100)
 
 
 def _apart(codes: set[float], cells: Floats) -> set[float]:
-    """Those of the codes that the column holds beyond its other values, with a hole between."""
-    is_code = np.isin(cells, list(codes))
-    if not is_code.any() or len(others := np.unique(cells[~is_code & ~np.isnan(cells)])) < 2:
+    """The codes that lie beyond the column's other values, with a hole between. It need hold none."""
+    if len(others := np.unique(cells[~np.isin(cells, list(codes)) & ~np.isnan(cells)])) < 2:
         return set()
-    held, low, high = np.unique(cells[is_code]), others[0], others[-1]
-    hole = max(2 * np.median(np.diff(others)), (high - low) / 2)
-    found = set()
-    for end, distances in (
-        (held[held < low], low - held[held < low]),
-        (held[held > high], held[held > high] - high),
-    ):
-        # A negative one needs no hole among values that are not, since measurements would not stop there.
-        if len(end) and (distances.min() >= hole or (end.max() < -1 and low >= 0)):
-            found |= set(end.tolist())
+    low, high = others[0], others[-1]
+    hole, found = max(2 * np.median(np.diff(others)), (high - low) / 2), set()
+    for end in ({code for code in codes if code < low}, {code for code in codes if code > high}):
+        distance = min((max(low - code, code - high) for code in end), default=0)
+        # A negative one needs no hole among values that are not, unless it is a step of a short scale.
+        is_only_negative = (
+            end and max(end) < 0 <= low and (max(end) < -1 or len(others) >= FEWEST_MEASUREMENTS)
+        )
+        if distance >= hole or is_only_negative:
+            found |= end
     return found
+
+
+def _spelt(value: float, column: pd.Series) -> float:
+    """As it was written, before a narrow type rounded it."""
+    return float(str(np.float32(value))) if column.dtype == np.float32 else value

@@ -13,7 +13,6 @@ from featurefront.audit.units import is_in_other_unit
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import listed
-from featurefront.model.expressions import evaluate
 from featurefront.model.inputs import Input
 from featurefront.model.model import Model
 from featurefront.tables.blurring import FEWEST_ROWS, round_range
@@ -151,7 +150,8 @@ def _moves_predictions(model: Model, name: str, column: pd.Series, share: float)
     if excess < _LEAST_EXCESS * (1 - share) or not (term := model.main_effects.get(name)):
         return False
     cells = {name: term.input.read(column[column.isna()])}
-    effect = np.array([evaluate(table, cells, {}).mean() for table in term.lower()]) - model.uncollected(name)
+    of_pairs = sum(np.array(each.gap) for each in model.pairs if name in each.features)
+    effect = term.adds(cells).mean(axis=1) + of_pairs - model.uncollected(name)
     return bool(
         excess * math.hypot(*effect) > _LEAST_MOVE * math.hypot(*(each.spread for each in model.terms))
     )

@@ -40,13 +40,13 @@ def far_spikes(values: Floats, counts: Rows) -> list[int]:
 
 
 def _has_few_decimals(values: Floats) -> Masks:
-    return np.asarray(values.round(2) == values)
+    return np.asarray((values.round(2) == values) | (values.round(2).astype(np.float32) == values))
 
 
 def _stand_apart(codes: Floats, counts: Rows, others: Floats) -> bool:
     if counts.sum() < _FEWEST_CELLS or not _has_few_decimals(codes).all() or not codes.all():
         return False
-    are_usual = [bool(USUAL_CODE.fullmatch(f"{code:.10g}")) for code in codes]
+    are_usual = [bool(USUAL_CODE.fullmatch(f"{code:.7g}")) for code in codes]
     if any(count < _FEWEST_CELLS and not is_usual for count, is_usual in zip(counts, are_usual, strict=True)):
         return False
     distance, spread = max(others[0] - codes[-1], codes[0] - others[-1]), others[-1] - others[0]

@@ -60,6 +60,7 @@ def apply(
     from featurefront.audit.shifts import report_shifts
     from featurefront.cli.new_rows import NewRows
     from featurefront.estimators.restoring import load_result
+    from featurefront.learners.fitted import IF_NOT_COLLECTED
     from featurefront.present.row_notes import NOTE, has_odd_rows, row_notes
     from featurefront.reading import find_column
     from featurefront.store.files import write_files
@@ -77,7 +78,14 @@ def apply(
     features = list(result.picked["features"])
     with stopping(accept):
         rows = NewRows(file, reading, result)
-        match_columns(pd.DataFrame(columns=rows.names), result.feature_names, True, features, "the pick")
+        match_columns(
+            pd.DataFrame(columns=rows.names),
+            result.feature_names,
+            True,
+            features,
+            "the pick",
+            IF_NOT_COLLECTED if result.formula else "",
+        )
         copied = [find_column(rows.names, each) for each in keep or []]
         read = rows.read(features, verbatim=set(copied) - set(features))
     written = rows.with_empty_records(
@@ -89,6 +97,7 @@ def apply(
     with stopping(accept) if model else nullcontext():  # a copy of the columns is right in any unit
         read.report_unreadable()
         report_shifts(profile, frame[~is_lost], model and model.additive)
+    inputs = list(model.inputs) if model and model.additive else inputs
     del rows, read  # they hold the whole file
     notes = {}
     if (model or is_lost.any()) and has_odd_rows(marks := row_notes(frame, inputs, profile, unreadable)):

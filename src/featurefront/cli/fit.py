@@ -63,6 +63,22 @@ def fit(
     ] = "additive",
     gaps: Annotated[str, Option(metavar="flag|fill", help="Whether a gap itself may predict.")] = "flag",
     weight: Annotated[str | None, Option(metavar="COLUMN", help="Each row's sampling weight.")] = None,
+    exposure: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="Each row's time at risk or size: the model then gives rates."),
+    ] = None,
+    link: Annotated[
+        str, Option(metavar="auto|identity|log", help="For numbers. With log the terms multiply.")
+    ] = "auto",
+    max_pairs: Annotated[
+        int | None, Option(metavar="N", help="The most terms of two features.  [default: 8; for linear, 0]")
+    ] = None,
+    rising: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="The prediction never falls as it grows. Repeatable.")
+    ] = None,
+    falling: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="The prediction never rises as it grows. Repeatable.")
+    ] = None,
     scoring: Annotated[
         str | None,
         Option(metavar="NAME", hidden=True, help="A scikit-learn scorer, to search by cross-validation."),
@@ -88,7 +104,7 @@ def fit(
     if horizon is not None and not event:
         raise InputError("--horizon needs --event.")
 
-    def build(y: Any, resolved: Options) -> tuple["Plan", Any]:
+    def build(y: Any, resolved: Options, columns: list[str]) -> tuple["Plan", Any]:
         own: Options = {
             "estimator": estimator,
             "gaps": gaps,
@@ -97,12 +113,28 @@ def fit(
             "cutoff": cutoff,
             "scoring": scoring,
             "cv": cv,
+            "link": link,
+            "max_pairs": max_pairs,
+            "monotonic_cst": _signs(rising or [], falling or [], columns),
         }
         parameters = resolved | own | search | run.parameters
         if not subsets["objective"]:
             del parameters["objectives"]
-        kind, y = ("survival", y) if event else as_task(y, task)
+        kind, y = (
+            ("survival", y)
+            if event
+            else as_task(y, task or ("numbers" if exposure or link != "auto" else None))
+        )
         return PREDICTORS[kind](**parameters).plan(), y
 
-    roles = run.roles | {"sample_weight": weight, "event": event}
+    roles = run.roles | {"sample_weight": weight, "event": event, "exposure": exposure}
     run_on_file(file, target, reading, run, roles, subsets, build)
+
+
+def _signs(rising: list[str], falling: list[str], columns: list[str]) -> dict[str, int] | None:
+    from featurefront.reading import find_column
+
+    up, down = ([find_column(columns, each) for each in given] for given in (rising, falling))
+    if both := [name for name in up if name in down]:
+        raise InputError(f"{both[0]!r} cannot be both --rising and --falling.")
+    return dict.fromkeys(up, 1) | dict.fromkeys(down, -1) or None

@@ -110,7 +110,13 @@ class NewRows:
 
 def _inputs_of(result: Result) -> list[Input]:
     if result.formula:
-        return list(model_of(result.formula).inputs)
+        inputs = model_of(result.formula).inputs  # a column of two numbers is still read as numbers
+        return [
+            each
+            if each.name in result.categorical or each.kind != "level"
+            else replace(each, kind="number", levels=())
+            for each in inputs
+        ]
     profile = result.training_profile()
     return [
         input_of(name, profile[name]).with_codes(result.codes)

@@ -40,9 +40,9 @@ def run_on_file(
     options: RunOptions,
     roles: dict[str, str | None],
     subsets: Options,
-    build: Callable[[Any, Options], tuple[Plan, Any]],
+    build: Callable[[Any, Options, list[str]], tuple[Plan, Any]],
 ) -> None:
-    """`build` gives the plan and its y. It gets y, and `subsets` as parameters."""
+    """`build` gives the plan and its y. It gets y, `subsets` as parameters, and the file's columns."""
     reading, accept = for_training(reading), options.parameters["accept"]
     limits, out = PickLimits.of(options.limits), options.out
     with (
@@ -62,7 +62,7 @@ def run_on_file(
                     [column_and_value(columns, text)[0] for text in named.values()],
                     find_column(columns, target),
                 )
-                plan, y = build(y, subset_parameters(subsets, columns, target, others))
+                plan, y = build(y, subset_parameters(subsets, columns, target, others), columns)
                 if limits.max_cost is not None and plan.subsets.costs is None:
                     raise InputError("--max-cost needs costs: give --cost COLUMN=COST.")
                 course = Course(plan, prepare(plan, X, y, **of_rows), options, limits, destination)

@@ -88,7 +88,7 @@ def select(
     if search["algorithm"] == "ga" and subsets["objective"]:
         raise InputError("--objective does not go with --algorithm ga. Give --fitness-weight instead.")
 
-    def build(y: Any, resolved: Options) -> tuple["Plan", Any]:
+    def build(y: Any, resolved: Options, columns: list[str]) -> tuple["Plan", Any]:
         return _plan(resolved | scoring | search | run.parameters, genetic), y
 
     run_on_file(file, target, reading, run, run.roles, subsets, build)

@@ -50,6 +50,7 @@ def validate(
     from featurefront.cli.new_rows import NewRows
     from featurefront.estimators import validating
     from featurefront.estimators.restoring import load_result
+    from featurefront.learners.fitted import IF_NOT_COLLECTED
     from featurefront.reading import find_column
     from featurefront.store.files import json_text
     from featurefront.store.storage import run_folder
@@ -82,6 +83,7 @@ def validate(
             True,
             result.picked["features"],
             "the model",
+            IF_NOT_COLLECTED if result.formula else "",
         )
         roles = resolve_roles(rows.names, roles, target)
         read = rows.read([target, by or target, *others, *columns_to_judge(result)])

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from featurefront.arrays import Floats, Masks, Rows, Split
-from featurefront.data.roles import read_groups, read_weights
+from featurefront.data.roles import as_rates, read_groups, read_weights
 from featurefront.tables.codes import Codes
 from featurefront.tables.dates import read_order
 from featurefront.tables.frames import as_frame, has_names
@@ -29,6 +29,7 @@ class Data:
 
     is_named: bool = True  # or else the columns are called x0, x1 and so on
     column_keys: Sequence[Any] = ()  # as the given table had them, which may be numbers
+    all_columns: Sequence[str] = ()  # the table's, if the frame has only some
     is_used: Masks | None = None  # for each given row, if some were left out
     digest: str = ""  # `hash_of` the table as it was given
 
@@ -87,12 +88,15 @@ def read_data(
     groups: Any = None,
     sample_weight: Any = None,
     order: Any = None,
+    exposure: Any = None,
     unwanted: Callable[[Data], Masks] | None = None,
 ) -> Data:
     """`y` is read as one of the `tasks`. The `unwanted` rows are left out, as are those of weight 0."""
     check_table(X)
     n_rows = len(frame := as_frame(X))
     target, weights = read_target(y, n_rows, tasks), read_weights(sample_weight, n_rows)
+    if exposure is not None:
+        target, weights = as_rates(target, exposure, weights)
     data = Data(
         frame,
         replace(target, weights=_unless_equal(weights)),

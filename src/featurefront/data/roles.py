@@ -1,5 +1,6 @@
 """The arguments that describe rows: their groups and their weights."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ import pandas as pd
 from featurefront.arrays import Floats, Rows
 from featurefront.messages import InputError, counted
 from featurefront.tables.frames import levels_of
+from featurefront.targets.numbers import Numbers
+from featurefront.targets.target import Target
 
 
 def read_groups(groups: Any, n_rows: int) -> Rows | None:
@@ -52,3 +55,27 @@ def read_weights(weights: Any, n_rows: int) -> Floats | None:
     if not values.any():
         raise InputError("Every weight is zero, so no row is left.")
     return values
+
+
+def as_rates(target: Target, exposure: Any, weights: Floats | None) -> tuple[Target, Floats]:
+    """A rate, weighted by its exposure, has the likelihood of the count with that exposure as offset."""
+    if not isinstance(target, Numbers):
+        raise InputError(
+            "An exposure needs a target of counts or amounts. Give --task numbers, or use ParetoRegressor."
+        )
+    try:
+        own, counts = np.asarray(exposure, float).reshape(len(target.labels)), target.values.astype(float)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"The exposure must be one number for each of the {len(target.labels):,} rows."
+        ) from error
+    if n_bad := int((~np.isfinite(own) | (own < 0) | ((own == 0) & (counts != 0))).sum()):
+        raise InputError(
+            f"The exposure is missing, negative, or 0 beside a count, in {counted(n_bad, 'row')}."
+        )
+    if counts.min() < 0:
+        raise InputError(f"With an exposure the target cannot be negative, and it has {counts.min():g}.")
+    classes, labels = np.unique(counts / np.where(own > 0, own, 1), return_inverse=True)
+    return replace(target, labels=labels, classes=classes, is_rate=True), own * (
+        1 if weights is None else weights
+    )

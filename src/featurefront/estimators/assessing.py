@@ -22,6 +22,7 @@ def assess(
     *,
     sample_weight: Any = None,
     order: Any = None,
+    exposure: Any = None,
     resamples: int = 0,
 ) -> Assessment:
     """Estimate how a whole procedure does on new rows: its preparation, search and pick.
@@ -34,7 +35,7 @@ def assess(
     ----------
     selector : a selector or a predictor of this package
         Its `random_state` also shuffles the outer folds.
-    X, y, groups, sample_weight, order
+    X, y, groups, sample_weight, order, exposure
         As for `fit`. One group's rows never straddle outer or inner folds.
     cv : int or splitter
         The outer folds. If the selector's own `cv` looks forward, so do they.
@@ -62,7 +63,10 @@ def assess(
     pick, given = None, selector
     if fitted := getattr(selector, "result_", None):
         selector, pick = clone(selector).set_params(random_state=fitted.seed), fitted.pick
-    plan, roles = selector.plan(), {"groups": groups, "sample_weight": sample_weight, "order": order}
+    plan, roles = (
+        selector.plan(),
+        {"groups": groups, "sample_weight": sample_weight, "order": order, "exposure": exposure},
+    )
     with noticing(silent=True), stopping(plan.accept):  # `fit` gives the table's notices
         data = prepare(plan, X, y, outer_cv=cv, **roles)
     estimate, predictions = nesting.assess(plan, data, pick, cv, resamples)

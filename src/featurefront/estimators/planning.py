@@ -1,12 +1,14 @@
 """An estimator's parameters, as the parts of a plan."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from numbers import Integral
 from typing import Any
 
 from featurefront.findings.notices import accepted_codes
+from featurefront.learners.additive.learner import AdditiveLearner
 from featurefront.learners.catalog import resolve_learner
+from featurefront.messages import InputError
 from featurefront.parallel import count_jobs
 from featurefront.picking.limits import check_gap_price
 from featurefront.picking.rules import check_rule
@@ -20,6 +22,7 @@ from featurefront.workflow.strategies import FrontSearch
 
 Parameters = Mapping[str, Any]
 
+_OF_SHAPES = ("max_pairs", "monotonic_cst", "link")
 _WITHOUT_EFFECT = ("n_jobs", "verbose", "random_state")  # the seed is stored beside the settings
 
 
@@ -28,6 +31,12 @@ def method_of(given: Parameters, task: str | None = None, preferred_scoring: str
     seed, n_jobs = as_seed(given["random_state"]), count_jobs(given["n_jobs"])
     steps = {name: given[name] for name in ("scaler", "imputer", "gaps") if name in given}
     learner = resolve_learner(given["estimator"], given["n_neighbors"], task, seed=seed, **steps)
+    if shapes := {name: given[name] for name in _OF_SHAPES if as_json(given.get(name)) not in (None, "auto")}:
+        if not isinstance(learner, AdditiveLearner):
+            raise InputError(f"{next(iter(shapes))} is for the additive and linear models only.")
+        learner = replace(
+            learner, max_pairs=given["max_pairs"], monotonic_cst=as_json(given["monotonic_cst"])
+        )
     return Method(
         learner, learner.choose_scoring(given["scoring"], preferred_scoring), given["cv"], seed, n_jobs
     )

@@ -44,6 +44,14 @@ class BasePredictor(Procedure):
         The probability from which `predict` gives the positive class. None is 0.5.
     horizon : float or None
         For survival, the time at which risks are judged. None is a round one that follow-up supports.
+    link : "auto", "identity" or "log"
+        For numbers. With "log" the terms multiply. "auto" takes it for a skewed target of at least 0, if it
+        predicts better.
+    max_pairs : int or None
+        The most terms of two features, each added only on clear evidence. None is 8, and 0 for "linear".
+    monotonic_cst : dict, sequence or None
+        1 for a column with which the prediction must never fall, and -1 for one with which it must never
+        rise, as in scikit-learn. With two classes the prediction is the positive one's probability.
     objectives : sequence or None
         None is "error", "n_features" and "incomplete_rows", and "cost" if there are costs.
     scoring : str, callable or None
@@ -75,6 +83,9 @@ class BasePredictor(Procedure):
     positive: Any = None
     cutoff: float | None = None
     horizon: float | None = None
+    link: str = "auto"
+    max_pairs: int | None = None
+    monotonic_cst: Any = None
     algorithm: str = "auto"
     objectives: Any = None
     scoring: Any = None
@@ -112,6 +123,7 @@ class BasePredictor(Procedure):
         groups: Any = None,
         *,
         order: Any = None,
+        exposure: Any = None,
         checkpoint: Folder = None,
     ) -> Self:
         """Search and fit. `X` is an array or a DataFrame, and may have gaps and text.
@@ -119,8 +131,13 @@ class BasePredictor(Procedure):
         `sample_weight` holds sampling weights: their scale changes nothing. The rows of one of `groups`, such
         as one patient's, are never on both sides of a split. With an `order`, such as dates, every split
         tests on later rows than it trains on. `checkpoint` is as for `ParetoSelector.fit`.
+
+        With an `exposure`, such as the years insured, `y` holds counts or amounts, and the model predicts
+        them for one unit of exposure.
         """
-        return self._fit(X, y, checkpoint, sample_weight=sample_weight, groups=groups, order=order)
+        return self._fit(
+            X, y, checkpoint, sample_weight=sample_weight, groups=groups, order=order, exposure=exposure
+        )
 
     def plan(self) -> Plan:
         given = self.get_params(deep=False)

@@ -79,6 +79,7 @@ def validate(
     by: Any = None,
     sample_weight: Any = None,
     groups: Any = None,
+    exposure: Any = None,
     accept: Any = None,
 ) -> Validation:
     """Measure a fitted model on rows that it has never seen. The model is not changed.
@@ -86,7 +87,7 @@ def validate(
     Parameters
     ----------
     model : a fitted predictor or selector, a Result, or the folder of a stored run
-    X, y, sample_weight, groups
+    X, y, sample_weight, groups, exposure
         As for `fit`. The intervals take a group's rows as one. A model that was developed with weights
         or groups needs them here too.
     by : column name or array of shape (rows,) or None
@@ -111,4 +112,4 @@ def validate(
     result = load_result(model) if isinstance(model, str | PathLike) else result_of(model)
     frozen = getattr(model, "model_", None) or result.model()
     frozen = frozen.accepting(frozen.accept | accepted_codes(accept))
-    return Validation(validation.validate(result, frozen, X, y, by, sample_weight, groups), result)
+    return Validation(validation.validate(result, frozen, X, y, by, sample_weight, groups, exposure), result)

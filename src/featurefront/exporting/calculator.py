@@ -1,10 +1,13 @@
 """A model as a calculator: one HTML file that needs no other, and no network."""
 
+from typing import Any
+
 import jinja2
 
 from featurefront.exporting.card import UNMEASURED, Card
 from featurefront.exporting.steps import computation_of
 from featurefront.model.formula import formula_of
+from featurefront.model.model import Model
 from featurefront.model.ranges import reach_of
 
 _LONG_SPAN = 60 * 86400  # in a shorter one, a date's field asks for the time of day too
@@ -33,18 +36,27 @@ def render(card: Card) -> str:
         "intercept": model.intercept,
         "spread": max(term.spread for term in model.terms),
         "stand_ins": formula_of(model)["stand_ins"],
-        "term_names": [term.name for term in model.terms],
-        "reaches": [
-            reach_of(model, name)[[0, 2], 0].tolist() for name in model.main_effects if model.stand_ins
-        ],
+        "stood_in": _stood_in(model),
         "classes": model.classes,
         "positive": model.positive,
         "threshold": card.threshold,
+        "multiplies": model.link.multiplies,
         "gives_probabilities": card.gives_probabilities,
     }
     return environment.get_template("calculator.html").render(
         card=card, for_script=for_script, unmeasured=UNMEASURED, long_span=_LONG_SPAN
     )
+
+
+def _stood_in(model: Model) -> list[dict[str, Any] | None]:
+    """For each term of the stand-ins, its place in the model and its reach; None if it was dropped."""
+    if not (stand_ins := model.stand_ins):
+        return []
+    own = {
+        term.features: {"place": place, "reach": reach_of(stand_ins, term)[[0, 2], 0].tolist()}
+        for place, term in enumerate(model.terms)
+    }
+    return list(map(own.get, stand_ins.terms))
 
 
 def _visible(text: str) -> str:

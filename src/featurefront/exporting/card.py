@@ -28,6 +28,7 @@ class Card:
     profile: TrainingProfile
     metrics: dict[str, Interval]
     cautions: list[str]
+    rate_of: str = ""  # the exposure, if the model gives rates
 
     @property
     def outputs(self) -> list[str]:
@@ -61,7 +62,8 @@ class Card:
     @property
     def origin(self) -> str:
         features = counted(len(self.model.inputs), "feature")
-        return f"A model of {features}, fitted on {counted(self.rows, 'row')} by featurefront {__version__}."
+        words = f"A model of {features}, fitted on {counted(self.rows, 'row')} by featurefront {__version__}."
+        return f"{words} It predicts for one unit of {self.rate_of}." if self.rate_of else words
 
     def performance(self) -> list[tuple[str, str, str, str]]:
         """Each metric's title, value, interval and meaning."""
@@ -105,4 +107,5 @@ def card_of(result: Result) -> Card:
         profile={name: profile[name] for name in result.picked["features"] if name in profile},
         metrics=result.estimate["metrics"] if result.estimate else {},
         cautions=[in_words(caution, with_remedy=False) for caution in cautions(result)],
+        rate_of=result.roles.get("exposure", "exposure") if "is_rate" in result.data else "",
     )

@@ -31,7 +31,8 @@ _RULES = {
     "score": "In a complete row, each score is its intercept plus what each term adds. The rules for a "
     "number, a date, a level and a gap are those of a term of the kind `main_effect`. For any other, see "
     "`computation`.",
-    "number": "Interpolate linearly between the knots. Beyond an outer knot, take its value.",
+    "number": "Interpolate linearly between the knots. Beyond an outer knot, take its value; but a term with "
+    "`ends` is a line, which goes on as far as those.",
     "date": "A number: the seconds since 1970-01-01 00:00 UTC.",
     "level": "Take the level that is spelt the same. Failing that, for a number, the only level that reads "
     "as that number. Failing that, the last that is the same without padding and letter case, where true is "

@@ -37,7 +37,7 @@ def _trees_do_better(metric: str, value: float, lead: float, all_columns_do_too:
     )
     if all_columns_do_too:
         return f"{words} So does this model with all columns."
-    return f"{words} Columns may act together, which an additive model misses."
+    return f"{words} Columns may act together in ways that its curves and pairs miss."
 
 
 def _match_trees(all_columns_do_too: bool, estimator: str = "", **_: Any) -> str:

@@ -58,6 +58,8 @@ def _special_codes(codes: dict[str, list[float]], columns: list[str], count: int
     values = ", ".join(
         f"{code:.11g}" for code in sorted({code for own in codes.values() for code in own})[:8]
     )
+    if not count:
+        return f"No cell has the special codes ({values}). In new rows they count as gaps."
     return (
         f"Special codes ({values}) fill {counted(count, 'cell')} of {listed(columns)}. They count as gaps, "
         "and an additive model gives each a value of its own."

@@ -34,6 +34,10 @@ from featurefront.targets.classes import Classes
 from featurefront.targets.survival import check_horizon
 from featurefront.targets.target import Target
 
+IF_NOT_COLLECTED = (
+    " If a column is not collected here, give --absent COLUMN (in Python, model.without(COLUMN))."
+)
+
 
 class AdditivePredictor(Predictor):
     additive: Model
@@ -244,7 +248,7 @@ class FittedModel(BaseEstimator):
             ending = f"_{name}" if len(model.intercept) > 1 else ""
             columns[f"intercept{ending}"] = np.full(len(frame), model.intercept[place])
             for contributor, values in zip(model.contributors, adds, strict=True):
-                columns[f"contribution_{contributor}{ending}"] = values[place]
+                columns[f"contribution_{' and '.join(contributor)}{ending}"] = values[place]
         return pd.DataFrame(columns)
 
     def predict_range(self, X: Any) -> pd.DataFrame:
@@ -291,7 +295,8 @@ class FittedModel(BaseEstimator):
 
     def _take(self, X: Any, names: list[str], inputs: Sequence[Input] = ()) -> pd.DataFrame:
         table = X if has_names(X) else as_frame(X)
-        places = match_columns(table, self.columns, self.is_named and has_names(X), names, self.title)
+        remedy = IF_NOT_COLLECTED if inputs and self.additive else ""
+        places = match_columns(table, self.columns, self.is_named and has_names(X), names, self.title, remedy)
         columns = table.iloc[:, places] if isinstance(table, pd.DataFrame) else table[:, places]
         frame = with_gaps_blank(as_frame(columns).set_axis(names, axis=1), inputs)
         for name in self.codes.keys() & set(names):

@@ -103,6 +103,10 @@ class Scorer(ABC):
         """Features, the most promising first, if it knows."""
         return None
 
+    def pairs(self) -> Rows:
+        """Of shape (pairs, 2): the features that it knows to act together."""
+        return np.empty((0, 2), np.intp)
+
     def contenders(self, proof: Proof) -> Masks | None:
         """Every subset of the proof's features that nothing known beats, if bounds can settle that."""
         return None
@@ -190,6 +194,10 @@ class Learner(ABC):
     ) -> Scorer | None:
         """None unless the order of the classes can decide a prediction."""
         return None
+
+    def for_columns(self, names: Sequence[str]) -> Self:
+        """With any columns that it was told of by their places named, among all of the table's."""
+        return self
 
     def for_comparing(self) -> Self:
         """One that is quicker to fit and predicts held-out rows alike, for models that are only compared."""

@@ -49,7 +49,7 @@ class OfNumbers(Evaluation[Numbers]):
     def predictions_of_responses(self, fitted: Floats) -> pd.DataFrame:
         target, weights = self.target, self.target.effective_weights()
         mean = (target.values.astype(float).clip(*target.fences()) * (weights / weights.sum())).sum()
-        return pd.DataFrame({"prediction": mean + target.likelihood().unit * fitted[0]})
+        return pd.DataFrame({"prediction": mean + target.least_squares().unit * fitted[0]})
 
     def needed_rows(self, n_parameters: int, predictions: pd.DataFrame) -> sizes.Need:
         r2 = self.measures(predictions, self.target.labels)["r2"](self.target.effective_weights()[None])[0]

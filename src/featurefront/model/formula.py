@@ -25,6 +25,7 @@ class Formula(TypedDict):
     terms: list[Json]  # the `kind` of each, its `features`, and its other fields
     stand_ins: Json | None
     classes: list[ClassName] | None
+    least: NotRequired[float | None]
     positive: NotRequired[ClassName]
     cutoff: NotRequired[float | None]
     baseline: NotRequired[Json]

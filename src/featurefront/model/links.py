@@ -31,6 +31,7 @@ Cutoff = Annotated[float, Meta(gt=0, lt=1)]
 @dataclass(frozen=True)
 class Link(ABC):
     name: ClassVar[str]
+    multiplies: ClassVar[bool] = False  # whether a term is best read as a factor on the prediction
 
     @abstractmethod
     def outputs(self, scores: Sequence[Named]) -> list[Node]:
@@ -65,10 +66,12 @@ class Link(ABC):
 
 @dataclass(frozen=True)
 class Identity(Link):
+    least: Finite | None = None  # 0 for a count or an amount
+
     name = "identity"
 
     def outputs(self, scores: Sequence[Named]) -> list[Node]:
-        return [scores[0]]
+        return [scores[0] if self.least is None else largest([scores[0], self.least])]
 
     def scale(self, target: str) -> str:
         return target
@@ -76,7 +79,7 @@ class Identity(Link):
 
 @dataclass(frozen=True)
 class Log(Link):
-    name = "log"
+    name, multiplies = "log", True
 
     def outputs(self, scores: Sequence[Named]) -> list[Node]:
         return [exp(scores[0])]

@@ -14,7 +14,7 @@ from featurefront.model.expressions import Expression, Named, Node, evaluate, to
 from featurefront.model.inputs import DeclaredGaps, Input
 from featurefront.model.links import ClassLink, Link, Logit, ProportionalHazards
 from featurefront.model.stand_ins import StandIns
-from featurefront.model.terms import MainEffect, Term
+from featurefront.model.terms import MainEffect, Pair, Term
 from featurefront.tables.codes import Codes
 from featurefront.tables.frames import level_name
 
@@ -56,6 +56,7 @@ class Model:
             raise ValueError("The intercept and each term need a value for each of the link's scores.")
         if self.stand_ins and not (
             len(self.stand_ins.means[0]) == len(self.intercept)
+            and {term.features for term in self.terms} <= set(self.stand_ins.terms)
             and set(self.stand_ins.features) >= set(self.features) == set(self.main_effects)
             and all(
                 len(each.values) == len(self.main_effects[each.feature].shares)
@@ -71,6 +72,10 @@ class Model:
     @cached_property
     def main_effects(self) -> dict[str, MainEffect]:
         return {term.name: term for term in self.terms if isinstance(term, MainEffect)}
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return [term for term in self.terms if isinstance(term, Pair)]
 
     @property
     def classes(self) -> list[str]:
@@ -93,7 +98,7 @@ class Model:
 
     @cached_property
     def _adds(self) -> list[Sequence[Node]]:
-        return [term.lower() for term in self.terms]
+        return [term.nodes for term in self.terms]
 
     @cached_property
     def _sums(self) -> list[Named]:
@@ -150,10 +155,10 @@ class Model:
         return self.by_parts(lambda cells: link.apply(self.scores_of(cells), link.probabilities), frame)
 
     @property
-    def contributors(self) -> list[str]:
-        """The terms, and then the features that are stood in for in every row."""
-        names = [term.name for term in self.terms]
-        return list(dict.fromkeys([*names, *(self.stand_ins.features if self.stand_ins else ())]))
+    def contributors(self) -> list[tuple[str, ...]]:
+        """The features of each term, and then of those that are stood in for in every row."""
+        own = [term.features for term in self.terms]
+        return list(dict.fromkeys([*own, *(self.stand_ins.terms if self.stand_ins else ())]))
 
     def contributions(self, frame: pd.DataFrame) -> Floats:
         """Of shape (contributors, scores, rows). An absent one has its stand-in and some hedging."""
@@ -171,7 +176,7 @@ class Model:
 
     def adds_of(self, cells: Cells) -> Floats:
         """Of shape (terms, scores, rows), before any standing in."""
-        return np.array([_values(adds, cells) for adds in self._adds])
+        return np.array([term.adds(cells) for term in self.terms])
 
     def absences_of(self, cells: Cells) -> Masks:
         """For each feature of the stand-ins."""
@@ -186,7 +191,8 @@ class Model:
         return _values(self.witnesses, cells)
 
     def scores_of(self, cells: Cells) -> Floats:
-        scores, is_absent = _values(self._sums, cells), self.absences_of(cells)
+        scores = sum((term.adds(cells) for term in self.terms), np.array(self.intercept)[:, None])
+        is_absent = self.absences_of(cells)
         if self.stand_ins and len(rows := np.flatnonzero(is_absent.any(axis=0))):
             seen = self.seen_in({name: column[rows] for name, column in cells.items()})
             shifts, doubts = self.stand_ins.shifts(is_absent[:, rows], seen)
@@ -197,30 +203,37 @@ class Model:
         adds, names = self.adds_of(cells), self.contributors
         if self.stand_ins:
             adds = np.pad(adds, [(0, len(names) - len(adds)), (0, 0), (0, 0)])
-            is_absent, places = self.absences_of(cells), list(map(names.index, self.stand_ins.features))
+            is_absent, places = self.absences_of(cells), list(map(names.index, self.stand_ins.terms))
             adds[places] += self.stand_ins.shifts_by_term(is_absent, self.seen_in(cells))
             hedging = self.scores_of(cells) - adds.sum(axis=0) - np.array(self.intercept)[:, None]
             adds[places] += self.stand_ins.shares(is_absent)[:, None] * hedging
         return adds
 
     def uncollected(self, feature: str) -> Floats:
-        """What its term adds to each score, before the stand-ins, where its absence says nothing."""
-        if not self.stand_ins:
-            return np.zeros(len(self.intercept))  # the mean of the term
-        return np.array(self.stand_ins.uncollected[self.stand_ins.features.index(feature)])
+        """What its terms add to each score, before the stand-ins, where its absence says nothing."""
+        if not (stand_ins := self.stand_ins):
+            return np.zeros(len(self.intercept))  # the mean of a term
+        means = [
+            stand_ins.means[stand_ins.terms.index(term.features)]
+            for term in self.terms
+            if feature in term.features
+        ]
+        return np.asarray(np.sum([*means, stand_ins.uncollected[stand_ins.features.index(feature)]], axis=0))
 
     def without(self, feature: str) -> Self:
         """For where it is not collected: the others stand in for it, and its absence says nothing."""
         link = self.link
         if isinstance(link, ProportionalHazards):
             drifts = zip(self.terms, link.drifts, strict=False)
-            link = replace(link, drifts=tuple(drift for term, drift in drifts if term.name != feature))
+            link = replace(
+                link, drifts=tuple(drift for term, drift in drifts if feature not in term.features)
+            )
         return replace(
             self,
             link=link,
             inputs=tuple(each for each in self.inputs if each.name != feature),
             intercept=tuple((self.intercept + self.uncollected(feature)).tolist()),
-            terms=tuple(term for term in self.terms if term.name != feature),
+            terms=tuple(term for term in self.terms if feature not in term.features),
             stand_ins=self.stand_ins and self.stand_ins.without(feature),
         )
 

@@ -9,6 +9,7 @@ from featurefront.arrays import Floats
 from featurefront.messages import InputError
 from featurefront.model.model import Cells, Model
 from featurefront.model.stand_ins import StandIns
+from featurefront.model.terms import MainEffect, Pair, Term
 
 _SLACK = 1e-9  # so that rounding does not put a term's own extreme outside the range
 
@@ -19,7 +20,10 @@ def ranges_of(model: Model, frame: pd.DataFrame) -> pd.DataFrame:
         raise InputError("This model has no stand-ins, which a range needs. Fit it again.")
     low, high, needed = model.by_parts(partial(_ranges, model, model.stand_ins), frame)
     names = np.array([*model.stand_ins.features, None], object)
-    return pd.DataFrame({"low": low, "high": high, "most_needed": names[needed.astype(int)]})
+    ranges = pd.DataFrame({"low": low, "high": high, "most_needed": names[needed.astype(int)]})
+    if len(model.classes) > 2:
+        ranges["class"] = np.array(model.classes)[model.outputs(frame).argmax(axis=0)]
+    return ranges
 
 
 def _ranges(model: Model, stand_ins: StandIns, cells: Cells) -> Floats:
@@ -29,21 +33,21 @@ def _ranges(model: Model, stand_ins: StandIns, cells: Cells) -> Floats:
         return np.array([predicted, predicted, np.full(len(predicted), -1)])
     # The sums with each absent term at its least, its mean and its most
     sums = np.tile(np.array(model.intercept)[:, None], (3, 1, len(predicted)))
+    lacks = stand_ins.by_term(is_absent)
     for term, adds in zip(model.terms, model.adds_of(cells), strict=True):
-        if term.name in stand_ins.features:
-            adds = np.where(
-                is_absent[stand_ins.features.index(term.name)], reach_of(model, term.name)[:, :, None], adds
-            )
-        sums += adds
+        sums += np.where(
+            lacks[stand_ins.terms.index(term.features)], reach_of(stand_ins, term)[:, :, None], adds
+        )
     least, middle, most = sums
     middle += stand_ins.shifts(is_absent, model.seen_in(cells))[0]
-    spread, top = stand_ins.spread(is_absent), outputs.argmax(axis=0)
+    spread, top = (
+        stand_ins.spread(is_absent, np.isin(stand_ins.features, model.features)),
+        outputs.argmax(axis=0),
+    )
     is_top, ends = np.arange(len(outputs))[:, None] == top, []
     for move in (spread.low, spread.high):
         scores = middle + is_top * move
-        if len(scores) == 1 and len(stand_ins.features) == len(
-            model.terms
-        ):  # a dropped term has no known reach
+        if len(scores) == 1 and len(stand_ins.terms) == len(model.terms):  # a dropped one has no known reach
             scores = scores.clip(least - _SLACK * stand_ins.unit, most + _SLACK * stand_ins.unit)
         ends.append(model.link.apply(scores)[top, np.arange(len(top))])
     # An effect of absence can put the prediction itself outside, and a decision rests on that too.
@@ -51,11 +55,8 @@ def _ranges(model: Model, stand_ins: StandIns, cells: Cells) -> Floats:
     return np.where(has_gaps, [low, high, spread.most_needed], [predicted, predicted, np.full(len(top), -1)])
 
 
-def reach_of(model: Model, feature: str) -> Floats:
+def reach_of(stand_ins: StandIns, term: Term) -> Floats:
     """The least, the mean and the most that its recorded values add to each score."""
-    term, stand_ins = model.main_effects[feature], model.stand_ins
-    assert stand_ins
-    values = np.array(term.values) if term.knots else np.column_stack([term.values, term.unseen])
-    return np.array(
-        [values.min(axis=1), stand_ins.means[stand_ins.features.index(feature)], values.max(axis=1)]
-    )
+    assert isinstance(term, MainEffect | Pair)
+    mean = stand_ins.means[stand_ins.terms.index(term.features)]
+    return np.array([term.recorded.min(axis=1), mean, term.recorded.max(axis=1)])

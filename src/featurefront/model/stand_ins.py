@@ -35,30 +35,32 @@ class Spread(NamedTuple):
 
     low: Floats
     high: Floats
-    most_needed: Rows  # the place of the feature that would narrow that most
+    most_needed: Rows  # the place of the feature that would narrow that most, or -1
 
 
 @dataclass(frozen=True)
 class StandIns:
     """In its methods `is_absent` has the shape (features, rows), and `seen` has each witness's values."""
 
-    features: tuple[str, ...]  # a term each. One that is no input of the model is absent from every row.
-    means: Matrix  # what each one's values add to each score in the mean
-    uncollected: Matrix  # what it adds where no row has it, so that the mean prediction stays as it is
+    features: tuple[str, ...]  # one that is no input of the model is absent from every row
+    pairs: tuple[tuple[int, int], ...]  # places among them. The terms are the features' own, and then these.
+    means: Matrix  # what each term adds to each score in the mean of its values
+    uncollected: Matrix  # what a feature adds beyond that where no row has it, to keep the mean prediction
     witnesses: tuple[Witness, ...]  # each has the mean 0
     covariance: Matrix  # of the witnesses
     unit: Finite  # of the scores, in the next two
     cross: tuple[Matrix, ...]  # the covariance of each term, for each score, with each witness
     variances: Matrix  # the covariance of each two terms, summed over the scores
-    tails: Matrix  # the 5% and 95% points of what is left of each term, in standard deviations
+    tails: Matrix  # the 5% and 95% points of what is left of each feature, in standard deviations
 
     def __post_init__(self) -> None:
-        n_terms, n_witnesses = len(self.features), len(self.witnesses)
-        n_scores = np.shape(self.means)[-1]
-        shapes = [np.shape(each) for each in (self.means, self.cross, self.variances, self.tails)]
+        n_features, n_witnesses, n_scores = len(self.features), len(self.witnesses), np.shape(self.means)[-1]
+        n_terms = n_features + len(self.pairs)
+        shapes = [np.shape(each) for each in (self.means, self.cross, self.variances)]
         if (
-            shapes != [(n_terms, n_scores), (n_terms, n_scores, n_witnesses), (n_terms,) * 2, (n_terms, 2)]
-            or np.shape(self.uncollected) != shapes[0]
+            shapes != [(n_terms, n_scores), (n_terms, n_scores, n_witnesses), (n_terms,) * 2]
+            or (np.shape(self.uncollected), np.shape(self.tails)) != ((n_features, n_scores), (n_features, 2))
+            or not all(0 <= place < n_features for pair in self.pairs for place in pair)
             or not {each.feature for each in self.witnesses} <= set(self.features)
             or len(self.covariance) != n_witnesses
             or not (np.linalg.eigvalsh(self._covariance) > 0).all()
@@ -81,6 +83,20 @@ class StandIns:
     def _owners(self) -> Rows:
         return np.array([self.features.index(each.feature) for each in self.witnesses], np.intp)
 
+    @cached_property
+    def terms(self) -> list[tuple[str, ...]]:
+        """The features of each."""
+        return [*zip(self.features), *(tuple(self.features[place] for place in pair) for pair in self.pairs)]
+
+    @cached_property
+    def _reads(self) -> Masks:
+        """Of shape (terms, features)."""
+        return np.array([[name in term for name in self.features] for term in self.terms])
+
+    def by_term(self, is_absent: Masks) -> Masks:
+        """A pair is absent where either of its features is."""
+        return np.vstack([is_absent, *(is_absent[one] | is_absent[other] for one, other in self.pairs)])
+
     def without(self, feature: str) -> Self:
         kept = [place for place, each in enumerate(self.witnesses) if each.feature != feature]
         return replace(
@@ -95,7 +111,7 @@ class StandIns:
         patterns, own = _patterns_of(is_absent)
         n_terms, n_scores, n_witnesses = self._cross.shape
         # A product for each pattern, and not one for all, so that no last digit depends on the other rows
-        flags = patterns[:, None, :].astype(float)
+        flags = np.ascontiguousarray(self.by_term(patterns.T).T[:, None, :], float)
         wanted = (flags @ self._cross.reshape(n_terms, -1)).reshape(len(flags), n_scores, n_witnesses)
         slopes = self._solved(patterns, wanted)
         whole = (flags @ self._variances * flags).sum(axis=(1, 2))
@@ -106,29 +122,33 @@ class StandIns:
         return shifts * self.unit, doubts[own]
 
     def shifts_by_term(self, is_absent: Masks, seen: Floats) -> Floats:
-        """Of shape (features, scores, rows)."""
+        """Of shape (terms, scores, rows)."""
         weights = self._solved(is_absent.T, seen.T[:, None, :])[:, 0]
-        return self._cross @ weights.T * is_absent[:, None, :] * self.unit
+        return self._cross @ weights.T * self.by_term(is_absent)[:, None, :] * self.unit
 
     def shares(self, is_absent: Masks) -> Floats:
         """Each absent term's part in a row's hedging, by its variance."""
-        variances = is_absent * (self._variances.diagonal()[:, None] + 1e-300)
+        variances = self.by_term(is_absent) * (self._variances.diagonal()[:, None] + 1e-300)
         return variances / variances.sum(axis=0).clip(1e-300)
 
-    def spread(self, is_absent: Masks) -> Spread:
-        """The tails are one term's own where it makes most of the doubt, and normal where many do."""
+    def spread(self, is_absent: Masks, can_be_had: Masks) -> Spread:
+        """The tails are one feature's own where it makes most of the doubt, and normal where many do."""
         patterns, own = _patterns_of(is_absent)
         left = np.tile(self._variances, (len(patterns), 1, 1))
         for cross in self._cross.transpose(1, 0, 2):
             left -= self._solved(patterns, cross[None]) @ cross.T
-        left *= patterns[:, :, None] & patterns[:, None, :]
-        gains = left.sum(axis=2) ** 2 / left.diagonal(axis1=1, axis2=2).clip(1e-300)
+        flags = self.by_term(patterns.T).T
+        left *= flags[:, :, None] & flags[:, None, :]
+        reads = self._reads * patterns[:, None, :]  # each absent feature's terms
+        with_own = left @ reads
+        gains = with_own.sum(axis=1) ** 2 / (with_own * reads).sum(axis=1).clip(1e-300)
         parts = gains / gains.sum(axis=1, keepdims=True).clip(1e-300)
         if len(self.means[0]) == 1:  # the tails of many classes are on no common scale with the normal's
             parts **= 2
         tails = parts @ self.tails + (1 - parts.sum(axis=1, keepdims=True)) * [-NORMAL_TAIL, NORMAL_TAIL]
         low, high = tails.T * np.sqrt(left.sum(axis=(1, 2)).clip(0)) * self.unit
-        return Spread(low[own], high[own], np.where(patterns, gains, -1).argmax(axis=1)[own])
+        needs = np.where(patterns & can_be_had, gains, -1)
+        return Spread(low[own], high[own], np.where(needs.max(axis=1) < 0, -1, needs.argmax(axis=1))[own])
 
     def _solved(self, patterns: Masks, vectors: Floats) -> Floats:
         """For each pattern, its vectors over the covariance of its recorded witnesses; 0 for the others."""
@@ -140,6 +160,8 @@ class StandIns:
 
     def lower(self, is_absent: Sequence[Expression], seen: Sequence[Node]) -> tuple[list[Node], Node]:
         """`shifts` as expressions, by Gaussian elimination. An absent witness has the pivot 0."""
+        both = (product(1 - is_absent[one], 1 - is_absent[other]) for one, other in self.pairs)
+        is_absent = [*is_absent, *(_named("is_absent", 1 - each) for each in both)]
         pivots: list[Node] = []
         rows: list[list[Expression]] = []  # each witness's covariance with earlier ones, given those before
 

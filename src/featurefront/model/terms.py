@@ -4,12 +4,14 @@ import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from featurefront.arrays import Finite
-from featurefront.model.expressions import Curve, Lookup, Node, Table, evaluate, knots_in
+from featurefront.arrays import Finite, Floats
+from featurefront.model.expressions import Curve, Lookup, Named, Node, Table, evaluate, knots_in, total
 from featurefront.model.inputs import Input
 from featurefront.tables.codes import as_gaps
 from featurefront.tables.frames import level_name
@@ -30,9 +32,22 @@ class Term(ABC):
     def lower(self) -> Sequence[Node]:
         """What it adds to each score."""
 
+    def adds(self, cells: Mapping[str, NDArray[Any]]) -> Floats:
+        """Of shape (scores, rows). `cells` has each input as it reads its column."""
+        known: dict[Named, Any] = {}
+        return np.array([evaluate(node, cells, known) for node in self.nodes], float)
+
+    @cached_property
+    def nodes(self) -> Sequence[Node]:
+        return self.lower()
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return tuple(each.name for each in self.inputs)
+
     @property
     def name(self) -> str:
-        return " and ".join(each.name for each in self.inputs)
+        return " and ".join(self.features)
 
     def with_inputs(self, inputs: tuple[Input, ...]) -> Self:
         return replace(self, inputs=inputs)
@@ -71,6 +86,7 @@ class MainEffect(Term):
     absence: Finite  # the part of its variance that is owed to whether the value is there
     codes: tuple[Finite, ...] = ()  # those of its input that have a value of their own
     coded: tuple[tuple[Finite, ...], ...] = ()  # for each of them, what it adds to each score
+    ends: tuple[Finite, ...] = ()  # of a straight line: how far it goes on, beyond its outer knots
 
     kind = "main_effect"
 
@@ -81,6 +97,10 @@ class MainEffect(Term):
             and list(self.knots) == sorted(set(self.knots))
             and len(self.values) == len(self.gap) == len(self.unseen)
             and {*map(len, self.values), len(self.shares)} == {len(self.knots or self.input.levels)}
+            and (
+                not self.ends
+                or (len(self.knots) > 1 and self.ends[0] <= self.knots[0] and self.knots[-1] <= self.ends[1])
+            )
             and set(self.codes) <= set(self.input.codes)
             and [*map(len, self.coded)] == [len(self.gap)] * len(self.codes)
         ):
@@ -106,9 +126,22 @@ class MainEffect(Term):
         self, values: Sequence[float], gap: float, unseen: float, coded: Mapping[float, float] | None = None
     ) -> Table:
         """Any values at its knots or levels."""
-        if self.knots:
-            return Curve(self.input, values, gap, self.knots, coded=coded or {})
-        return Lookup(self.input, values, gap, unseen)
+        if not (knots := self.knots):
+            return Lookup(self.input, values, gap, unseen)
+        if self.ends:
+            slope = (values[-1] - values[0]) / (knots[-1] - knots[0])
+            low, high = ([end] if end not in knots else [] for end in self.ends)
+            before, after = (
+                [values[side] + slope * (end - knots[side]) for end in own]
+                for side, own in ((0, low), (-1, high))
+            )
+            knots, values = (*low, *knots, *high), [*before, *values, *after]
+        return Curve(self.input, values, gap, knots, coded=coded or {})
+
+    @property
+    def recorded(self) -> Floats:
+        """Of shape (scores, cells): all that a recorded value within the training range can add."""
+        return np.array(self.values) if self.knots else np.column_stack([self.values, self.unseen])
 
     def with_inputs(self, inputs: tuple[Input, ...]) -> Self:
         """Its `gap` is documented as what a blank adds, so it follows a tick box."""
@@ -116,4 +149,76 @@ class MainEffect(Term):
         return replace(term, gap=tuple(table.gap for table in term.lower()))
 
 
-TERMS: dict[str, type[Term]] = {MainEffect.kind: MainEffect}
+@dataclass(frozen=True, kw_only=True)
+class Pair(Term):
+    """What two inputs add together, beyond their own terms: a table, interpolated along each curve."""
+
+    knots: tuple[tuple[Finite, ...], tuple[Finite, ...]]  # of each input; none for levels
+    values: tuple[tuple[tuple[Finite, ...], ...], ...]  # for each score, a row for each cell of the first
+    gap: tuple[Finite, ...]  # where either is absent, before the row's other values stand in
+
+    kind = "pair"
+
+    def __post_init__(self) -> None:
+        sides = list(zip(self.inputs, self.knots, strict=True))
+        if np.shape(self.values) != (len(self.gap), *map(len, self.cell_names)) or not all(
+            bool(knots) != (each.kind == "level") and list(knots) == sorted(set(knots))
+            for each, knots in sides
+        ):
+            raise ValueError(f"The term of {self.name!r} needs a value at each two rising knots or levels.")
+
+    @property
+    def cell_names(self) -> list[list[str]]:
+        """Of each input, its knots; or its levels, and then any other."""
+        sides = zip(self.inputs, self.knots, strict=True)
+        return [[*map(each.spell, knots)] or [*each.levels, ANY_OTHER] for each, knots in sides]
+
+    def inner_cells(self, side: int) -> range:
+        """One input's levels, or its knots without the outer ones if it has many."""
+        count = len(self.knots[side]) or len(self.inputs[side].levels)
+        return range(1, count - 1) if len(self.knots[side]) > 4 else range(max(1, count))
+
+    @property
+    def recorded(self) -> Floats:
+        return np.reshape(self.values, (len(self.gap), -1))
+
+    def lower(self) -> list[Node]:
+        """A sum over the cells of the shorter side: that cell's weight, times a table of the other input."""
+        tables = np.array(self.values) - np.reshape(self.gap, (-1, 1, 1))
+        short = int(tables.shape[2] < tables.shape[1])
+        tables = tables.transpose(0, 2, 1) if short else tables
+        weights = [self._table(short, each) for each in np.eye(tables.shape[1])]
+        return [
+            total(
+                [
+                    gap,
+                    *(
+                        weight * self._table(1 - short, row)
+                        for weight, row in zip(weights, table, strict=True)
+                    ),
+                ]
+            )
+            for gap, table in zip(self.gap, tables, strict=True)
+        ]
+
+    def _table(self, side: int, values: Floats) -> Table:
+        if self.knots[side]:
+            return Curve(self.inputs[side], values.tolist(), 0.0, self.knots[side])
+        return Lookup(self.inputs[side], values[:-1].tolist(), 0.0, float(values[-1]))
+
+    def adds(self, cells: Mapping[str, NDArray[Any]]) -> Floats:
+        """From the four cells around each row, which is far quicker than its sum of products."""
+        tables = np.array(self.values) - np.reshape(self.gap, (-1, 1, 1))
+        tables, corners = np.pad(tables, [(0, 0), (1, 1), (1, 1)]), []  # so that a gap is the cell 0
+        for side, each in enumerate(self.inputs):
+            positions = self._table(side, np.arange(1.0, tables.shape[1 + side] - 1)).at(cells[each.name])
+            places = positions.astype(np.intp)
+            corners.append([(places, 1 - (positions - places)), (places + 1, positions - places)])
+        parts = (
+            tables[:, row, column] * (one * other)
+            for (row, one), (column, other) in itertools.product(*corners)
+        )
+        return np.asarray(sum(parts, np.array(self.gap)[:, None]))
+
+
+TERMS: dict[str, type[Term]] = {kind.kind: kind for kind in (MainEffect, Pair)}

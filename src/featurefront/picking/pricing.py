@@ -105,9 +105,9 @@ def _rivals_of(pick: Subset, front: pd.DataFrame, result: Result, prices: Prices
     """What the pick is weighed against: the best of the lighter subsets, and the best of all."""
     share, rivals = _incomplete(pick, result), {}
     lighter = {
-        "next more complete": (_incomplete(front, result) <= share / 2) & (share >= _NOTABLE_SHARE),
-        "next cheaper": front.get("cost", 0 * front["error"]) < dict(pick).get("cost", 0),
-        "next smaller": front["n_features"] < pick["n_features"],
+        "next choice for fewer gaps": (_incomplete(front, result) <= share / 2) & (share >= _NOTABLE_SHARE),
+        "next choice for less cost": front.get("cost", 0 * front["error"]) < dict(pick).get("cost", 0),
+        "next choice for fewer features": front["n_features"] < pick["n_features"],
     }
     if title := next((title for title, is_lighter in lighter.items() if is_lighter.any()), None):
         rivals[title] = _cheapest(front[lighter[title]], result, prices)

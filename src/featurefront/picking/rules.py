@@ -79,7 +79,7 @@ def _decide(
 ) -> tuple[str, Choice | Grounded]:
     rule, n_rows = RULES[name], result.data["rows"]
     if limits.gap_price is not None and name != "priced":
-        raise InputError(f"gap_price moves only the default pick of a new run, and this pick is {name!r}.")
+        raise InputError(f"The rule {name!r} has no price on gaps, so gap_price does not go with it.")
     if stored := rule.stored(result):
         if len(limits.apply(pd.DataFrame([stored[0]]), n_rows)):
             return name, stored

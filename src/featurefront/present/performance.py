@@ -62,8 +62,13 @@ def estimate_sentences(estimate: Estimate, kind: type[Target]) -> list[str]:
 
 def futility(result: Result) -> str:
     """What the pick does no better than, if there is no sign that it predicts. It is then not recommended."""
-    if (estimate := result.estimate) and "no_features" in estimate["baselines"]:
-        is_futile = not estimate["beats_majority"]
+    estimate = result.estimate or result.outdated_estimate
+    if (
+        estimate
+        and "no_features" in estimate["baselines"]
+        and (result.estimate or not estimate["beats_majority"])
+    ):
+        is_futile = not estimate["beats_majority"]  # another pick of such a front has no better claim
     elif result.majority_error is not None:  # the search's own score flatters, so it must lead clearly
         is_futile = result.picked["error"] + 2 * result.picked["error_se"] >= result.majority_error
     else:

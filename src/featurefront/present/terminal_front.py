@@ -20,9 +20,9 @@ from featurefront.workflow.reruns import SIZES
 _MOST_SIZES, _MOST_NAMES = 4, 4
 _TITLES = {"n_features": "features", "incomplete_rows": "incomplete rows", "missing": "share of gaps"}
 _RIVALS = {
-    "next more complete": "fewer gaps",
-    "next cheaper": "cheaper",
-    "next smaller": "smaller",
+    "next choice for fewer gaps": "fewer gaps",
+    "next choice for less cost": "cheaper",
+    "next choice for fewer features": "smaller",
     "best": "best allowed",
 }
 
@@ -72,6 +72,10 @@ def print_front(result: Result) -> None:
     notes = [f"The front has {counted(len(result.front), 'model')}, which --json and --out list."]
     if shows_error:
         notes.append(wording.score_sentence(result))
+    if len(expected) > 1 and result.n_splits and min(expected) == max(expected):
+        notes.append(
+            "The outer folds saw no sign that a lower search error does better, so all expect the same."
+        )
     if any(offer.subset["n_equivalent"] for offer in offers):
         notes.append(wording.EQUIVALENT)
     say(" ".join(notes), "dim")

@@ -1,11 +1,13 @@
 """A model's terms, as text for a terminal."""
 
+import math
+
 import numpy as np
 from rich.table import Table
 
 from featurefront.messages import counted
 from featurefront.model.model import Model
-from featurefront.model.terms import ANY_OTHER, NOT_RECORDED, MainEffect, Term, code_name
+from featurefront.model.terms import ANY_OTHER, NOT_RECORDED, MainEffect, Pair, Term, code_name
 from featurefront.present.performance import number
 from featurefront.tables.frames import level_name
 from featurefront.terminal import plain, say, show_table
@@ -16,10 +18,13 @@ _MOST_TERMS, _MOST_CELLS = 5, 4
 def print_terms(model: Model, target: str) -> None:
     terms, (intercept, *others) = model.strongest_first(), model.intercept
     start = f" and {number(intercept)}" if intercept and not others else ""
-    say(f"The terms{start} add up to {model.link.scale(target)}. The strongest come first:")
+    lead = f"The terms{start} add up to {model.link.scale(target)}."
+    if model.link.multiplies:
+        lead = f"The mean of {target} is {number(math.exp(intercept))}, times a factor for each term."
+    say(f"{lead} The strongest come first:")
     table = Table(box=None, show_header=False)
     for term in terms[:_MOST_TERMS]:
-        cells = _by_class(term, model) if others else _values(term)
+        cells = _by_class(term, model) if others else _values(term, model.link.multiplies)
         table.add_row(plain(term.name, "bold"), plain("   ".join(cells)))
     show_table(table)
     if len(terms) > _MOST_TERMS:
@@ -27,10 +32,12 @@ def print_terms(model: Model, target: str) -> None:
     say("")
 
 
-def _values(term: Term) -> list[str]:
+def _values(term: Term, multiplies: bool) -> list[str]:
     """Along a curve. Of any other term, from the least to the most."""
     cells = [(name, values[0]) for name, values in _cells(term)]
-    if not (isinstance(term, MainEffect) and term.knots):
+    if isinstance(term, Pair):
+        cells = _extremes(term)
+    elif not (isinstance(term, MainEffect) and term.knots):
         cells.sort(key=lambda cell: cell[1])
     places = np.linspace(0, len(cells) - 1, _MOST_CELLS).round().tolist()
     shown = [cell for place, cell in enumerate(cells) if place in places]
@@ -39,9 +46,21 @@ def _values(term: Term) -> list[str]:
             (f"code {level_name(code)}", own[0]) for code, own in zip(term.codes, term.coded, strict=True)
         ]
         shown.append(("gap", term.gap[0]))
+    if multiplies:
+        return [f"{name}: times {math.exp(value):.3g}" for name, value in shown]
     largest = max((abs(value) for _, value in shown), default=0)
     digits = int(np.clip(2 - np.floor(np.log10(largest or 1)), 0, 12))
     return [f"{name}: {value:+,.{min(digits, 2) if digits < 4 else digits}f}" for name, value in shown]
+
+
+def _extremes(term: Pair) -> list[tuple[str, float]]:
+    """Its least and its most, away from the outer knots, where rows are few."""
+    cells = [
+        (f"{term.cell_names[0][row]} and {term.cell_names[1][column]}", term.values[0][row][column])
+        for row in term.inner_cells(0)
+        for column in term.inner_cells(1)
+    ]
+    return [extreme(cells, key=lambda cell: cell[1]) for extreme in (min, max)]
 
 
 def _by_class(term: Term, model: Model) -> list[str]:
@@ -53,6 +72,8 @@ def _by_class(term: Term, model: Model) -> list[str]:
 
 def _cells(term: Term) -> list[tuple[str, list[float]]]:
     """What it adds to each score where its inputs are recorded."""
+    if isinstance(term, MainEffect):
+        return list(zip(term.cell_names, np.transpose(term.values).tolist(), strict=True))
     unrecorded = {ANY_OTHER, NOT_RECORDED, *(code_name(code) for each in term.inputs for code in each.codes)}
     rows = [row for row in term.tabulate() if not unrecorded & set(row[0])]
     return [(" and ".join(names), values) for names, values in rows]

@@ -49,6 +49,9 @@ def sampling_sentences(result: Result) -> list[str]:
             f"and the other {data['rows'] - data['events']:,} count as censored.",
             f"Risks are given at the horizon {data['horizon']:,.10g}{chosen}.",
         ]
+    if "is_rate" in data:
+        unit = repr(result.roles["exposure"]) if "exposure" in result.roles else "exposure"
+        sentences.append(f"It is predicted as a rate, for one unit of {unit}, and rows count by that.")
     if "effective_rows" in data:
         sentences.append(
             f"The rows are weighted, and count as {data['effective_rows']:,.0f} unweighted ones."
@@ -73,6 +76,8 @@ def search_sentences(result: Result) -> list[str]:
     )
     name = "genetic" if result.algorithm == "ga" else result.algorithm
     sentences = [f"The {name} search {work}.", ending or ENDINGS[result.stopped_by]]
+    if result.exact and not result.n_splits:
+        sentences[1] = sentences[1].replace("is exact.", "is exact for the search score.")
     if result.sample:
         sentences.append(_sample_sentence(result.sample, error_name(result.scoring)))
     if result.partial:

@@ -60,6 +60,12 @@ def shortlist(problem: Problem) -> NDArray[np.intp]:
     return pd.unique(np.concatenate([bits[bits >= 0], np.arange(problem.space.n_bits)]))
 
 
+def paired_bits(problem: Problem) -> NDArray[np.intp]:
+    """The pairs of bits that the scorer knows to act together."""
+    pairs = problem.constraints.bit_of_feature[problem.scorer.pairs()]
+    return pairs[(pairs >= 0).all(axis=1)]
+
+
 def single_evidence(problem: Problem) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
     """Each bit's rank by the F-test, and whether it is significant at a false discovery rate of 5%."""
     matrix, features, rows = sample_matrix(problem)

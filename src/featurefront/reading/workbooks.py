@@ -1,6 +1,7 @@
 """Spreadsheets: xlsx, xls, xlsb and ods. A sheet becomes a grid, and is then read as text is."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -23,13 +24,14 @@ Cells = list[list[Any]]
 
 
 def read_workbook(path: Path, options: ReadOptions) -> Contents:
-    from python_calamine import CalamineWorkbook
+    from python_calamine import CalamineWorkbook, MergedCellsNotSupported
 
     with reading_as("an Excel workbook", path), path.open("rb") as file:
         with CalamineWorkbook.from_filelike(file) as book:
             sheet = _choose_sheet(path, book, options.sheet)
             cells = sheet.to_python(skip_empty_area=False)
-            _fill_merged(cells, sheet.merged_cell_ranges or [])
+            with suppress(MergedCellsNotSupported):
+                _fill_merged(cells, sheet.merged_cell_ranges)
         xlsx.restore_errors(cells, markup := xlsx.sheet_markup(path, sheet.name))
     grid, stored = _as_grid(cells)
     if not len(grid.cells):
@@ -89,8 +91,13 @@ def _find_sheet(names: list[str], wanted: str) -> str:
 
 
 def _load(path: Path, book: Any, name: str) -> Any:
+    from python_calamine import MergedCellsNotSupported
+
     xlsx.check_extent(xlsx.sheet_markup(path, name))
-    sheet = book.get_sheet_by_name(name)
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # in an ods file
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     if sheet.end:
         check_size(sheet.end[0] + 1, sheet.end[1] + 1, SPARE_LINES)
     return sheet

@@ -93,7 +93,7 @@ def _describe_sampling(data: Data) -> dict[str, Any]:
         "tick_boxes": dict(data.tick_boxes),
         "codes": {name: list(own) for name, own in data.codes.items()},
     }
-    if data.target.weights is not None:
+    if data.target.weights is not None and "is_rate" not in data.target.facts():
         independent = replace(data.target, design_effect=1)
         facts["effective_rows"] = round(float(independent.effective_weights().sum()), 1)
     return {name: value for name, value in facts.items() if value}

@@ -57,6 +57,7 @@ class TableSummary(TypedDict):
     repeated_rows: NotRequired[Count]  # if they were kept together
     grouped_by: NotRequired[str]  # the column of people, if the audit took the groups from it
     positive: NotRequired[str]  # the positive class, if it was named or its name marks the cases
+    is_rate: NotRequired[bool]  # the target was divided by an exposure
     is_ordered: NotRequired[bool]
     tick_boxes: NotRequired[dict[str, int | str]]  # column -> what a blank stands for
     codes: NotRequired[dict[str, list[Finite]]]  # column -> the special codes that count as its gaps

@@ -261,7 +261,7 @@ class Result(Provenance, SearchRecord, TableRecord):
 
     def _of_terms(self, formula: Formula) -> FittedModel:
         try:
-            learner = restore_learner(self.learner, self.seed)
+            learner = restore_learner(self.learner, self.seed).for_columns(self.feature_names)
         except InputError:  # terms predict without it
             learner = None
         searched = list(self.training_rows.frame.columns) if self.training_rows else []

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from featurefront.messages import check_choice
-from featurefront.problem.hints import gather_hints, shortlist
+from featurefront.problem.hints import gather_hints, paired_bits, shortlist
 from featurefront.problem.problem import Problem
 from featurefront.problem.proof import can_try_proof, find_contenders
 from featurefront.search.algorithm import Algorithm, Tuning
@@ -112,7 +112,11 @@ def start_search(name: str, problem: Problem, tuning: Tuning, limits: Limits) ->
         return Walk(problem, build(problem.error_axis, budget), replace(limits, max_evaluations=budget))
     if kind is Beam:
         prove = partial(find_contenders, problem) if can_try_proof(problem) else None
-        return Search(problem, build(shortlist(problem), problem.error_axis, prove), limits)
+        return Search(
+            problem,
+            build(shortlist(problem), problem.error_axis, prove, paired_bits(problem)),
+            limits,
+        )
     if kind is Racing:
         return Search(problem, build(track_of(problem, limits.max_evaluations)), limits)
     if kind is BranchAndBound:

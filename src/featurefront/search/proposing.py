@@ -7,7 +7,7 @@ import pandas as pd
 
 from featurefront.arrays import Rows
 from featurefront.learners.additive.learner import AdditiveLearner
-from featurefront.problem.hints import gather_hints, shortlist
+from featurefront.problem.hints import gather_hints, paired_bits, shortlist
 from featurefront.problem.problem import Problem
 from featurefront.problem.trainer import Trainer
 from featurefront.search.algorithm import Tuning
@@ -43,6 +43,7 @@ def _propose(problem: Problem) -> Proposals:
         promising := shortlist(twin),
         twin.error_axis,
         None,
+        paired_bits(twin),
     )
     Search(twin, beam, Limits()).run()
     masks, objectives, _ = twin.front()

@@ -35,5 +35,6 @@ def _changes(before: Settings, now: Settings) -> list[str]:
         f"{name} was {before.get(name)!r} and is now {now.get(name)!r}"
         for name in before | now
         if before.get(name) != now.get(name)
+        and (name in before or now[name] != "auto")  # the default of an option that is newer than the run
         and name != "accept"  # which lets a run go on, and changes no score
     ]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from featurefront.arrays import State
 from featurefront.data.data import Data
-from featurefront.tables.frames import is_numeric, levels_of, numbers_in
+from featurefront.tables.frames import is_numeric, levels_of, numbers_in, order_of
 from featurefront.targets.catalog import TARGETS
 
 
@@ -33,6 +33,8 @@ def data_to_arrays(data: Data) -> State:
         else:
             arrays[f"codes_{place}"], levels = levels_of(column)
             arrays[f"levels_{place}"] = np.array(levels, str)
+            if order := order_of(column):
+                arrays[f"order_{place}"] = np.array(order, str)
     return arrays
 
 
@@ -44,6 +46,11 @@ def data_from_arrays(arrays: State) -> Data:
         else arrays[f"numbers_{place}"].astype(np.float64, casting="safe", copy=False)
         for place, name in enumerate(names)
     }
+    for place, name in enumerate(names):
+        if f"order_{place}" in arrays:
+            columns[name] = pd.Categorical(columns[name]).set_categories(
+                arrays[f"order_{place}"], ordered=True
+            )
     for place in arrays.get("dates", ()):
         columns[names[place]] = pd.to_datetime(columns[names[place]], unit="s", utc=True)
     frame, labels, classes = pd.DataFrame(columns, copy=False), arrays["labels"], arrays["classes"]

@@ -42,6 +42,7 @@ from featurefront.store.rows import (
 from featurefront.store.sheets import csv_text
 from featurefront.store.upgrades import FIRST_SEALED_RESULT, RESULT_STEPS, ROWS_STEPS, upgraded, version_of
 from featurefront.targets.catalog import OPTIONS, TARGETS
+from featurefront.targets.numbers import Numbers
 
 RESULT_FILE, ROWS_FILE, REPORT_FILE, FRONT_FILE = "result.json", "rows.npz", "report.html", "front.csv"
 RUN_FILES = (RESULT_FILE, FRONT_FILE, ROWS_FILE, REPORT_FILE)
@@ -222,7 +223,10 @@ def _with_rows(result: Result, stored: dict[str, Any], path: Path) -> Result:
         )
     options = {name: result.settings.get(name) for name in OPTIONS}
     options["positive"] = result.data.get("positive", options["positive"])
-    rows = replace(rows, target=rows.target.with_options(**options))
+    target = rows.target.with_options(**options)
+    if isinstance(target, Numbers):
+        target = replace(target, is_rate=result.data.get("is_rate", False))
+    rows = replace(rows, target=target)
     are_of_the_estimate = str(arrays.get("estimate_hash")) == _hash_estimate(result)
     return replace(result, training_rows=rows, predictions=predictions if are_of_the_estimate else None)
 

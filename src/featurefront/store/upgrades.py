@@ -85,6 +85,7 @@ def _formula_2(formula: Json) -> Json:
     else:
         link = "proportional_hazards" if formula["task"] == "survival" else "identity"
     inputs, terms = [], []
+    formula = formula | ({"least": None} if link == "identity" else {})
     for term in formula["terms"]:
         name, kind = term["feature"], "date" if term["is_date"] else "number"
         if not term["knots"]:  # even a column of dates, if it was all gaps
@@ -93,7 +94,7 @@ def _formula_2(formula: Json) -> Json:
         own |= {"missing": [], "not_missing": [], "codes": []}
         inputs.append({"name": name, "kind": kind} | own)
         added = {"kind": "main_effect", "features": [name], "is_date": kind == "date"}
-        terms.append(term | added | {"codes": [], "coded": []})
+        terms.append(term | added | {"codes": [], "coded": [], "ends": []})
     return formula | {"link": link, "inputs": inputs, "terms": terms, "stand_ins": None}
 
 

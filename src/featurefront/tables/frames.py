@@ -159,17 +159,26 @@ def levels_of(column: pd.Series) -> tuple[NDArray[np.intp], list[str]]:
     return np.append(pd.Index(levels).get_indexer(names), -1)[codes], levels
 
 
+def order_of(column: pd.Series) -> list[str]:
+    """The names of its levels from the lowest on, if they have an order."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return list(map(level_name, column.dtype.categories)) if column.dtype.ordered else []
+    return ["False", "True"] if column.dtype.kind == "b" else []
+
+
 def level_name(value: object) -> str:
     return str(int(value)) if isinstance(value, float | np.floating) and value.is_integer() else str(value)
 
 
-def match_columns(X: Any, names: Sequence[str], named: bool, needed: Sequence[str], user: str) -> list[int]:
+def match_columns(
+    X: Any, names: Sequence[str], named: bool, needed: Sequence[str], user: str, remedy: str = ""
+) -> list[int]:
     """Where the needed columns are in `X`: by name if both tables have names, otherwise by position."""
     if named and has_names(X):
         given = [str(name) for name in X.columns]
         counts = Counter(given)
         if absent := [name for name in needed if not counts[name]]:
-            raise InputError(f"The table lacks {listed(absent)}, which {user} needs.")
+            raise InputError(f"The table lacks {listed(absent)}, which {user} needs.{remedy}")
         if repeated := [name for name in needed if counts[name] > 1]:
             raise InputError(f"The table has several columns named {listed(repeated)}.")
     elif X.shape[1] == len(names):

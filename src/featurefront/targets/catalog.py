@@ -14,7 +14,7 @@ from featurefront.targets.survival import Survival
 from featurefront.targets.target import Target, name_of, read_column
 
 TARGETS: dict[str, type[Target]] = {kind.task: kind for kind in (Classes, Numbers, Survival)}
-OPTIONS = ("horizon", "positive", "cutoff")  # each of one kind
+OPTIONS = ("horizon", "positive", "cutoff", "link")  # each of one kind
 
 
 def target_of(model: Model, name: str) -> Target:

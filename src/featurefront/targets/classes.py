@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Real
 from typing import Any, Self
 
@@ -128,7 +129,7 @@ class Classes(Target):
         return "has", counted(n_classes or 0, "class", "classes")
 
     def likelihood(self) -> Likelihood:
-        return Logistic(self.labels, len(self.classes), self.positive, self.effective_weights())
+        return self._weighted_by_outcome(partial(Logistic, self.labels, len(self.classes), self.positive))
 
     def link(self, terms: Iterable[Floats] = ()) -> Link:
         names = tuple(as_json(self.class_names))

@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 
+import numpy as np
+
 from featurefront.arrays import Floats
 
 
@@ -21,6 +23,11 @@ class Likelihood(ABC):
     @abstractmethod
     def curvature(self, scores: Floats) -> Floats:
         """About its second derivative by each score."""
+
+    def residuals(self) -> Floats:
+        """Of the best scores that ignore the features."""
+        scores = np.broadcast_to(self.intercept[:, None], (len(self.intercept), len(self.weights)))
+        return -self.loss(scores)[1] / self.weights
 
     def dispersion(self, scores: Floats, n_parameters: float) -> float:
         """What the loss must be divided by."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 from typing import Any, Self
 
@@ -118,7 +118,7 @@ class Survival(Target):
         return "is", "a time to an event"
 
     def likelihood(self) -> Cox:
-        return Cox(self.distinct_times[1], self.is_event, self.effective_weights())
+        return self._weighted_by_outcome(partial(Cox, self.distinct_times[1], self.is_event))
 
     def link(self, terms: Iterable[Floats] = ()) -> Link:
         values = np.array([each[0] for each in terms]).reshape(-1, len(self.labels))

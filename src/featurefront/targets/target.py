@@ -1,9 +1,9 @@
 """What every kind of outcome answers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,8 @@ from featurefront.tables.frames import unmasked
 from featurefront.targets.likelihood import Likelihood
 
 _TEXT_KINDS = ("string", "mixed", "mixed-integer", "interval", "period")
+
+Kind = TypeVar("Kind", bound=Likelihood)
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Target(ABC):
 
     def with_options(self, **options: Any) -> Self:
         """With what the user said about this kind. Those of another kind must be None."""
-        if given := [name for name, value in options.items() if value is not None]:
+        if given := [name for name, value in options.items() if value not in (None, "auto")]:
             raise InputError(f"{given[0]} does not apply to a target of {self.task}.")
         return self
 
@@ -110,11 +112,13 @@ class Target(ABC):
         `terms` has each fitted term's values in these rows, for a link that is estimated after them.
         """
 
+    def with_each_link(self) -> list[Self]:
+        """As each of the links that may suit it would see it. The one that predicts best is then taken."""
+        return [self]
+
     def responses(self) -> Floats:
         """Of shape (outputs, rows): what least squares fits in the target's place, with a mean of 0."""
-        likelihood = self.likelihood()
-        scores = np.broadcast_to(likelihood.intercept[:, None], (len(likelihood.intercept), len(self.labels)))
-        return -likelihood.loss(scores)[1] / likelihood.weights
+        return self.likelihood().residuals()
 
     def effective_weights(self) -> Floats:
         """Scaled so that they add up to the effective number of rows, after Kish."""
@@ -122,6 +126,17 @@ class Target(ABC):
             return np.full(len(self.labels), 1 / self.design_effect)
         weights = self.weights / self.weights.max()
         return weights * (weights.sum() / (weights @ weights) / self.design_effect)
+
+    def _weighted_by_outcome(self, likelihood_with: Callable[[Floats], Kind]) -> Kind:
+        """With the weights at the scale at which the likelihood is as sure as the sample allows.
+
+        Kish's scale goes by all rows. Where the rare outcome was sampled more, it would leave it no weight.
+        """
+        likelihood = likelihood_with(weights := self.effective_weights())
+        if self.weights is None:
+            return likelihood
+        squares = (likelihood.residuals() ** 2).sum(axis=0) + 1e-12
+        return likelihood_with(weights * (weights @ squares) / (weights**2 @ squares) / self.design_effect)
 
     def of_new_rows(self, y: Any, n_rows: int) -> Self:
         """Other rows' outcomes, under this target's classes and options."""

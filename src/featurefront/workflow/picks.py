@@ -111,7 +111,13 @@ def reopened(plan: Plan, result: Result) -> Run:
     present = set(result.training_rows.frame)
     set_aside = {name: reason for name, reason in result.set_aside.items() if name in present}
     codes = {name: own for name, own in result.codes.items() if name in present}
-    data = replace(result.training_rows, tick_boxes=result.tick_boxes, codes=codes, set_aside=set_aside)
+    data = replace(
+        result.training_rows,
+        tick_boxes=result.tick_boxes,
+        codes=codes,
+        all_columns=result.feature_names,
+        set_aside=set_aside,
+    )
     rules = plan.subsets.among(Columns(result.feature_names), present)
     return Run(plan, pose(data, rules, plan.method, result.data["missing_cells"]), result)
 

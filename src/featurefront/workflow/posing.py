@@ -126,5 +126,9 @@ def pose(data: Data, rules: SubsetRules, method: Method, n_gaps_in_table: int | 
     if data.groups is not None:
         effect = design_effect(data.frame[subsets.searched], data.target.responses(), data.groups)
         data = replace(data, target=replace(data.target, design_effect=effect))
-    method = replace(method, cv=data.own_splits or among_rows(method.cv, data.is_used))
+    method = replace(
+        method,
+        learner=method.learner.for_columns(data.all_columns or list(data.frame.columns)),
+        cv=data.own_splits or among_rows(method.cv, data.is_used),
+    )
     return Problem(subsets, Trainer(data, method, subsets.constraints.usable))

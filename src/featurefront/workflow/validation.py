@@ -14,7 +14,7 @@ from featurefront.audit.people import groups_of_people
 from featurefront.audit.shifts import profile_of
 from featurefront.audit.sketch import are_mostly_sketched
 from featurefront.audit.units import outcome_factor
-from featurefront.data.roles import read_groups, read_weights
+from featurefront.data.roles import as_rates, read_groups, read_weights
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import noticing, notify, stopping
 from featurefront.findings.registry import in_words
@@ -39,6 +39,7 @@ def validate(
     by: Any = None,
     sample_weight: Any = None,
     groups: Any = None,
+    exposure: Any = None,
 ) -> ValidationRecord:
     """`by` names a column of `X`, or has a value for each row. The model says which stops to pass."""
     n_rows = len(frame := as_frame(X))
@@ -49,6 +50,11 @@ def validate(
         weights = read_weights(_role(result, frame, "sample_weight", sample_weight), n_rows)
         units = read_groups(_role(result, frame, "groups", groups), n_rows)
         outcomes, is_stray = new_outcomes(model.target, y, n_rows)
+        exposure = frame.get(result.roles.get("exposure")) if exposure is None else exposure
+        if ("is_rate" in result.data) != (exposure is not None):
+            raise InputError("A model of rates needs the new rows' exposure, and no other model takes one.")
+        if exposure is not None:
+            outcomes, weights = as_rates(outcomes, exposure, weights)
         rows = np.flatnonzero(~is_stray if weights is None else ~is_stray & (weights > 0))
         parts = _subgroups(frame[by] if isinstance(by, str) else by, n_rows, rows)
         X = X if len(rows) == n_rows else take_rows(X, rows)

@@ -93,7 +93,7 @@ function showTerms(adds) {
   const reach = Math.max(model.spread, ...adds.map((each) => Math.abs(each || 0)));
   for (const bar of form.querySelectorAll(".bar")) {
     const own = adds[bar.dataset.term];
-    bar.nextElementSibling.textContent = Number.isFinite(own) ? figure(own, "exceptZero") : "";
+    bar.nextElementSibling.textContent = !Number.isFinite(own) ? "" : model.multiplies ? `times ${figure(Math.exp(own))}` : figure(own, "exceptZero");
     bar.firstChild.style.width = (50 * Math.abs(own || 0)) / reach + "%";
     bar.firstChild.className = own < 0 ? "lowers" : "";
   }
@@ -113,8 +113,9 @@ function showAnswer(scores, values, top) {
     byId("verdict").textContent = `Class at a cutoff of ${+(100 * cutoff).toPrecision(6)}%: ${name}`;
   }
   const start = model.intercept[top];
-  byId("sum").textContent =
-    `Score${values.length > 1 ? " of that class" : ""} ${figure(scores[top])}: the average case has ` +
+  byId("sum").textContent = model.multiplies
+    ? `That is ${output(Math.exp(start))}, times ${figure(Math.exp(scores[0] - start))} for these values.`
+    : `Score${values.length > 1 ? " of that class" : ""} ${figure(scores[top])}: the average case has ` +
     `${figure(start)}, and these values add ${figure(scores[top] - start, "exceptZero")}.`;
 }
 
@@ -133,7 +134,7 @@ function showRange(readings, isAnswered) {
   const subject = values.length > 1 ? `the probability of ${model.classes[top]}` : "the result";
   byId("range").textContent = `With every value known, ${subject} would be ${output(low)} to ${output(high)}, nine times in ten.`;
   byId("range").dataset.values = JSON.stringify([low, high]);
-  byId("needed").textContent = `Most needed: ${range.needed}.`;
+  if (range.needed !== null) byId("needed").textContent = `Most needed: ${range.needed}.`;
 }
 
 function update() {

@@ -28,27 +28,30 @@ function conditioned(standIns, isAbsent, seen) {
 // `found` has the steps' values with each absent field as a gap, and `top` is the output that is shown.
 function rangeOfScores(model, absentNames, found, top) {
   const standIns = model.stand_ins;
-  const terms = standIns.features.map((name) => model.term_names.indexOf(name));
-  const isAbsent = standIns.features.map((name, place) => terms[place] < 0 || absentNames.includes(name));
-  const absent = [...isAbsent.keys()].filter((place) => isAbsent[place]);
-  if (!absent.length) return null;
-  const { shifts, variances } = conditioned(standIns, isAbsent, model.witnesses.map((step) => found[step]));
-  const withAll = absent.map((one) => sumOf(absent.map((other) => variances[one][other])));
-  const gains = absent.map((one, place) => withAll[place] ** 2 / Math.max(variances[one][one], 1e-300));
+  const lacks = standIns.features.map((name, place) => !model.stood_in[place] || absentNames.includes(name));
+  const features = [...lacks.keys()].filter((place) => lacks[place]);
+  if (!features.length) return null;
+  const reads = [...standIns.features.map((_, place) => [place]), ...standIns.pairs];
+  const termsOf = (some) => [...reads.keys()].filter((term) => reads[term].some((place) => some.includes(place)));
+  const absent = termsOf(features);
+  const { shifts, variances } = conditioned(standIns, lacks, model.witnesses.map((step) => found[step]));
+  const between = (ones, others) => sumOf(ones.flatMap((one) => others.map((other) => variances[one][other])));
+  const gains = features.map((place) => termsOf([place])).map((own) => between(own, absent) ** 2 / Math.max(between(own, own), 1e-300));
   const isSingle = model.intercept.length === 1;
   const parts = gains.map((gain) => (gain / Math.max(sumOf(gains), 1e-300)) ** (isSingle ? 2 : 1));
   const total = (score, ofAbsent) =>
     model.intercept[score] +
-    sumOf(terms.map((term, place) => (term < 0 ? 0 : isAbsent[place] ? ofAbsent(place) : found[model.terms[term][score]])));
+    sumOf(model.stood_in.map((own, term) => (!own ? 0 : absent.includes(term) ? ofAbsent(term) : found[model.terms[own.place][score]])));
   const ends = [-1, 1].map((sign, end) => {
-    const tail = sumOf(absent.map((one, place) => parts[place] * standIns.tails[one][end])) + (1 - sumOf(parts)) * sign * NORMAL_TAIL;
+    const tail = sumOf(features.map((one, place) => parts[place] * standIns.tails[one][end])) + (1 - sumOf(parts)) * sign * NORMAL_TAIL;
     return model.intercept.map((_, score) => {
-      const move = sumOf(absent.map((one) => shifts[one][score])) + (score === top ? tail * Math.sqrt(Math.max(sumOf(withAll), 0)) : 0);
-      const value = total(score, (place) => standIns.means[place][score]) + move * standIns.unit;
-      if (!isSingle || terms.includes(-1)) return value;
-      const [least, most] = [0, 1].map((side) => total(0, (place) => model.reaches[terms[place]][side]));
+      const move = sumOf(absent.map((term) => shifts[term][score])) + (score === top ? tail * Math.sqrt(Math.max(between(absent, absent), 0)) : 0);
+      const value = total(score, (term) => standIns.means[term][score]) + move * standIns.unit;
+      if (!isSingle || model.stood_in.includes(null)) return value;
+      const [least, most] = [0, 1].map((side) => total(0, (term) => model.stood_in[term].reach[side]));
       return Math.min(Math.max(value, least - SLACK * standIns.unit), most + SLACK * standIns.unit);
     });
   });
-  return { ends, needed: standIns.features[absent[gains.indexOf(Math.max(...gains))]] };
+  const needs = gains.map((gain, place) => (model.stood_in[features[place]] ? gain : -1));
+  return { ends, needed: Math.max(...needs) < 0 ? null : standIns.features[features[needs.indexOf(Math.max(...needs))]] };
 }

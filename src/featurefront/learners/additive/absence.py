@@ -1,6 +1,6 @@
 """What the absence of a value says by itself, once the row's other values have stood in for it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +9,9 @@ from scipy.optimize import minimize
 from featurefront.arrays import Floats, Rows
 from featurefront.learners.additive.basis import GAP_SCALE, Design
 from featurefront.learners.additive.cells import add_values
-from featurefront.learners.additive.fitting import Fit
+from featurefront.learners.additive.refining import Refined
 from featurefront.learners.additive.standing_in import Sample, learn_stand_ins
-from featurefront.model.links import Link
+from featurefront.model.links import Identity, Link
 from featurefront.model.stand_ins import StandIns, as_matrix
 from featurefront.tables.blurring import FEWEST_ROWS
 from featurefront.targets.likelihood import Likelihood
@@ -23,42 +23,41 @@ _N_STEPS, _NUDGE = 6, 1e-4
 
 
 def with_stand_ins(
-    names: Sequence[str], design: Design, fit: Fit, target: Target, link: Link, flags_gaps: bool
-) -> tuple[list[Floats], StandIns]:
-    """Each term's value in each cell, and the stand-ins. A recorded value keeps what the fit gave it."""
-    tables, unit = list(design.values(fit.coefficients)), target.likelihood().unit
+    names: Sequence[str],
+    model: Refined,
+    tables: list[Floats],
+    target: Target,
+    link: Link,
+    flags_gaps: bool,
+    silent: Collection[int],
+) -> StandIns:
+    """They set the values of the gaps and the codes in `tables`. A recorded value keeps what it has."""
+    design, intercept, unit = model.design, model.fit.intercept, target.likelihood().unit
     few = _sample(design, target, _ROWS_FOR_STAND_INS)[0]
-    stand_ins = learn_stand_ins(names, few, tables, fit.intercept, unit)
-    for table, cells, mean in zip(tables, design.cells, stand_ins.means, strict=True):
-        table[:, cells.n_recorded :] = np.array(mean)[:, None] / unit
+    stand_ins = learn_stand_ins(names, model.pairs, few, tables, intercept, silent)
+    for table, cells, mean in zip(tables, design.parts, stand_ins.means, strict=True):
+        table[:, ~cells.is_recorded] = np.array(mean)[:, None]
     gaps = [
         (place, cell)
-        for place, cells in enumerate(design.cells)
+        for place, cells in enumerate(design.cells if flags_gaps else ())
         for cell in range(cells.n_recorded, len(cells.shares))
         if cells.shares[cell] and np.count_nonzero(cells.positions == cell) >= FEWEST_ROWS
     ]
-    if not (flags_gaps and gaps):
-        return tables, stand_ins
-    sample, rows = _sample(design, target, _ROWS_FOR_EFFECTS)
-    scores, slopes = _scores(sample, tables, fit.intercept, stand_ins, link)
-    flags = np.array([sample.design.cells[place].positions == cell for place, cell in gaps], float)
-    part = target if len(rows) == design.n_rows else replace(target.take(rows), weights=sample.weights)
-    effects = _effects(part.likelihood(), scores, flags * slopes, fit.penalty / GAP_SCALE**2)
-    for (place, cell), effect in zip(gaps, effects.T, strict=True):
-        tables[place][:, cell] += effect
-    # The rows that have a value are then no fair sample, and a place that never records it has all rows.
-    uncollected, weights = np.zeros(np.shape(stand_ins.means)), few.weights / few.weights.sum()
-    wanted = link.apply(_scores(few, tables, fit.intercept, stand_ins, link)[0]) @ weights
-    for place in {place for place, _ in gaps}:
-        own = [
-            *tables[:place],
-            0 * tables[place] + np.array(stand_ins.means[place])[:, None] / unit,
-            *tables[place + 1 :],
-        ]
-        is_absent = few.is_absent | (np.arange(len(names)) == place)[:, None]
-        scores, slopes = _scores(few._replace(is_absent=is_absent), own, fit.intercept, stand_ins, link)
-        uncollected[place] = _offsets(link, scores, slopes, weights, wanted) * unit
-    return tables, replace(stand_ins, uncollected=as_matrix(uncollected + stand_ins.means))
+    uncollected = np.array(stand_ins.uncollected)
+    if gaps:
+        sample, rows = _sample(design, target, _ROWS_FOR_EFFECTS)
+        scores, slopes = _scores(sample, tables, intercept, stand_ins, link)
+        flags = np.array([sample.design.cells[place].positions == cell for place, cell in gaps], float)
+        part = target if len(rows) == design.n_rows else replace(target.take(rows), weights=sample.weights)
+        effects = _effects(part.likelihood(), scores, flags * slopes, model.fit.penalty / GAP_SCALE**2)
+        for (place, cell), effect in zip(gaps, effects.T, strict=True):
+            tables[place][:, cell] += effect
+        for place in {place for place, _ in gaps}:
+            uncollected[place] = _uncollected(place, few, tables, intercept, stand_ins, link)
+    means = np.array(stand_ins.means)
+    return replace(
+        stand_ins, unit=unit, means=as_matrix(means * unit), uncollected=as_matrix(uncollected * unit)
+    )
 
 
 def _scores(
@@ -66,15 +65,28 @@ def _scores(
 ) -> tuple[Floats, Floats]:
     """The rows' scores, and how much of a change in its sum each row's hedging leaves."""
     sums = np.tile(intercept[:, None], len(sample.weights))
-    for table, cells in zip(tables, sample.design.cells, strict=True):
-        add_values(cells.positions, table, sums)
+    for table, cells in zip(tables, sample.design.parts, strict=True):
+        cells.add(table, sums)
     shifts, doubts = stand_ins.shifts(sample.is_absent, _seen(stand_ins, sample))
     slopes = link.hedge(np.ones(len(doubts)), doubts) - link.hedge(np.zeros(len(doubts)), doubts)
-    return link.hedge(sums + shifts / stand_ins.unit, doubts), slopes
+    return link.hedge(sums + shifts, doubts), slopes
 
 
-def _offsets(link: Link, scores: Floats, slopes: Floats, weights: Floats, wanted: Floats) -> Floats:
-    """What must be added to the sums for the mean outputs to be the wanted ones."""
+def _uncollected(
+    place: int, sample: Sample, tables: Sequence[Floats], intercept: Floats, stand_ins: StandIns, link: Link
+) -> Floats:
+    """What must be added where no row has this feature, for the mean outputs to stay as they are.
+
+    If its absence says something, the rows that have it are no fair sample of all.
+    """
+    link, weights = Identity() if isinstance(link, Identity) else link, sample.weights / sample.weights.sum()
+    wanted = link.apply(_scores(sample, tables, intercept, stand_ins, link)[0]) @ weights
+    blank = [
+        0 * table + np.array(mean)[:, None] if stand_ins.features[place] in term else table
+        for table, mean, term in zip(tables, stand_ins.means, stand_ins.terms, strict=True)
+    ]
+    is_absent = sample.is_absent | (np.arange(len(sample.is_absent)) == place)[:, None]
+    scores, slopes = _scores(sample._replace(is_absent=is_absent), blank, intercept, stand_ins, link)
 
     def means(offsets: Floats) -> Floats:
         return link.apply(scores + offsets[:, None] * slopes) @ weights
@@ -102,7 +114,7 @@ def _seen(stand_ins: StandIns, sample: Sample) -> Floats:
 
 def _sample(design: Design, target: Target, n_rows: int) -> tuple[Sample, Rows]:
     rows, inflation = balanced_sample(target.strata, n_rows, seed=0)
-    return Sample.of(design, rows, target.effective_weights()[rows] * inflation), rows
+    return Sample.of(design, rows, target.likelihood().weights[rows] * inflation), rows
 
 
 def _effects(likelihood: Likelihood, scores: Floats, flags: Floats, penalty: float) -> Floats:

@@ -7,12 +7,13 @@ import numpy as np
 from scipy.special import ndtri
 
 from featurefront.arrays import Floats, Rows
-from featurefront.learners.additive.cells import Cells, add_values, sum_by_cell
+from featurefront.learners.additive.cells import Cells, Crossed
 from featurefront.parallel import in_threads
 
 _BENDS = 2**0.5 * np.array([0.35, 0.25, 0.18, 0.14, 0.12, 0.1, 0.09, 0.08])  # of 2, 3, ... half waves
 _HALF_WAVES = np.pi * np.arange(2, 2 + len(_BENDS))[:, None]
-GAP_SCALE, _LEVEL = 1.2, 2**0.5
+GAP_SCALE, _LEVEL, _BY_ITSELF = 1.2, 2**0.5, 0.2
+_MOST_WAVES = 24
 _CELLS_OF_A_CHUNK, _ROWS_OF_A_CHUNK = 2**20, 2**15
 
 
@@ -24,6 +25,8 @@ def basis_of(cells: Cells, curvature: float, flags_gaps: bool) -> Floats:
     shares, count = cells.shares, cells.n_recorded
     recorded = shares[:count] / max(shares[:count].sum(), 1e-300)
     shapes = _curves(cells, recorded, curvature) if len(cells.knots) else _indicators(recorded)
+    if cells.is_ordered and len(cells.levels) > 2:  # a curve along the levels, and a little of each by itself
+        shapes = np.vstack([_along_levels(cells, recorded, curvature), _BY_ITSELF * curvature * shapes])
     basis = np.zeros((len(shapes) + len(shares) - count, len(shares)))
     basis[: len(shapes), :count] = shapes
     if flags_gaps:
@@ -48,6 +51,34 @@ def _curves(cells: Cells, shares: Floats, curvature: float) -> Floats:
     return np.vstack([value - apart, apart, bends - (bends @ shares)[:, None]])
 
 
+def _along_levels(cells: Cells, shares: Floats, curvature: float) -> Floats:
+    """With 0 for the rare and unseen levels, which have no place in the order."""
+    steps = cells._replace(knots=np.arange(float(len(cells.levels))))
+    return np.pad(_curves(steps, shares[:-1] / shares[:-1].sum(), curvature), [(0, 0), (0, 1)])
+
+
+def waves_of(cells: Cells, decay: float) -> Floats:
+    """Shapes of the recorded values alone, for what is added on clear evidence: they die away more slowly.
+
+    They are centred and uncorrelated, and the first has about the variance 1.
+    """
+    shares, count = cells.shares[: cells.n_recorded], cells.n_recorded
+    shares = shares / max(shares.sum(), 1e-300)
+    if len(cells.knots):
+        waves = np.arange(2.0, min(count, _MOST_WAVES))[:, None]
+        bends = 2**0.5 * waves**-decay * np.cos(np.pi * waves * (shares.cumsum() - shares / 2))
+        shapes = np.vstack([_curves(cells, shares, 1.0)[:2], bends - (bends @ shares)[:, None]])
+    else:
+        shapes = _indicators(shares)
+    shapes = np.pad(shapes, [(0, 0), (0, len(cells.shares) - count)])
+    variances, directions = principal_directions(shapes @ cells.moments @ shapes.T)
+    return directions[variances > 1e-6 * variances[0] + 1e-12] @ shapes / np.sqrt(max(variances[0], 1e-12))
+
+
+def variances_of(cells: Cells, basis: Floats) -> Floats:
+    return ((basis @ cells.moments) * basis).sum(axis=1)
+
+
 def _indicators(shares: Floats) -> Floats:
     """An unseen level has the value of the pooled rare ones, or else the term's mean, which is 0."""
     if shares[-1]:
@@ -68,8 +99,18 @@ class Design(NamedTuple):
     """The matrix of some features' shapes in each row. It is never held whole. Rows are its last axis."""
 
     cells: Sequence[Cells]
-    bases: Sequence[Floats]
+    bases: Sequence[Floats]  # the features', and then the pairs'
     n_threads: int = 1
+    pairs: Sequence[Crossed] = ()
+
+    @property
+    def parts(self) -> list[Cells | Crossed]:
+        return [*self.cells, *self.pairs]
+
+    def take(self, rows: Rows | slice) -> "Design":
+        return self._replace(
+            cells=[each.take(rows) for each in self.cells], pairs=[each.take(rows) for each in self.pairs]
+        )
 
     @property
     def starts(self) -> Rows:
@@ -82,8 +123,8 @@ class Design(NamedTuple):
     def dense(self, rows: Rows | slice) -> Floats:
         starts = self.starts
         matrix = np.zeros((starts[-1], len(self.cells[0].positions[rows])))
-        for cells, basis, start in zip(self.cells, self.bases, starts.tolist(), strict=False):
-            add_values(cells.positions[rows], basis, matrix[start : start + len(basis)])
+        for cells, basis, start in zip(self.parts, self.bases, starts.tolist(), strict=False):
+            cells.take(rows).add(basis, matrix[start : start + len(basis)])
         return matrix
 
     def values(self, coefficients: Floats) -> Iterator[Floats]:
@@ -93,28 +134,32 @@ class Design(NamedTuple):
 
     def terms(self, coefficients: Floats) -> Iterator[Floats]:
         """Each feature's term, of shape (outputs, rows)."""
-        for cells, values in zip(self.cells, self.values(coefficients), strict=True):
-            add_values(cells.positions, values, sums := np.zeros((len(values), self.n_rows)))
+        for cells, values in zip(self.parts, self.values(coefficients), strict=True):
+            cells.add(values, sums := np.zeros((len(values), self.n_rows)))
             yield sums
 
     def times(self, coefficients: Floats) -> Floats:
-        terms = list(zip(self.cells, self.values(coefficients), strict=True))
+        terms = list(zip(self.parts, self.values(coefficients), strict=True))
+        terms, of_pairs = terms[: len(self.cells)], terms[len(self.cells) :]
 
         def of_rows(rows: slice) -> Floats:
             sums = np.zeros((len(coefficients), rows.stop - rows.start))
             for cells, values in terms:
-                add_values(cells.positions[rows], values, sums)
+                cells.take(rows).add(values, sums)
             return sums
 
-        return np.hstack([*in_threads(self.n_threads, of_rows, self._chunks(_ROWS_OF_A_CHUNK))])
+        sums = np.hstack([*in_threads(self.n_threads, of_rows, self._chunks(_ROWS_OF_A_CHUNK))])
+        for crossed, values in of_pairs:  # whole, since a part of their rows costs a new matrix
+            crossed.add(values, sums)
+        return sums
 
     def products(self, amounts: Floats) -> Floats:
         """Of shape (outputs, shapes): the sums, over rows, of each amount times each shape."""
 
-        def of_feature(cells: Cells, basis: Floats) -> Floats:
-            return sum_by_cell(cells.positions, amounts, basis.shape[1]) @ basis.T
+        def of_feature(cells: Cells | Crossed, basis: Floats) -> Floats:
+            return cells.sums(amounts) @ basis.T
 
-        return np.hstack([*in_threads(self.n_threads, of_feature, self.cells, self.bases)])
+        return np.hstack([*in_threads(self.n_threads, of_feature, self.parts, self.bases)])
 
     def gram(self, weights: Floats) -> Floats:
         width, roots = self.starts[-1], np.sqrt(weights) if np.ptp(weights) else None

@@ -30,17 +30,28 @@ class _Tree(NamedTuple):
     n_kept: int
     least: int
     most: int
+    pairs: Rows
+    gains: Floats
 
 
 def find_contenders(quadratic: Quadratic, proof: Proof) -> Masks | None:
     """Over the proof's features. None if that takes more work than it allows."""
     order = _forward_order(quadratic, proof.n_kept)
-    gram, products = quadratic.take(order)
+    gram, products, pairs, gains = quadratic.take(order)
     increments, gaps = proof.increments[order], np.ascontiguousarray(proof.gaps[order])
     least_increments = np.minimum.accumulate(np.vstack([increments, increments[-1:]])[::-1])[::-1].copy()
     overlaps = _overlaps(gaps, proof.weights)
     tree = _Tree(
-        increments, least_increments, gaps, proof.weights, overlaps, proof.n_kept, proof.least, proof.most
+        increments,
+        least_increments,
+        gaps,
+        proof.weights,
+        overlaps,
+        proof.n_kept,
+        proof.least,
+        proof.most,
+        pairs,
+        gains,
     )
     known = np.zeros((len(proof.known) + _MOST_FOUND, proof.known.shape[1]))
     known[: len(proof.known)] = proof.known[np.argsort(proof.known[:, 0], kind="stable")]
@@ -77,7 +88,7 @@ def _overlaps(gaps: Words, weights: Floats) -> Floats:
 def _branch(
     tree: _Tree, matrices: Floats, known: Floats, n_known: int, found: Masks, most_work: float
 ) -> int:
-    """A point is the score, the share of incomplete rows, and the summed objectives."""
+    """A point is the score without pairs, the share of incomplete rows, and the summed objectives."""
     n_features, n_levels = len(tree.increments), tree.most + 1
     path, points = np.zeros(n_levels + 1, np.intp), np.zeros((n_levels, known.shape[1]))
     touched, bounds = np.zeros((n_levels, tree.gaps.shape[1]), np.uint64), np.zeros((n_levels, n_features))
@@ -105,16 +116,17 @@ def _branch(
         child[1] = max(points[depth, 1] + max(least_added, 0.0), tree.overlaps[feature, feature])
         for axis in range(2, len(child)):
             child[axis] = points[depth, axis] + tree.increments[feature, axis - 2]
+        paired, in_reach = _paired(tree, path, depth)
         is_open = depth + 1 >= max(tree.least, tree.n_kept)
         is_bushy = tree.gaps.shape[1] < 100 or (depth + 2 < tree.most and feature + 8 < n_features)
         while True:
-            is_open = is_open and not _is_beaten(known, n_known, child, child[0])
+            is_open = is_open and not _is_beaten(known, n_known, child, child[0] - paired)
             if can_grow:
                 for axis in range(len(child)):
                     point[axis] = child[axis] + (
                         tree.least_increments[feature + 1, axis - 2] if axis > 1 else 0
                     )
-                can_grow = not _is_beaten(known, n_known, point, bounds[depth, feature] - _SLACK)
+                can_grow = not _is_beaten(known, n_known, point, bounds[depth, feature] - in_reach - _SLACK)
             if n_counted > depth or not (is_open or (can_grow and is_bushy)):
                 break
             for level in range(n_counted, depth + 1):
@@ -126,7 +138,7 @@ def _branch(
         if is_open:
             for member in range(depth + 1):
                 found[n_found, path[member] - 1] = True
-            _insert(known, n_known, child)
+            _insert(known, n_known, child, child[0] - paired)
             n_found, n_known = n_found + 1, n_known + 1
         if can_grow:
             n_left, n_free = n_features - feature - 1, tree.most - depth - 1
@@ -139,6 +151,21 @@ def _branch(
                 _bound(matrices[depth], matrices[-1], feature + 1, child[0], bounds[depth])
                 work += 11 * n_left**3
     return n_found
+
+
+@borrowing
+def _paired(tree: _Tree, path: Rows, depth: int) -> tuple[float, float]:
+    """The gains of the pairs within this subset, and of those that its extensions could have too."""
+    within = in_reach = 0.0
+    for pair in range(len(tree.gains)):
+        n_members = n_later = 0
+        for feature in tree.pairs[pair]:
+            n_later += feature >= path[depth]
+            for level in range(depth + 1):
+                n_members += feature == path[level] - 1
+        within += tree.gains[pair] * (n_members == 2)
+        in_reach += tree.gains[pair] * (n_members + n_later == 2)
+    return within, in_reach
 
 
 @borrowing
@@ -161,8 +188,8 @@ def _is_beaten(known: Floats, n_known: int, point: Floats, score: float) -> bool
 
 
 @borrowing
-def _insert(known: Floats, n_known: int, point: Floats) -> None:
-    score, place = max(0.0, np.rint(point[0] * 10**DECIMALS)) / 10**DECIMALS, n_known
+def _insert(known: Floats, n_known: int, point: Floats, score: float) -> None:
+    score, place = max(0.0, np.rint(score * 10**DECIMALS)) / 10**DECIMALS, n_known
     while place and known[place - 1, 0] > score:
         for axis in range(len(point)):
             known[place, axis] = known[place - 1, axis]

@@ -7,41 +7,50 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from featurefront.arrays import Floats, Masks, Rows, Split
+from featurefront.arrays import Masks, Rows, Split
 from featurefront.learners.additive.absence import with_stand_ins
-from featurefront.learners.additive.cells import Cells
-from featurefront.learners.additive.fitting import fit_terms, shrunk
+from featurefront.learners.additive.fitting import shrunk
 from featurefront.learners.additive.reference import Reference
+from featurefront.learners.additive.refining import Refined
 from featurefront.learners.additive.scorer import ReferenceScorer
 from featurefront.learners.additive.screening import MOST_CANDIDATES
+from featurefront.learners.additive.shaping import make_certain, shaped
+from featurefront.learners.additive.signs import check_signs, signs_by_name
+from featurefront.learners.additive.tabling import main_effect, pair_term
 from featurefront.learners.fitted import AdditivePredictor
 from featurefront.learners.learner import Learner, Predictor, Scorer, Training
 from featurefront.learners.refitting import RefittingScorer
-from featurefront.messages import InputError
+from featurefront.messages import InputError, check_count
 from featurefront.metrics.scoring import Scoring
-from featurefront.model.inputs import Input
 from featurefront.model.model import Model
-from featurefront.model.stand_ins import as_matrix
-from featurefront.model.terms import MainEffect
 from featurefront.parallel import one_blas_thread, threads_for
 from featurefront.tables.blurring import FEWEST_ROWS
 from featurefront.targets.catalog import TARGETS
 from featurefront.targets.target import Target
 
 _MOST_SHAPES, _MOST_CELLS = 2000, 10**7  # of a model of all columns, which past both has only the screened
+_MOST_SMOOTHED = 1200  # shapes
 
 
 @dataclass(frozen=True, kw_only=True)
 class AdditiveLearner(Learner):
-    stands_in: bool = True
+    max_pairs: int | None = None
+    monotonic_cst: Any = None  # once its columns are known, a name -> 1 or -1
+    is_thorough: bool = True
 
     name = "additive"
-    revision = 2
+    revision = 3
     curvature: ClassVar[float] = 1.0
-    _shape: ClassVar[str] = "a piecewise linear function on at most ten knots"
+    usual_pairs: ClassVar[int] = 8
+    _shape: ClassVar[str] = (
+        "a piecewise linear function on about ten knots (or 26), which turned only on strong evidence "
+        "and was constant beyond the training range"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.max_pairs is not None:
+            check_count("max_pairs", self.max_pairs, least=0)
         if (self.scaler, self.imputer) != ("minmax", "mean"):
             raise InputError(
                 f"The {self.name} model takes no scaler or imputer. See its option gaps instead."
@@ -58,24 +67,48 @@ class AdditiveLearner(Learner):
 
     @property
     def own_preparation(self) -> str:
+        sentences = [
+            f"Each feature had one term: for a number {self._shape}, and for a category a value for each "
+            f"level, those of fewer than {FEWEST_ROWS} rows being pooled."
+        ]
+        if self.most_pairs:
+            sentences.append(
+                f"Up to {self.most_pairs} terms of two features were added where their Bayes factor exceeded "
+                "20 times the number of candidates."
+            )
+        if self.monotonic_cst is not None:
+            sentences.append("Some features were constrained to rise or to fall.")
         absence = ", and an effect of its absence was estimated on top" if self.gaps == "flag" else ""
-        return (
-            f"Each feature had one term: for a number {self._shape}, constant beyond the training range and "
-            f"for far outliers, and for a category a value for each level, those of fewer than {FEWEST_ROWS} "
-            "rows being pooled. The term of a missing value was predicted by least squares from the row's "
-            f"other features{absence}."
+        sentences.append(
+            f"The term of a missing value was predicted by least squares from the row's other "
+            f"features{absence}."
         )
+        return " ".join(sentences)
 
     @property
     def reads_other_columns(self) -> bool:
         return False
 
     def settings(self) -> dict[str, Any]:
-        return super().settings() | {"gaps": self.gaps}
+        return super().settings() | {
+            "gaps": self.gaps,
+            "max_pairs": self.max_pairs,
+            "monotonic_cst": self.monotonic_cst,
+        }
 
     def for_comparing(self) -> Self:
-        """With the gaps that training had, a constant for a gap predicts about as well as the stand-ins."""
-        return replace(self, stands_in=False)
+        """With the gaps that training had, a constant for a gap predicts about as well as the stand-ins.
+
+        It also seeks no pairs of its own, and leaves its curves' turns.
+        """
+        return replace(self, is_thorough=False)
+
+    @property
+    def most_pairs(self) -> int:
+        return self.usual_pairs if self.max_pairs is None else self.max_pairs
+
+    def for_columns(self, names: Sequence[str]) -> Self:
+        return replace(self, monotonic_cst=signs_by_name(self.monotonic_cst, names))
 
     def check_takes_weights(self) -> None:
         pass
@@ -108,7 +141,14 @@ class AdditiveLearner(Learner):
             raise InputError(
                 f"The {self.name} model learns its terms with the target, so it takes no prepare_on."
             )
-        options = self.curvature, self.gaps == "flag", self.seed, threads_for(n_jobs, len(frame))
+        check_signs(self.monotonic_cst or {}, frame, target)
+        options = (
+            self.curvature,
+            self.gaps == "flag",
+            self.most_pairs,
+            self.seed,
+            threads_for(n_jobs, len(frame)),
+        )
         with one_blas_thread():
             return Reference(frame, target, np.asarray(features), *options)
 
@@ -121,41 +161,59 @@ class AdditiveLearner(Learner):
         return ReferenceScorer(training.preparation, training.frame.shape[1], n_jobs)
 
     def fit(self, training: Training, mask: Masks, n_jobs: int) -> Predictor:
-        frame, target, reference = training
+        frame, _, reference = training
         features = np.flatnonzero(mask).tolist()
         is_selection = len(features) < len(reference.usable)
         if not is_selection and _is_too_wide(reference, features):
             features = sorted(reference.pool)
-        design, likelihood = reference.design(features), target.likelihood()
+        names, signs = list(map(str, frame.columns[features])), self.monotonic_cst or {}
+        declared = {place: signs[name] for place, name in enumerate(names) if name in signs}
         with one_blas_thread():
-            fit = fit_terms(design, target, likelihood)
-            if is_selection and design.starts[-1] <= _MOST_SHAPES:
-                fit = shrunk(fit, reference.expected_slope(features), design, likelihood)
-            dtypes, link = frame.dtypes.iloc[features], target.link(design.terms(fit.coefficients))
-            tables, stand_ins = list(design.values(fit.coefficients)), None
-            if self.stands_in:
-                names = list(map(str, dtypes.index))
-                tables, stand_ins = with_stand_ins(names, design, fit, target, link, self.gaps == "flag")
-        terms = tuple(
-            _term(str(name), dtype.kind == "M", cells, values * likelihood.unit)
-            for (name, dtype), cells, values in zip(dtypes.items(), design.cells, tables, strict=True)
+            target, model = self._fitted(reference, features, declared, is_selection)
+            design, fit, likelihood = model.design, model.fit, target.likelihood()
+            tables, link = list(design.values(fit.coefficients)), target.link(design.terms(fit.coefficients))
+            make_certain(tables, model, declared)
+            stand_ins = None
+            if self.is_thorough:
+                stand_ins = with_stand_ins(names, model, tables, target, link, self.gaps == "flag", declared)
+        tables = [table * likelihood.unit for table in tables]
+        own = [
+            main_effect(name, frame[name].dtype.kind == "M", cells, table, reference.is_straight)
+            for name, cells, table in zip(names, design.cells, tables, strict=False)
+        ]
+        pairs = [
+            pair_term(own[one], own[other], crossed, table)
+            for (one, other), crossed, table in zip(
+                model.pairs, design.pairs, tables[len(own) :], strict=True
+            )
+        ]
+        intercept = (fit.intercept * likelihood.unit + likelihood.origin) * likelihood.has_intercept + 0.0
+        inputs = tuple(term.input for term in own)
+        return AdditivePredictor(
+            Model(target.task, inputs, tuple(intercept.tolist()), (*own, *pairs), link, stand_ins)
         )
-        intercept = fit.intercept * likelihood.unit + likelihood.origin
-        model = Model(
-            task=target.task,
-            inputs=tuple(term.input for term in terms),
-            intercept=tuple(intercept.tolist()) if likelihood.has_intercept else (0.0,) * len(intercept),
-            terms=terms,
-            link=link,
-            stand_ins=stand_ins,
-        )
-        return AdditivePredictor(model)
+
+    def _fitted(
+        self, reference: Reference, features: list[int], declared: dict[int, int], is_selection: bool
+    ) -> tuple[Target, Refined]:
+        """With the target under the chosen link. `declared` has the signs by their features' places."""
+        if self.is_thorough:
+            target, _, model = reference.sketched(features, self.most_pairs)
+        else:
+            target, _, model = reference.like_the_sketch(features)
+        smooths = self.is_thorough and not reference.is_straight and model.design.starts[-1] <= _MOST_SMOOTHED
+        if len(model.fit.intercept) == 1 and (declared or smooths):
+            model = model._replace(fit=shaped(model, target, declared, smooths))
+        if is_selection and model.design.starts[-1] <= _MOST_SHAPES:
+            slope = reference.expected_slope(features)
+            model = model._replace(fit=shrunk(model.fit, slope, model.design, target.likelihood()))
+        return target, model
 
 
 @dataclass(frozen=True, kw_only=True)
 class LinearLearner(AdditiveLearner):
     name = "linear"
-    curvature = 0.0
+    curvature, usual_pairs = 0.0, 0
     _shape = "a straight line"
 
 
@@ -164,31 +222,3 @@ def _is_too_wide(reference: Reference, features: list[int]) -> bool:
         return True
     width = reference.design(features).starts[-1]
     return bool(width > _MOST_SHAPES and width * len(reference.weights) > _MOST_CELLS)
-
-
-def _term(name: str, is_date: bool, cells: Cells, values: Floats) -> MainEffect:
-    shares, count, first_gap = cells.shares, len(cells.knots) or len(cells.levels), cells.n_recorded
-    largest = np.abs(values).max() or 1.0  # so that the squares of a huge target do not overflow
-    centred = values / largest - (values / largest @ shares)[:, None]
-    variance = float(np.vdot(centred @ cells.moments, centred))
-    gaps, gap_share = centred[:, first_gap:], float(shares[first_gap:].sum())
-    # The mean is 0, so the mean where there is a value follows from the values for the gaps.
-    by_absence = (
-        gaps**2 @ shares[first_gap:] + (gaps @ shares[first_gap:]) ** 2 / max(1 - gap_share, 1e-12)
-    ).sum()
-    if len(cells.knots):
-        own = Input(name, "date" if is_date else "number", gap_share=round(gap_share, 6), codes=cells.codes)
-    else:
-        own = Input(name, "level", tuple(cells.levels), round(gap_share, 6))
-    return MainEffect(
-        inputs=(own,),
-        knots=tuple(cells.knots.tolist()),
-        values=as_matrix(values[:, :count]),
-        gap=tuple(values[:, -1].tolist()),
-        unseen=(0.0,) * len(values) if len(cells.knots) else tuple(values[:, -2].tolist()),
-        shares=tuple(shares[:count].round(4).tolist()),
-        spread=float(largest * max(variance, 0) ** 0.5),
-        absence=round(min(1.0, float(by_absence) / variance), 6) if variance > 0 else 0.0,
-        codes=cells.codes,
-        coded=as_matrix(values[:, first_gap:-1].T),
-    )

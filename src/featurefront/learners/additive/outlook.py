@@ -1,5 +1,7 @@
 """What a search score means in the target's main metric."""
 
+from typing import Any
+
 import numpy as np
 from scipy.optimize import isotonic_regression
 
@@ -33,7 +35,12 @@ def outlook_of(reference: Reference, masks: Masks, errors: Floats) -> Outlook:
 
     (metric, top), grid = measured(reference.fitted[:, rows]), np.union1d(errors.clip(0, 1), [0, 1])
     if metric == "r2":
-        values = (top if top > 0.9 else reference.explained_share) * (1 - grid)
+        values: Any = top if top > 0.9 else reference.explained_share
+        values = min(1 - 1e-6, values + reference.paired_share) * (1 - grid)
+    elif reference.pairs:  # which a subset's least squares fit would not show
+        model = reference.sketch.model
+        top = max(top, measured(model.design.take(rows).times(model.fit.coefficients))[1])
+        values = 0.5 + max(0, top - 0.5) * np.sqrt(1 - grid)
     else:
         values = 0.5 + max(0, top - 0.5) * np.sqrt(1 - grid)
         order = [each for each in np.argsort(errors, kind="stable") if masks[each].sum() <= _LARGEST]

@@ -4,6 +4,7 @@ Searching hard on the target itself finds its noise. Searching hard on a good mo
 (Piironen, Paasiniemi and Vehtari 2020).
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
@@ -14,12 +15,15 @@ from scipy import sparse
 
 from featurefront.arrays import Floats, Masks, Rows
 from featurefront.learners.additive.averaging import Moments, Ridge, average_models, ridge_by_evidence
-from featurefront.learners.additive.basis import Design, basis_of, principal_directions
+from featurefront.learners.additive.basis import Design, basis_of, principal_directions, variances_of
 from featurefront.learners.additive.cells import Cells, level_cells, numeric_cells
+from featurefront.learners.additive.fitting import fit_terms
+from featurefront.learners.additive.refining import Refined, refined
 from featurefront.learners.additive.scoring import WIDTH, Quadratic
-from featurefront.learners.additive.screening import candidates
+from featurefront.learners.additive.screening import beats_shuffles, candidates
+from featurefront.learners.additive.sketching import Sketch, partners, sketch
 from featurefront.parallel import in_threads
-from featurefront.tables.frames import is_numeric, numbers_of
+from featurefront.tables.frames import is_numeric, numbers_in, numbers_of
 from featurefront.tables.preparation import Preparation
 from featurefront.targets.target import Target
 
@@ -32,6 +36,8 @@ _SEARCH_PENALTY = 4.0  # in rows
 _LEAST_SIGNAL = 8.0  # in the squares that one shape of pure noise explains
 _MOST_OF_CHANCE, _NEGLIGIBLE = 0.03, 0.007  # shares of what the reference explains
 _CELLS_AT_ONCE = 2**22
+_MOST_SKETCHED, _MOST_OF_A_PAIR = 15, 0.95
+_SURE_EVIDENCE, _LEAST_SLOPE = 30, 0.1
 
 
 class Reference:
@@ -47,19 +53,101 @@ class Reference:
         usable: Rows,
         curvature: float,
         flags_gaps: bool,
+        most_pairs: int,
         seed: int,
         n_threads: int,
     ) -> None:
         self._frame, self.usable, self._flags_gaps = frame, usable, flags_gaps
         self.target, self._n_threads = target, n_threads
-        self.weights, self._is_weighted = target.effective_weights(), target.weights is not None
+        self.weights, self._is_weighted = target.likelihood().weights, target.weights is not None
         self.cells: dict[int, Cells] = {}
         self._use_curvature(curvature)
         responses = target.responses()
         self._amounts, self.n_rows = responses * self.weights, float(self.weights.sum())
         self._squares = float(np.vdot(self._amounts, responses))
+        self._fine: dict[int, tuple[Cells, Floats] | None] = {}
         self.pool = self._screened()
         self._average(*self._choose_curvature(curvature), seed)
+        self._sketch(most_pairs)
+        self._noise: float = self._noise_of_a_shape / self._whole
+        self.has_signal = bool(self.pairs) or (self._noise * _LEAST_SIGNAL < 1 and self._beats_shuffles(seed))
+
+    def _sketch(self, most_pairs: int) -> None:
+        """Add to the reference what the pairs of a model of its strong features explain."""
+        order = np.argsort(-self.inclusion.round(9), kind="stable")
+        features = [
+            self.pool[place] for place in order[: np.clip((self.inclusion > 0.5).sum(), 1, _MOST_SKETCHED)]
+        ]
+        if most_pairs and len(self._candidates) > 1:
+            design = self.design(self._candidates, is_short=True)
+            features += [
+                self._candidates[place]
+                for place in partners(design, self._amounts - self._fitted_amounts, self.target)
+            ]
+        features, count = sorted(set(features)), math.comb(len(self._candidates), 2)
+        self.sketch = self.sketched(features, most_pairs, count)
+        model = self.sketch.model
+        self.pairs = {
+            (features[one], features[other]): gain
+            for (one, other), gain in zip(model.pairs, self._gains(model), strict=True)
+        }
+        self._whole = self._explained + sum(self.pairs.values())
+
+    def _gains(self, model: Refined) -> list[float]:
+        """What each pair takes from the squares that the reference leaves, by its evidence."""
+        left, gains = max(0.0, self._squares - self._explained), []
+        for evidence in model.evidence:
+            gains.append(left * min(_MOST_OF_A_PAIR, 2 * evidence / self.n_rows / len(self._amounts)))
+            left -= gains[-1]
+        return gains
+
+    def _beats_shuffles(self, seed: int) -> bool:
+        """With few rows for its columns, the average of all models can take noise for many weak effects."""
+        if self._best_evidence > _SURE_EVIDENCE or len(self._frame) > _ROWS_OF_A_TRIAL:
+            return True
+        return beats_shuffles(self._frame.iloc[:, self.usable], self._amounts, seed)
+
+    def sketched(self, features: list[int], most_pairs: int, n_candidates: int = 0) -> Sketch:
+        def finer(place: int) -> tuple[Cells, Floats] | None:
+            return self._finer(features[place])
+
+        design = self.design(features)
+        return sketch(
+            self.target, features, lambda target: refined(design, target, finer, most_pairs, n_candidates)
+        )
+
+    def like_the_sketch(self, features: list[int]) -> Sketch:
+        """With the sketch's link, finer curves and pairs, as far as these features have them."""
+        design, (target, sketched, model) = self.design(features), self.sketch
+        cells, bases, places = (
+            list(design.cells),
+            list(design.bases),
+            {each: place for place, each in enumerate(features)},
+        )
+        for feature, own, basis in zip(sketched, model.design.cells, model.design.bases, strict=False):
+            if feature in places:
+                cells[places[feature]], bases[places[feature]] = own, basis
+        kept = [number for number, pair in enumerate(self.pairs) if places.keys() >= set(pair)]
+        bases += [model.design.bases[len(sketched) + number] for number in kept]
+        design = Design(cells, bases, self._n_threads, [model.design.pairs[number] for number in kept])
+        pairs = [(places[one], places[other]) for one, other in self.pairs if {one, other} <= places.keys()]
+        return Sketch(
+            target, features, Refined(design, fit_terms(design, target, target.likelihood()), pairs, [])
+        )
+
+    def _finer(self, feature: int) -> tuple[Cells, Floats] | None:
+        if feature not in self._fine:
+            self._fine[feature], knots = None, self.cells[feature].knots
+            if len(knots) > 5 and self.curvature > _NEARLY_STRAIGHT:
+                fine = numeric_cells(
+                    numbers_in(self._frame.iloc[:, feature]), self.weights, self._is_weighted, is_fine=True
+                )
+                self._fine[feature] = fine, basis_of(fine, self.curvature, self._flags_gaps)
+        return self._fine[feature]
+
+    @property
+    def is_straight(self) -> bool:
+        return self.curvature <= _NEARLY_STRAIGHT
 
     def _find_cells(self, features: Rows) -> Iterator[Cells]:
         step = max(1, _CELLS_AT_ONCE // len(self._frame))
@@ -98,13 +186,14 @@ class Reference:
             features := candidates(self._frame, self.usable, self._amounts).tolist(), is_short=True
         )
         variances = (
-            np.concatenate([_variances(*pair) for pair in zip(design.cells, design.bases, strict=True)])
+            np.concatenate([variances_of(*pair) for pair in zip(design.cells, design.bases, strict=True)])
             * self.n_rows
         )
         pulls = (design.products(self._amounts) ** 2).mean(axis=0) * self.n_rows * len(self._amounts)
         evidence = pulls / self._squares / (variances + 20) - np.log1p(variances / 20) / 2
         widths = np.diff(design.starts)
         totals = np.bincount(np.repeat(np.arange(len(features)), widths), evidence, len(features))
+        self._candidates, self._best_evidence = features, totals.max() - math.log(len(self.usable))
         order = np.argsort(-totals.round(8), kind="stable")[:_MOST_FEATURES]
         return [features[place] for place in order[: max(1, (widths[order].cumsum() <= _MOST_SHAPES).sum())]]
 
@@ -137,8 +226,7 @@ class Reference:
         self._moments_of_pool, self._coefficients = moments, average.coefficients
         shapes = np.split(np.arange(design.starts[-1]), design.starts[1:-1])
         self._shapes = dict(zip(self.pool, shapes, strict=True))
-        self._noise = average.noise * len(first) ** 0.5 / self._explained
-        self.has_signal = self._noise * _LEAST_SIGNAL < 1
+        self._noise_of_a_shape = average.noise * len(first) ** 0.5
 
     @property
     def tolerance(self) -> float:
@@ -157,7 +245,7 @@ class Reference:
         """The few mixtures of a feature's shapes that the reference needs most. They make a score cheap."""
         if len(basis) <= WIDTH:
             return np.eye(WIDTH, len(basis))
-        roots = np.sqrt(_variances(cells, basis) * self.n_rows + self._penalty)
+        roots = np.sqrt(variances_of(cells, basis) * self.n_rows + self._penalty)
         own = self._coefficients[:, self._shapes[feature]] if feature in self._shapes else 0 * pull
         needs = sum(each.T @ each / (np.vdot(each, each) + 1e-200) for each in (pull / roots, own * roots))
         needs += np.diag(0.02 * (roots / roots[0]) ** 2)
@@ -175,7 +263,16 @@ class Reference:
             gram = mixing @ (mixing @ self._moments_of_pool.gram[np.ix_(shapes, shapes)]).T
         gram = (gram + gram.T) / 2 + self._penalty * np.eye(len(gram))
         return Quadratic(
-            np.ascontiguousarray(gram), np.ascontiguousarray((mixing @ pulls.T).T / self._explained**0.5)
+            np.ascontiguousarray(gram),
+            np.ascontiguousarray((mixing @ pulls.T).T / self._whole**0.5),
+            *self._pairs_among(features),
+        )
+
+    def _pairs_among(self, features: Sequence[int]) -> tuple[Rows, Floats]:
+        places = {feature: place for place, feature in enumerate(features)}
+        own = {pair: gain / self._whole for pair, gain in self.pairs.items() if places.keys() >= set(pair)}
+        return np.array([[places[each] for each in pair] for pair in own], np.intp).reshape(-1, 2), np.array(
+            [*own.values()], float
         )
 
     @property
@@ -186,6 +283,11 @@ class Reference:
     @property
     def explained_share(self) -> float:
         return self._explained / self._squares
+
+    @property
+    def paired_share(self) -> float:
+        """Of the responses' squares, what the pairs explain beyond that."""
+        return (self._whole - self._explained) / self._squares
 
     def projections(self, masks: Masks, rows: Rows) -> Iterator[Floats]:
         """In these rows, each subset's least squares fit to the reference."""
@@ -210,7 +312,9 @@ class Reference:
                 self._coefficients @ whole[:, shapes],
             )
         own = np.linalg.solve(gram + self._slab_penalty * np.eye(len(gram)), products.T).T
-        return float(np.clip(np.vdot(own, pulls) / (np.vdot(own @ gram, own) + 1e-200), 0.1, 1))
+        paired = sum(gain for pair, gain in self.pairs.items() if set(pair) <= set(features))
+        slope = (np.vdot(own, pulls) + paired) / (np.vdot(own @ gram, own) + paired + 1e-200)
+        return float(np.clip(slope, _LEAST_SLOPE, 1 if self.has_signal else _LEAST_SLOPE))
 
     @cached_property
     def _plain(self) -> Preparation:
@@ -219,7 +323,3 @@ class Reference:
     def matrix(self, frame: pd.DataFrame) -> Any:
         """As any preparation gives it, for the searches that look at the columns themselves."""
         return self._plain.matrix(frame)
-
-
-def _variances(cells: Cells, basis: Floats) -> Floats:
-    return ((basis @ cells.moments) * basis).sum(axis=1)

@@ -1,6 +1,7 @@
 """Scores of subsets against the reference."""
 
 import numpy as np
+import pandas as pd
 
 from featurefront.arrays import Floats, Masks, Rows
 from featurefront.learners.additive.bounds import find_contenders
@@ -27,7 +28,8 @@ class ReferenceScorer(Scorer):
         self._reference, self.n_workers = reference, n_jobs
         self.has_signal = reference.has_signal
         self._is_held = np.zeros(n_features, bool)
-        self._hold(np.array(reference.pool))
+        self._first = np.union1d(reference.pool, self.pairs().ravel())
+        self._hold(self._first)
 
     def _hold(self, features: Rows) -> None:
         self._features = np.sort(features)
@@ -44,7 +46,7 @@ class ReferenceScorer(Scorer):
         if (is_used & ~self._is_held).any():
             if is_used.sum() > _MOST_FEATURES_HELD:
                 if len(masks) == 1:
-                    return self.errors(masks & np.isin(np.arange(masks.shape[1]), self._reference.pool))
+                    return self.errors(masks & np.isin(np.arange(masks.shape[1]), self._first))
                 return np.concatenate([self.errors(half) for half in np.array_split(masks, 2)])
             has_room = (is_used | self._is_held).sum() <= _MOST_FEATURES_HELD
             self._hold(np.flatnonzero(is_used | self._is_held & has_room))
@@ -66,7 +68,12 @@ class ReferenceScorer(Scorer):
 
     def shortlist(self) -> Rows:
         reference = self._reference
-        return np.array(reference.pool)[np.argsort(-reference.inclusion.round(9), kind="stable")]
+        ranked = np.array(reference.pool)[np.argsort(-reference.inclusion.round(9), kind="stable")]
+        count = (reference.inclusion > 0.5).sum()
+        return np.asarray(pd.unique(np.concatenate([ranked[:count], self.pairs().ravel(), ranked[count:]])))
+
+    def pairs(self) -> Rows:
+        return np.array(list(self._reference.pairs), np.intp).reshape(-1, 2)
 
     def contenders(self, proof: Proof) -> Masks | None:
         if not self._is_held[proof.features].all():

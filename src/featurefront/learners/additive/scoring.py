@@ -19,10 +19,12 @@ _LARGEST_IN_LANES = 32
 
 
 class Quadratic(NamedTuple):
-    """A subset's score is 1 - b' G^-1 b, over the rows and columns of its features."""
+    """A subset's score is 1 - b' G^-1 b, over the rows and columns of its features, less its pairs' gains."""
 
     gram: Floats  # G, with the penalty
     products: Floats  # b, of shape (outputs, shapes)
+    pairs: Rows = np.empty((0, 2), np.intp)  # the two features of each
+    gains: Floats = np.empty(0)
 
     def errors(self, masks: Masks) -> Floats:
         sizes, explained = np.count_nonzero(masks, axis=1), np.zeros(len(masks))
@@ -30,15 +32,23 @@ class Quadratic(NamedTuple):
             places = np.flatnonzero(sizes == size)
             members = np.flatnonzero(masks[places]).reshape(-1, size) % masks.shape[1]
             is_small = size <= _LARGEST_IN_LANES
-            explained[places] = _explain(*self, members) if is_small else [*map(self._solved, members)]
+            explained[places] = (
+                _explain(self.gram, self.products, members) if is_small else [*map(self._solved, members)]
+            )
+        for (one, other), gain in zip(self.pairs, self.gains, strict=True):
+            explained += gain * (masks[:, one] & masks[:, other])
         return np.round(1 - explained, DECIMALS).clip(0) + 0.0
 
     def take(self, features: Rows) -> "Quadratic":
         shapes = (WIDTH * features[:, None] + np.arange(WIDTH)).ravel()
-        return Quadratic(self.gram[np.ix_(shapes, shapes)], self.products[:, shapes])
+        places = np.full(len(self.gram) // WIDTH, -1)
+        places[features] = np.arange(len(features))
+        is_kept = (places[self.pairs] >= 0).all(axis=1)
+        gram = self.gram[np.ix_(shapes, shapes)]
+        return Quadratic(gram, self.products[:, shapes], places[self.pairs[is_kept]], self.gains[is_kept])
 
     def _solved(self, features: Rows) -> float:
-        gram, products = self.take(features)
+        gram, products, *_ = self.take(features)
         return float(np.vdot(products.T, cho_solve(cho_factor(gram), products.T)))
 
 

@@ -133,7 +133,8 @@ def _scoring(result: Result) -> list[str]:
             "A reference model averaged over the subsets of all candidate features, under a spike-and-slab "
             "prior (George and McCulloch 1993).",
             "A subset's search score was the share of the reference's fitted values that its penalised least "
-            "squares fit left unexplained, after Piironen, Paasiniemi and Vehtari (2020).",
+            "squares fit left unexplained, after Piironen, Paasiniemi and Vehtari (2020); any pair of "
+            "features that the reference had counted for the subsets with both.",
             "The chosen model's terms were then fitted to the outcome, and shrunk by the calibration slope "
             "that the reference gave them.",
         ]

@@ -1,6 +1,7 @@
 """The report: one HTML file that needs no other, and no network."""
 
 import json
+import math
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -40,6 +41,7 @@ _HELPERS = {
     "meanings": METRICS,
     "model_of": model_of,
     "link_sentence": terms.link_sentence,
+    "exp": math.exp,
     "counted": counted,
     "error_name": error_name,
     "capitalised": capitalised,

@@ -21,7 +21,7 @@ _NEW, _EXTENDED, _SWAPPED = 0, 1, 2
 class Beam(Algorithm):
     """Keeps the few best subsets of each size, over all objectives, and improves them until none changes.
 
-    Each is extended by every candidate and cut by every member, and then has each member swapped. At the
+    Each is extended by every candidate or pair, cut by every member, and then has each member swapped. At the
     end `prove` may name all subsets that could still belong to the front, which makes that exact.
     """
 
@@ -42,10 +42,13 @@ class Beam(Algorithm):
         candidates: Rows,
         error_axis: int,
         prove: Callable[[], Masks | None] | None,
+        pairs: Rows,
     ) -> None:
         super().__init__(space, n_objectives, rng, tuning)
         self._candidates = candidates[: max(_MOST_CANDIDATES, space.least)]
         self._error_axis, self._prove = error_axis, prove
+        self._pairs = np.zeros((len(pairs), space.n_bits), bool)  # neither of two may gain anything alone
+        np.put_along_axis(self._pairs, pairs, True, axis=1)
         is_capped = space.most < space.sizes.sum()
         self._most = min(space.most, max(_LARGEST_ASKED_FOR if is_capped else _LARGEST, space.least + 5))
         self._most = min(space.most, max(self._most, space.least + int(space.sizes.max())))
@@ -103,7 +106,7 @@ class Beam(Algorithm):
         masks[np.arange(len(self._candidates)), self._candidates] = True
         priorities = np.zeros(self.space.n_bits)
         priorities[self._candidates] = np.arange(len(self._candidates), 0, -1)
-        return self.space.repair(masks, self.rng, priorities)
+        return self.space.repair(np.vstack([masks, self._pairs]), self.rng, priorities)
 
     def _neighbors(self) -> Masks:
         """The neighbours of the smallest members that are at the earliest stage."""
@@ -119,7 +122,9 @@ class Beam(Algorithm):
             members, others = np.flatnonzero(mask), self._candidates[~mask[self._candidates]]
             cut = _flipped(mask, members)
             trials += (
-                [_flipped(mask, others), cut] if stage == _NEW else [_flipped(each, others) for each in cut]
+                [_flipped(mask, others), cut, mask | self._pairs]
+                if stage == _NEW
+                else [_flipped(each, others) for each in cut]
             )
         masks = np.concatenate(trials)
         totals = self.space.totals(masks)
