@@ -36,6 +36,7 @@ def test_a_long_tail_is_followed_to_its_end_and_a_wild_cell_has_no_leverage(esti
     model = ParetoRegressor(estimator).fit(X, 3 * size + rng.normal(size=800))
     new = pd.DataFrame({"size": np.linspace(5, size.max(), 20)})
     np.testing.assert_allclose(model.predict(new), 3 * new["size"], rtol=0.05)
+    assert model.model_.formula["inputs"][0]["gap_share"] == 0
 
 
 def test_beyond_the_range_a_curve_is_flat_and_a_line_goes_on_for_its_own_length():
@@ -46,7 +47,7 @@ def test_beyond_the_range_a_curve_is_flat_and_a_line_goes_on_for_its_own_length(
         pd.DataFrame({"x": [10, 15, 20, 90, -10, -50]}),
     )
     line = ParetoRegressor("linear").fit(X, y - 5).model_.contributions(new)["contribution_x"]
-    np.testing.assert_allclose(line, [10, 20, 30, 30, -30, -30], rtol=0.02)
+    np.testing.assert_allclose(line, [10, 20, 30, 30, -10, -10], rtol=0.02)
     curve = ParetoRegressor().fit(X, np.abs(x - 4) + np.sin(50 * x) / 5).predict(new)
     assert len(set(curve[:4])) == len(set(curve[4:])) == 1
 

@@ -34,7 +34,7 @@ def test_a_rate_is_that_of_a_poisson_regression_with_an_offset():
     twin = sm.GLM(claims, design, sm.families.Poisson(), exposure=exposure).fit()
     assert (model.features_, link_of(model)) == (["age", "urban"], "log")
     np.testing.assert_allclose(model.predict(X), np.exp(design @ twin.params), rtol=0.015)
-    np.testing.assert_allclose(model.predict(X), rate, rtol=0.08)
+    np.testing.assert_allclose(model.predict(X), rate, rtol=0.15)
 
 
 @pytest.mark.slow

@@ -35,7 +35,8 @@ def test_two_columns_that_act_only_together_are_found_among_twenty_of_noise(task
     X = pd.DataFrame(rng.choice([-1, 1], (600, 22)) if is_binary else rng.normal(size=(600, 22)))
     X = X.add_prefix("f")
     model = KINDS[task]().fit(X, samples.outcome_of(2 * X["f4"] * X["f17"], task, rng))
-    assert (model.features_, pairs_of(model)) == (["f4", "f17"], {frozenset(["f4", "f17"])})
+    assert pairs_of(model) == {frozenset(["f4", "f17"])}
+    assert model.choose("best", max_features=2).features_ == ["f4", "f17"]
 
 
 @pytest.mark.slow
@@ -58,7 +59,10 @@ def test_the_true_surface_is_learnt_and_max_pairs_limits_it():
 
 @pytest.mark.parametrize(
     ("options", "words"),
-    [({"max_pairs": -1}, "max_pairs"), ({"max_pairs": 2, "estimator": "logistic"}, "additive and linear")],
+    [
+        ({"max_pairs": -1}, "max_pairs"),
+        ({"max_pairs": 2, "estimator": "random_forest"}, "additive and linear"),
+    ],
 )
 def test_a_bad_max_pairs_is_refused(options, words):
     with pytest.raises(InputError, match=words):
@@ -74,6 +78,7 @@ def test_a_table_is_interpolated_as_by_scipy(shape):
         knots=tuple(tuple(each.tolist()) for each in knots),
         values=(tuple(map(tuple, table.tolist())),),
         gap=(0.25,),
+        spread=1.0,
     )
     points = np.where(rng.random((200, 2)) < 0.1, np.nan, rng.normal(0, 1.5, (200, 2)))
     inside = np.nan_to_num(points).clip([each[0] for each in knots], [each[-1] for each in knots])

@@ -34,6 +34,7 @@ class Cells(NamedTuple):
     moments: Floats  # the weighted mean of the products of two cells' shares in a row
     codes: tuple[float, ...] = ()
     is_ordered: bool = False  # of levels
+    wild_share: float = 0.0  # of the rows, whose values are counted in the gap's cell
 
     @property
     def n_recorded(self) -> int:
@@ -126,8 +127,11 @@ def _neighbours(cells: Cells) -> tuple[NDArray[np.int32], Floats]:
 def numeric_cells(values: Floats, weights: Floats, is_weighted: bool, is_fine: bool = False) -> Cells:
     is_gap = np.isnan(values)
     knots = place_knots(values[~is_gap], weights[~is_gap] if is_weighted else None, is_fine)
-    positions = _positions(values, knots)
-    gaps = np.flatnonzero(is_gap)
+    is_wild = (values < knots[0]) | (values > knots[-1])
+    # At the end of a long tail even one would tilt the curve, so a few are fitted as if they were absent.
+    is_wild &= len(knots) > 1 and np.count_nonzero(is_wild) < FEWEST_ROWS
+    positions = _positions(np.where(is_wild, np.nan, values) if is_wild.any() else values, knots)
+    gaps = np.flatnonzero(is_gap | is_wild)
     coded = codes_of(values[gaps])
     distinct, counts = np.unique(coded[~np.isnan(coded)], return_counts=True)
     if len(codes := distinct[counts >= FEWEST_ROWS]):  # a rarer one is a plain gap
@@ -138,7 +142,15 @@ def numeric_cells(values: Floats, weights: Floats, is_weighted: bool, is_fine: b
             np.empty(0), list(map(level_name, knots)), positions, _moments(positions, weights, 4), (), True
         )
     moments = _moments(positions, weights, len(knots) + len(codes) + 1)
-    return Cells(knots, [], positions, moments, tuple(codes.tolist()))
+    return Cells(
+        knots,
+        [],
+        positions,
+        moments,
+        tuple(codes.tolist()),
+        False,
+        float(weights[is_wild].sum() / weights.sum()),
+    )
 
 
 def _are_two_levels(values: Floats, knots: Floats) -> bool:
@@ -164,7 +176,7 @@ def level_cells(column: pd.Series, weights: Floats) -> Cells:
 
 
 def place_knots(values: Floats, weights: Floats | None, is_fine: bool = False) -> Floats:
-    """About ten round numbers by rank, or 26 if fine. A wild value lies beyond, so it has no leverage.
+    """About ten round numbers by rank, or 26 if fine. A wild value lies beyond them.
 
     >>> place_knots(np.append(np.arange(100.0), 1e9), None)
     array([  0.,   3.,  12.,  26.,  42.,  58.,  74.,  88.,  97., 100.])

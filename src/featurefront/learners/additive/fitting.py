@@ -12,7 +12,8 @@ from featurefront.targets.sampling import balanced_sample
 from featurefront.targets.target import Target
 
 _CELLS_OF_A_SAMPLE, _LEAST_SAMPLE = 2**22, 5000
-_MOST_ROUNDS = 12
+_MOST_DENSE = 2**19  # cells
+_MOST_ROUNDS, _MOST_STEPS, _MOST_TURNS = 12, 25, 8
 
 
 class Fit(NamedTuple):
@@ -33,15 +34,30 @@ class _Problem:
         width = int(design.starts[-1])
         most = max(_LEAST_SAMPLE, 2 * width, _CELLS_OF_A_SAMPLE // max(1, width))
         self.rows, self.inflation = balanced_sample(target.strata, most, seed=0)
-        matrix, self.is_whole = design.dense(self.rows), len(self.rows) == design.n_rows
+        matrix = design.dense(self.rows)
+        # Past some size, a pass over the rows' cells is quicker than a product with the matrix.
+        is_large = matrix.size > _MOST_DENSE * len(likelihood.intercept) and width <= len(self.rows)
+        self.is_whole = len(self.rows) == design.n_rows and not is_large
+        self.rotated: Floats = np.ones(
+            (1 + min(matrix.shape), len(self.rows)), float if self.is_whole else "f"
+        )
+        self.axes = np.eye(width)
         if width > len(self.rows):  # the coefficients then lie in the span of the rows
             variances, mixes = np.linalg.eigh(matrix.T @ matrix)
             kept = variances > 1e-12 * variances[-1]
             self.axes = matrix @ (mixes[:, kept] / np.sqrt(variances[kept]))
+            self.rotated = np.vstack([self.rotated[0], self.axes.T @ matrix])  # the intercept comes first
         else:
-            scaled = matrix * np.sqrt(likelihood.weights[self.rows] * self.inflation)
-            self.axes = np.linalg.eigh(scaled @ scaled.T)[1]
-        self.rotated = np.vstack([np.ones(len(self.rows)), self.axes.T @ matrix])  # the intercept comes first
+            self.rotated[1:] = matrix
+            self.turn(likelihood.weights)
+
+    def turn(self, curvatures: Floats) -> Floats:
+        """To the principal axes under these curvatures of the rows. Returns the rotation."""
+        shapes = self.rotated[1:]
+        scaled = shapes * np.sqrt(curvatures[self.rows] * self.inflation).astype(shapes.dtype)
+        rotation = np.linalg.eigh((scaled @ scaled.T).astype(float))[1]
+        self.axes, self.rotated[1:] = self.axes @ rotation, rotation.T.astype(shapes.dtype) @ shapes
+        return rotation
 
     def scores(self, point: Floats) -> Floats:
         if self.is_whole:
@@ -49,9 +65,29 @@ class _Problem:
         return self.design.times(point[:, 1:] @ self.axes.T) + point[:, :1]
 
     def curvature(self, scores: Floats) -> Floats:
-        return (self.likelihood.curvature(scores)[:, self.rows] * self.inflation) @ (self.rotated**2).T
+        of_rows = (self.likelihood.curvature(scores)[:, self.rows] * self.inflation).astype(
+            self.rotated.dtype
+        )
+        return np.einsum(
+            "or,sr,sr->os", of_rows, self.rotated, self.rotated, optimize=len(scores) > 1
+        ).astype(float)
 
-    def minimise(self, start: Floats, curvature: Floats, penalty: float, precision: float) -> Floats:
+    def minimise(self, point: Floats, curvature: Floats, penalty: float, precision: float) -> Floats:
+        """Where some rows are nearly certain, the curvature moves far. Then the axes follow it."""
+        if len(point) > 1:
+            return self._descend(point, curvature, penalty, precision, _MOST_STEPS * _MOST_TURNS)[0]
+        for _ in range(_MOST_TURNS):
+            point, is_done = self._descend(point, curvature, penalty, precision, _MOST_STEPS)
+            if is_done:
+                break
+            scores = self.scores(point)
+            point[:, 1:] = point[:, 1:] @ self.turn(self.likelihood.curvature(scores)[0])
+            curvature = self.curvature(scores)
+        return point
+
+    def _descend(
+        self, start: Floats, curvature: Floats, penalty: float, precision: float, most: int
+    ) -> tuple[Floats, bool]:
         penalties = np.append(0, np.full(start.shape[1] - 1, penalty))
         steps = 1 / np.sqrt(curvature + penalties + 1e-9)
 
@@ -64,20 +100,26 @@ class _Problem:
                 gradient = np.column_stack([slopes.sum(axis=1), self.design.products(slopes) @ self.axes])
             return loss + (penalties * point**2).sum() / 2, (steps * (gradient + penalties * point)).ravel()
 
-        options = {"gtol": precision, "ftol": 1e-15, "maxiter": 200}
+        options = {"gtol": precision, "ftol": 1e-15, "maxiter": most}
         found = minimize(
             loss_and_gradient, np.zeros(start.size), jac=True, method="L-BFGS-B", options=options
         )
-        return start + steps * found.x.reshape(start.shape)
+        return start + steps * found.x.reshape(start.shape), found.nit < most
 
 
-def fit_terms(design: Design, target: Target, likelihood: Likelihood, penalty: float | None = None) -> Fit:
-    """MacKay's (1992) updates find the penalty, from one imagined shape of the usual size on."""
+def fit_terms(
+    design: Design,
+    target: Target,
+    likelihood: Likelihood,
+    penalty: float | None = None,
+    like: Fit | None = None,
+) -> Fit:
+    """MacKay's (1992) updates find the penalty: from that of a `like` fit on, or of one usual shape."""
     problem, is_given = _Problem(design, target, likelihood), penalty is not None
     point = np.column_stack(
         [likelihood.intercept, np.zeros((len(likelihood.intercept), problem.axes.shape[1]))]
     )
-    penalty, dispersion = penalty or 1 / likelihood.usual_variance, 1.0
+    penalty, dispersion = penalty or (like.penalty if like else 1 / likelihood.usual_variance), 1.0
     curvature = problem.curvature(problem.scores(point))
     for _ in range(_MOST_ROUNDS):
         point = problem.minimise(point, curvature, penalty, 0.02 * dispersion**0.5)
@@ -89,8 +131,9 @@ def fit_terms(design: Design, target: Target, likelihood: Likelihood, penalty: f
         if is_given or abs(np.log(better / penalty)) < 0.1:
             break
         penalty = better
-    precision = (1e-5 if problem.is_whole else 1e-2) * dispersion**0.5  # in standard errors
-    point = problem.minimise(point, curvature, penalty, precision)
+    if problem.is_whole or dispersion != 1:
+        precision = (1e-5 if problem.is_whole else 1e-2) * dispersion**0.5  # in standard errors
+        point = problem.minimise(point, curvature, penalty, precision)
     return Fit(point[:, 0], point[:, 1:] @ problem.axes.T, penalty)
 
 

@@ -85,7 +85,7 @@ class Reference:
                 for place in partners(design, self._amounts - self._fitted_amounts, self.target)
             ]
         features, count = sorted(set(features)), math.comb(len(self._candidates), 2)
-        self.sketch = self.sketched(features, most_pairs, count)
+        self.sketch = self._sketched(self.target, features, most_pairs, count)
         model = self.sketch.model
         self.pairs = {
             (features[one], features[other]): gain
@@ -107,17 +107,24 @@ class Reference:
             return True
         return beats_shuffles(self._frame.iloc[:, self.usable], self._amounts, seed)
 
-    def sketched(self, features: list[int], most_pairs: int, n_candidates: int = 0) -> Sketch:
+    def sketched(self, features: list[int], most_pairs: int) -> Sketch:
+        """A link is costly to try where there are pairs, so there the first sketch's stands."""
+        return self._sketched(self.sketch.target if self.pairs else self.target, features, most_pairs, 0)
+
+    def _sketched(self, target: Target, features: list[int], most_pairs: int, n_candidates: int) -> Sketch:
         def finer(place: int) -> tuple[Cells, Floats] | None:
             return self._finer(features[place])
 
         design = self.design(features)
         return sketch(
-            self.target, features, lambda target: refined(design, target, finer, most_pairs, n_candidates)
+            target, features, lambda linked: refined(design, linked, finer, most_pairs, n_candidates)
         )
 
     def like_the_sketch(self, features: list[int]) -> Sketch:
-        """With the sketch's link, finer curves and pairs, as far as these features have them."""
+        """With the sketch's link, finer curves and pairs, as far as these features have them.
+
+        Only the size of a pair's table is fitted again.
+        """
         design, (target, sketched, model) = self.design(features), self.sketch
         cells, bases, places = (
             list(design.cells),
@@ -128,11 +135,14 @@ class Reference:
             if feature in places:
                 cells[places[feature]], bases[places[feature]] = own, basis
         kept = [number for number, pair in enumerate(self.pairs) if places.keys() >= set(pair)]
-        bases += [model.design.bases[len(sketched) + number] for number in kept]
+        tables = list(model.design.values(model.fit.coefficients))[len(sketched) :]
+        bases += [tables[number] for number in kept]
         design = Design(cells, bases, self._n_threads, [model.design.pairs[number] for number in kept])
         pairs = [(places[one], places[other]) for one, other in self.pairs if {one, other} <= places.keys()]
         return Sketch(
-            target, features, Refined(design, fit_terms(design, target, target.likelihood()), pairs, [])
+            target,
+            features,
+            Refined(design, fit_terms(design, target, target.likelihood(), like=model.fit), pairs, []),
         )
 
     def _finer(self, feature: int) -> tuple[Cells, Floats] | None:

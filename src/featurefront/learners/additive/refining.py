@@ -11,7 +11,7 @@ from featurefront.arrays import Floats
 from featurefront.learners.additive.basis import Design, principal_directions, variances_of, waves_of
 from featurefront.learners.additive.cells import Cells, Crossed
 from featurefront.learners.additive.fitting import Fit, fit_terms
-from featurefront.learners.additive.working import Working
+from featurefront.learners.additive.working import Block, Working
 from featurefront.targets.target import Target
 
 CLEAR_EVIDENCE = 3.0  # beyond the logarithm of the number of candidates
@@ -29,6 +29,7 @@ class Refined(NamedTuple):
     fit: Fit
     pairs: list[Pair]  # the places of their features
     evidence: list[float]  # for each pair
+    working: Working | None = None  # with all that was added
 
 
 def refined(
@@ -37,7 +38,7 @@ def refined(
     finer: Callable[[int], tuple[Cells, Floats] | None],
     most_pairs: int,
     n_candidates: int = 0,
-) -> tuple[Refined, Working | None]:
+) -> Refined:
     """`finer` gives a feature's finer cells and its basis on them. `n_candidates` counts pairs seen before.
 
     A pair is weighed beside all that the model has so far, with no new fit. The pairs then get one.
@@ -45,7 +46,7 @@ def refined(
     likelihood = target.likelihood()
     fit = fit_terms(design, target, likelihood)
     if design.starts[-1] > _MOST_SHAPES:
-        return Refined(design, fit, [], []), None
+        return Refined(design, fit, [], [], None)
     working, plain = Working(design, fit, target, likelihood), design
     nothing = np.broadcast_to(likelihood.intercept[:, None], (len(fit.intercept), design.n_rows))
     gain = (
@@ -66,8 +67,8 @@ def refined(
         ]
         design = design._replace(bases=[*design.bases, *scaled], pairs=crossed)
     if design is not plain:
-        fit = fit_terms(design, target, likelihood)
-    return Refined(design, fit, pairs, evidence), working
+        fit = fit_terms(design, target, likelihood, like=fit)
+    return Refined(design, fit, pairs, evidence, working)
 
 
 def _with_detail(
@@ -124,24 +125,30 @@ def _pairs(
         for each, own, term in zip(cells, waves, terms, strict=True)
     ]
     found: list[tuple[Pair, Floats, float, float]] = []
+    blocks: dict[Pair, Block] = {}
+    bases: dict[Pair, Floats] = {}
+
+    def weighed(one: int, other: int) -> Block:
+        bases[one, other] = basis = _products(cells[one], waves[one], cells[other], waves[other])
+        Crossed(cells[one], cells[other]).add(basis, shapes := np.zeros((len(basis), len(working.rows))))
+        return working.weigh(shapes)
+
     while open_pairs and len(found) < most:
         hints = pair_strengths(probes, working.residuals * working.roots)
         open_pairs.sort(key=lambda pair: -round(float(hints[pair]), 3))
-        trials = []
-        for one, other in open_pairs[:_N_WEIGHED]:
-            if hints[one, other] > least:
-                basis = _products(cells[one], waves[one], cells[other], waves[other])
-                shapes = np.zeros((len(basis), len(working.rows)))
-                Crossed(cells[one], cells[other]).add(basis, shapes)
-                trials.append((working.weigh(shapes), (one, other), basis))
-        block, pair, basis = max(
-            trials, key=lambda trial: trial[0].evidence, default=(None, (0, 0), probes[0])
-        )
-        if not block or block.evidence <= least:
+        blocks = {
+            pair: working.weigh_again(blocks[pair]) if pair in blocks else weighed(*pair)
+            for pair in open_pairs[:_N_WEIGHED]
+            if hints[pair] > least
+        }
+        if (
+            not blocks
+            or blocks[pair := max(blocks, key=lambda pair: blocks[pair].evidence)].evidence <= least
+        ):
             break
-        working.add(block)
+        working.add(block := blocks[pair])
         open_pairs.remove(pair)
-        found.append((pair, basis, block.penalty, block.evidence))
+        found.append((pair, bases[pair], block.penalty, block.evidence))
     return found
 
 

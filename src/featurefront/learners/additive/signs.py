@@ -1,7 +1,7 @@
 """`monotonic_cst` as the user gave it, and whether the table can obey it."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from featurefront.targets.target import Target
 
 
 def signs_by_name(given: Any, names: Sequence[str]) -> dict[str, int] | None:
-    """From a sign for each column, or for some by name or place. A column with 0 is left out."""
+    """From a sign for each column, or for some by name or place (as text). A column with 0 is left out."""
     if given is None:
         return None
     if not hasattr(given, "items"):
@@ -22,8 +22,8 @@ def signs_by_name(given: Any, names: Sequence[str]) -> dict[str, int] | None:
         given = dict(zip(names, given, strict=True))
     signs = {}
     for key, sign in given.items():
-        is_place = isinstance(key, Integral) and str(key) not in names and 0 <= int(key) < len(names)
-        if (name := names[key] if is_place else str(key)) not in names:
+        is_place = key not in names and key.isdecimal() and int(key) < len(names)
+        if (name := names[int(key)] if is_place else key) not in names:
             raise InputError(f"monotonic_cst names {key!r}, which is no column.{suggestion(name, names)}")
         if not isinstance(sign, Real) or sign not in (-1, 0, 1):
             raise InputError(f"monotonic_cst takes 1, -1 or 0, and {name!r} has {sign!r}.")

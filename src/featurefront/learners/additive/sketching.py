@@ -9,7 +9,6 @@ import numpy as np
 from featurefront.arrays import Floats
 from featurefront.learners.additive.basis import Design, waves_of
 from featurefront.learners.additive.refining import CLEAR_EVIDENCE, Refined, can_pair, pair_strengths
-from featurefront.learners.additive.working import Working
 from featurefront.targets.sampling import balanced_sample
 from featurefront.targets.target import Target
 
@@ -41,23 +40,24 @@ def partners(design: Design, amounts: Floats, target: Target) -> list[int]:
     return np.column_stack(np.unravel_index(clear, strengths.shape)).ravel().tolist()
 
 
-def sketch(
-    target: Target, features: list[int], refine: Callable[[Target], tuple[Refined, Working | None]]
-) -> Sketch:
+def sketch(target: Target, features: list[int], refine: Callable[[Target], Refined]) -> Sketch:
     """Under the first link, unless another predicts rows that are left out better by a standard error."""
-    best, *others = target.with_each_link()
-    model, working = refine(best)
-    for other in others:
-        own, its_working = refine(other)
-        if working and its_working:
-            gains = _left_out_errors(best, working) - _left_out_errors(other, its_working)
-            if gains.sum() > np.sqrt(len(gains)) * gains.std():
-                best, model, working = other, own, its_working
-    return Sketch(best, features, model)
+    best, *others = (Sketch(each, features, refine(each)) for each in target.with_each_link())
+    for other in others if best.model.working else ():
+        gains = _left_out_errors(best) - _left_out_errors(other)
+        if gains.sum() > np.sqrt(len(gains)) * gains.std():
+            best = other
+    return best._replace(model=best.model._replace(working=None))
 
 
-def _left_out_errors(target: Target, working: Working) -> Floats:
-    likelihood, values = target.likelihood(), target.values[working.rows].astype(float)
-    predicted = target.link().apply(working.left_out_scores() * likelihood.unit + likelihood.origin)[0]
-    errors = (predicted - values) / np.abs(values).max()
-    return np.asarray(errors**2 * target.effective_weights()[working.rows])
+def _left_out_errors(sketch: Sketch) -> Floats:
+    """About what each row would get from the model fitted without it."""
+    target, _, (design, fit, _, _, working) = sketch
+    assert working
+    likelihood, rows, leverages = target.likelihood(), working.rows, working.leverages.clip(0, 0.9)
+    scores = design.times(fit.coefficients) + fit.intercept[:, None]
+    steps = likelihood.loss(scores)[1][:, rows] / likelihood.curvature(scores)[:, rows].clip(1e-12)
+    scores = scores[:, rows] + steps * leverages / (1 - leverages)
+    values = target.values[rows].astype(float)
+    errors = target.link().apply(scores * likelihood.unit + likelihood.origin)[0] - values
+    return np.asarray((errors / np.abs(values).max()) ** 2 * target.effective_weights()[rows])

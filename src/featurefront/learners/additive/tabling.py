@@ -22,7 +22,12 @@ def main_effect(name: str, is_date: bool, cells: Cells, values: Floats, is_strai
         gaps**2 @ shares[first_gap:] + (gaps @ shares[first_gap:]) ** 2 / max(1 - gap_share, 1e-12)
     ).sum()
     if len(cells.knots):
-        own = Input(name, "date" if is_date else "number", gap_share=round(gap_share, 6), codes=cells.codes)
+        own = Input(
+            name,
+            "date" if is_date else "number",
+            gap_share=abs(round(gap_share - cells.wild_share, 6)),
+            codes=cells.codes,
+        )
     else:
         own = Input(name, "level", tuple(cells.levels), round(gap_share, 6))
     return MainEffect(
