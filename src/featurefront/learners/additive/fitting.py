@@ -131,9 +131,8 @@ def fit_terms(
         if is_given or abs(np.log(better / penalty)) < 0.1:
             break
         penalty = better
-    if problem.is_whole or dispersion != 1:
-        precision = (1e-5 if problem.is_whole else 1e-2) * dispersion**0.5  # in standard errors
-        point = problem.minimise(point, curvature, penalty, precision)
+    precision = (1e-5 if problem.is_whole else 1e-2) * dispersion**0.5  # in standard errors
+    point = problem.minimise(point, curvature, penalty, precision)
     return Fit(point[:, 0], point[:, 1:] @ problem.axes.T, penalty)
 
 

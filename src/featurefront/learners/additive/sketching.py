@@ -41,11 +41,12 @@ def partners(design: Design, amounts: Floats, target: Target) -> list[int]:
 
 
 def sketch(target: Target, features: list[int], refine: Callable[[Target], Refined]) -> Sketch:
-    """Under the first link, unless another predicts rows that are left out better by a standard error."""
+    """Under the link that predicts left-out rows better by a standard error, or else needs fewer pairs."""
     best, *others = (Sketch(each, features, refine(each)) for each in target.with_each_link())
     for other in others if best.model.working else ():
         gains = _left_out_errors(best) - _left_out_errors(other)
-        if gains.sum() > np.sqrt(len(gains)) * gains.std():
+        is_plainer = len(other.model.pairs) < len(best.model.pairs)
+        if gains.sum() > np.sqrt(len(gains)) * gains.std() * (-1 if is_plainer else 1):
             best = other
     return best._replace(model=best.model._replace(working=None))
 
