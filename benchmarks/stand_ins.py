@@ -94,7 +94,7 @@ def trial(name, seed):
     kind, features, rows = tables.kind(name), model.features_, []
     seen, X = train.X[features], test.X[features]
     trees = kind != "survival" and boosted(kind, seen, train.y)
-    strongest = [term.name for term in model.model_.additive.strongest_first()[:3]]
+    strongest = [term.name for term in model.model_.additive.strongest_first() if len(term.inputs) == 1][:3]
     at_random = X.mask(np.random.default_rng(seed).random(X.shape) < 0.3)
     for column in strongest:
         predictions = {

@@ -134,3 +134,23 @@ def paired(n_rows=1500, task="numbers", gaps=0.0, seed=0):
     X["ward"] = rng.choice(["east", "north", "west"], n_rows)
     score = X["a"] * (1.5 * X["b"] + 3 * (X["ward"] == "north")) + X["c"]
     return X.mask(rng.random(X.shape) < gaps), outcome_of(score, task, rng)
+
+
+def with_causes(n_rows=1500, seed=0, enters_late=False, gaps=0.0):
+    """`marker` raises the hazard of the event, and `age` only that of a competing one. Both are constant."""
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame({"marker": rng.normal(size=n_rows), "age": rng.uniform(40, 90, n_rows)}).round(2)
+    X["noise"] = rng.normal(size=n_rows)
+    entry = rng.uniform(-4, 8, n_rows).clip(0).round(1) * enters_late
+    waits = rng.exponential(1 / np.array([*hazards_of(X), np.full(n_rows, 0.04)]))
+    y = pd.DataFrame({"time": entry + waits.min(axis=0), "event": (waits.argmin(axis=0) + 1) % 3})
+    return X.mask(rng.random(X.shape) < gaps), y.assign(entry=entry) if enters_late else y
+
+
+def hazards_of(X):
+    return 0.06 * np.exp(0.7 * X["marker"].to_numpy()), 0.05 * np.exp((X["age"].to_numpy() - 65) / 10)
+
+
+def true_incidence(X, span):
+    own, other = hazards_of(X)
+    return own / (own + other) * -np.expm1(-(own + other) * span)

@@ -25,10 +25,10 @@ def test_the_example_is_what_its_script_writes():
 def test_a_survival_run_is_reported_and_applied(run, tmp_path):
     excluded = ("--exclude", "entered", "--exclude", "sample_weight")
     ran = run("fit", FILE, *SURVIVAL, *excluded, "--out", tmp_path / "run", report=True)
-    assert "'alive', 'moved' of 'status' all count as censored" in " ".join(ran.err.split())
-    assert "horizon 50, a round time" in " ".join(ran.out.split())
+    assert "'died' as the event; 'alive', 'moved' as censoring" in " ".join(ran.err.split())
+    assert "risk of 'died' within 50 months, a round time" in " ".join(ran.out.split())
     result, page = load_result(tmp_path / "run"), (tmp_path / "run/report.html").read_text(encoding="utf-8")
-    assert result.picked["features"] == ("age", "stage", "albumin")
+    assert result.picked["features"][:3] == ("age", "stage", "albumin")
     assert f"{result.estimate['metrics']['uno_concordance']['value']:.3f}" in page
 
     run("apply", tmp_path / "run", FILE, "--predict", "--probabilities", "--out", tmp_path / "out.csv")
@@ -99,3 +99,48 @@ def test_picking_again_keeps_the_weights_groups_and_order(run, tmp_path, options
     assert again.picked == first.picked
     if first.formula:
         assert again.model().predict(table) == pytest.approx(first.model().predict(table), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("values", "options", "said"),
+    [
+        (["0", "1", "2"], ["end=1"], "'1' as the event; '0' as censoring; '2' as competing"),
+        (["0", "1", "2"], ["end=1", "--censored", "2"], "'1' as the event; '0', '2' as censoring."),
+        (["0", "1", "2"], ["end=1,2"], "count as censored"),
+        (
+            ["Lost to follow-up", "ill", "dead"],
+            ["end=ill"],
+            "'Lost to follow-up' as censoring; 'dead' as competing",
+        ),
+        (["1", "2", "1"], ["end=2"], "count as censored"),
+        (["A", "B", "C"], ["end=B"], "No value of 'end' plainly marks a censored row"),
+        (["A", "B", "C"], ["end=B", "--censored", "A"], "'A' as censoring; 'C' as competing"),
+        (["A", "B", "C"], ["end=B", "--censored", "B"], "both the event and censoring"),
+        (["A", "B", "C"], ["end=B", "--censored", "D"], "never 'D'"),
+        (["other death", "cancer", "other death"], ["end=cancer"], "plainly marks a censored row"),
+    ],
+)
+def test_each_value_of_the_event_column_is_accounted_for(run, tmp_path, values, options, said):
+    X, y = samples.with_causes(150)
+    X.assign(years=y["time"], end=np.array(values)[y["event"]]).to_csv(tmp_path / "table.csv", index=False)
+    ran = run("fit", tmp_path / "table.csv", "--target", "years", "--no-estimate", "--event", *options)
+    assert said in " ".join((ran.out + ran.err).split())
+    assert (ran.status == 2) == any(word in said for word in ("plainly", "both", "never"))
+
+
+@pytest.mark.slow
+def test_a_run_with_causes_and_entries_is_picked_again_applied_and_validated(run, tmp_path):
+    for seed, name in enumerate(("old", "new")):
+        X, y = samples.with_causes(1500, seed, enters_late=True)
+        table = X.assign(since=y["entry"], until=y["time"], end=np.array(["A", "B", "C"])[y["event"]])
+        table.to_csv(tmp_path / f"{name}.csv", index=False)
+    words = ("--target", "until", "--event", "end=B", "--censored", "A", "--entry", "since", "--horizon", 12)
+    run("fit", tmp_path / "old.csv", *words, "--out", folder := tmp_path / "run", report=True)
+    assert "risk of end = B from since to until = 12" in (folder / "report.html").read_text(encoding="utf-8")
+    assert run("pick", folder, "--feature", "age", "--feature", "noise", "--feature", "marker").status == 0
+    run("apply", folder, tmp_path / "new.csv", "--probabilities", "--out", tmp_path / "out.csv")
+    written = pd.read_csv(tmp_path / "out.csv")
+    assert np.abs(written["risk"] - samples.true_incidence(X, 12 - y["entry"])).mean() < 0.03
+    assert (written["risk"] + written["competing_risk"]).max() < 1
+    found = json.loads(run("validate", folder, tmp_path / "new.csv", "--json").out)["metrics"]
+    assert found["observed_expected"]["low"] < 1 < found["observed_expected"]["high"]

@@ -151,7 +151,7 @@ def entries(feature, column):
 
 def calculated(page, example):
     """The calculator's outputs and verdict for each row."""
-    columns = [entries(each, example.rows[each.name]) for each in example.card.model.inputs]
+    columns = [entries(each, example.rows[each.name]) for each in example.card.model.all_inputs]
     found = page.execute_script(FILL, list(zip(*columns, strict=True)))
     return [json.loads(values) for values, _ in found], [verdict for _, verdict in found]
 
@@ -173,7 +173,7 @@ OPERATORS = {
 def ported(example):
     """The outputs of each row, by the rule that the JSON gives for its `computation`."""
     computation = json.loads(document.render(example.card))["computation"]
-    cells = {each.name: each.read(example.rows[each.name]).tolist() for each in example.card.model.inputs}
+    cells = {each.name: each.read(example.rows[each.name]).tolist() for each in example.card.model.all_inputs}
 
     def value_of(step, found, row):
         if step["op"] == "constant":

@@ -11,8 +11,9 @@ from featurefront.exporting.card import Card, card_of
 from featurefront.findings.notices import noticing
 from featurefront.learners.fitted import FittedModel
 from featurefront.model.formula import formula_of
+from featurefront.model.hazards import Baseline, ProportionalHazards
 from featurefront.model.inputs import Input
-from featurefront.model.links import Baseline, Identity, Logit, ProportionalHazards, Softmax
+from featurefront.model.links import Identity, Logit, Softmax
 from featurefront.model.model import Model
 from featurefront.model.terms import MainEffect
 
@@ -32,6 +33,7 @@ KINDS = {
 }
 SEEDED = [f"{kind}-{seed}" for kind in KINDS for seed in range(2)]
 FITTED = ["two", "more", "numbers", "survival", "without"]
+FITTED += ["causes", "entries", "causes and entries"]
 FITTED += [f"{task} of pairs" for task in ("two", "more", "counts", "without")]
 REAL = ["hmeq", "penguins", "automobile", "pbc"]
 
@@ -116,6 +118,8 @@ def seeded(name, n_rows=60):
 
 def fitted(name):
     """With stand-ins, codes or pairs, and rows with every number of gaps."""
+    if "causes" in name or "entries" in name:
+        return with_causes(name)
     first, _, of_pairs = name.partition(" ")
     task, make = "two" if first == "without" else first, samples.paired if of_pairs else samples.correlated
     kind = {"numbers": ParetoRegressor, "counts": ParetoRegressor, "survival": ParetoSurvival}
@@ -129,6 +133,17 @@ def fitted(name):
     rows = make(60, seed=1)[0].replace({"d": {0: -9, 1: -9}, "ward": {"west": "new"}})
     rows = rows.mask(np.random.default_rng(0).random(rows.shape) < np.linspace(0, 1, 60)[:, None])
     return Example(card_of(model.result_), rows[model.features_])
+
+
+def with_causes(name):
+    X, y = samples.with_causes(600, enters_late="entries" in name, gaps=0.1)
+    with noticing(silent=True):
+        model = ParetoSurvival(min_features=2, horizon=12).fit(
+            X, y if "causes" in name else y.assign(event=y["event"] > 0)
+        )
+    card, rows = card_of(model.result_), samples.with_causes(40, seed=1, gaps=0.3)[0]
+    rows["entry"] = np.where(np.arange(40) % 7, np.arange(40) / 3, np.nan)
+    return Example(card, rows[[each.name for each in card.model.all_inputs]])
 
 
 def real(name, folder):

@@ -69,7 +69,7 @@ def test_its_range_is_that_of_python(opened, example_named, name):
         "[prediction.dataset.values, verdict.textContent]",
         "[document.querySelector('#range').dataset.values, document.querySelector('#needed').textContent]",
     )
-    columns = [entries(each, example.rows[each.name]) for each in example.card.model.inputs]
+    columns = [entries(each, example.rows[each.name]) for each in example.card.model.all_inputs]
     found = page.execute_script(script, list(zip(*columns, strict=True)))
     for (values, needed), (low, high, most_needed) in zip(
         found, expected.iloc[:, :3].to_numpy(), strict=True

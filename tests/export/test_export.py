@@ -53,7 +53,9 @@ def test_json_loads_back_and_predicts_the_same(example, tmp_path):
     (path := tmp_path / "model.json").write_text(document.render(example.card))
     with noticing(silent=True):
         example.check(load_model(path).additive.outputs(example.rows).T)
-        assert list(load_model(path).predict(example.rows)) == list(example.model.predict(example.rows))
+        assert list(load_model(path, accept="not_collected").predict(example.rows)) == list(
+            example.model.predict(example.rows)
+        )
 
 
 def test_a_port_of_the_computation_predicts_the_same(example):

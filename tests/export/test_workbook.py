@@ -25,10 +25,8 @@ def test_it_predicts_as_python_does(example, name, recalculated):
     assert not any(unused)
     if example.card.model.classes:
         assert columns["predicted_class"][:-1] == example.classes
-    if len(example.card.outputs) == 1:
-        adds = [
-            columns[f"{feature} adds"][:-1] for feature in (term.name for term in example.card.model.terms)
-        ]
+    if len(example.card.model.intercept) == 1:
+        adds = [own[:-1] for title, own in columns.items() if title.endswith((" adds", " add"))]
         expected = example.with_model(stand_ins=None).model.contributions(example.rows).to_numpy().T[1:]
         np.testing.assert_allclose(adds, expected, rtol=0, atol=1e-9)
 

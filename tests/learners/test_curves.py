@@ -120,7 +120,7 @@ def test_the_command_keeps_a_direction_through_a_later_pick(run, tmp_path):
     words = ("fit", file, "--target", "y", "--no-estimate", "--out", tmp_path / "run", "--falling", "b")
     assert "both --rising and --falling" in run(*words, "--rising", "b").err
     run(*words)
-    run("pick", tmp_path / "run", "--features", "a,b")
+    assert run("pick", tmp_path / "run", "--feature", "a", "--feature", "b").status == 0
     assert (np.diff(load_result(tmp_path / "run").model().additive.main_effects["b"].values[0]) < 0).all()
 
 

@@ -13,6 +13,7 @@ import featurefront as ff
 from featurefront.learners.additive.fitting import fit_terms
 from featurefront.metrics.catalog import evaluation_of
 from featurefront.targets.hazards import Cox
+from featurefront.targets.risk_sets import RiskSets
 from featurefront.targets.survival import Survival
 
 from samples import cohort
@@ -67,7 +68,10 @@ def test_without_ties_risks_are_those_of_breslow(n_rows, tolerance):
 
 def test_tied_and_weighted_events_by_hand():
     # Rates are 2, 3, 1 and 2. The first two rows tie, so each has the weight 2, and 8 - 5 / 2 follows 8.
-    cox = Cox(np.array([0, 0, 0, 1]), np.array([True, True, False, True]), np.array([1.0, 3, 1, 2]))
+    cox = Cox(
+        RiskSets(np.array([0, 0, 0, 1]), np.array([True, True, False, True]), np.zeros(4, bool)),
+        np.array([1.0, 3, 1, 2]),
+    )
     scores = np.log([2.0, 1, 1, 1])
     assert cox.baseline(scores) == pytest.approx([2 / 8 + 2 / 5.5, 2 / 8 + 2 / 5.5 + 2 / 2])
     loss, gradient = cox.loss(scores[None])
@@ -92,6 +96,7 @@ def test_metrics_agree_with_the_references(step):
         records["time"] -= 0.01 * records["event"] - 0.01
     expected |= {
         "uno_concordance": metrics.concordance_index_ipcw(records, records, scores, horizon)[0],
+        "auc": metrics.cumulative_dynamic_auc(records, records, scores, horizon)[1],
         "brier": metrics.brier_score(records, records, 1 - risks, horizon)[1][0],
     }
     assert found == pytest.approx(expected, abs=1e-6)
@@ -121,14 +126,40 @@ def test_a_time_of_0_is_kept():
     assert model.predict_risk(X, 0).mean() == pytest.approx((y["event"] & (y["time"] == 0)).mean(), abs=0.02)
 
 
-@pytest.mark.filterwarnings("ignore:Nothing predicts")
-@pytest.mark.parametrize(("shape", "verb"), [(0.4, "fades"), (3, "grows")])
-def test_crossing_hazards_get_a_caution(shape, verb):
-    rng = np.random.default_rng(0)
-    X = pd.DataFrame({"arm": rng.integers(2, size=600)})
-    time = np.where(X["arm"], 0.5 * rng.weibull(shape, 600), rng.exponential(size=600))
-    with pytest.warns(ff.Notice, match=f"'arm' {verb} over time"):
-        ff.ParetoSurvival().fit(X, pd.DataFrame({"time": time, "event": True}))
+def crossing(n_rows, seed=0):
+    """The arms' cumulative hazards are the root and the square of the time, so they meet at 1."""
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame({"arm": rng.integers(2, size=n_rows), "z": rng.normal(size=n_rows)})
+    time, end = (
+        (rng.exponential(size=n_rows) / np.exp(X["z"] / 2)) ** np.where(X["arm"], 2, 0.5),
+        rng.uniform(0, 5, n_rows),
+    )
+    return X, pd.DataFrame({"time": np.minimum(time, end), "event": time <= end})
+
+
+@pytest.mark.parametrize("horizon", [0.3, 1, 1.5])
+def test_where_hazards_cross_the_risk_at_the_horizon_is_right_and_no_other_is_given(horizon, tmp_path):
+    X, y = crossing(4000)
+    with pytest.warns(ff.Notice, match="'arm'.* changes over time"):
+        model = ff.ParetoSurvival(horizon=horizon).fit(X, y)
+    truth = -np.expm1(-(horizon ** np.where(X["arm"], 0.5, 2)) * np.exp(X["z"] / 2))
+    assert (model.predict_risk(X) - truth).groupby(X["arm"]).mean().abs().max() < 0.025
+    model.export(tmp_path / "model.json")
+    for each, other in ((model, horizon / 2), (ff.load_model(tmp_path / "model.json"), 2)):
+        with pytest.raises(ff.InputError, match=f"Fit it again with the horizon {other:g}"):
+            each.predict_risk(X, other)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::featurefront.Notice")
+def test_a_model_of_one_horizon_is_judged_at_it(tmp_path):
+    X, y = crossing(1500)
+    model = ff.ParetoSurvival(horizon=1.5).fit(X, y)
+    estimate, found = ff.assess(model, X, y), ff.validate(model, *crossing(9000, seed=1)).metrics
+    assert next(iter(estimate.metrics)) == next(iter(found)) == "auc"
+    assert estimate.metrics["auc"]["low"] < found["auc"]["value"] < estimate.metrics["auc"]["high"]
+    model.save(tmp_path, estimate=estimate, data=True)
+    assert ff.load_result(tmp_path).training_rows.target.scope == "at_horizon"
 
 
 @pytest.mark.slow
@@ -144,7 +175,7 @@ def test_proportional_hazards_get_none(step):
         ({"time": lambda y: y["time"] - 1}, None, "negative"),
         ({"time": lambda y: y["time"].shift()}, None, "missing in 1 row"),
         ({"event": False}, None, "No row has the event"),
-        ({"event": lambda y: y.index % 3}, None, "Say which is the event"),
+        ({"event": lambda y: y["event"] + 1}, None, "plainly marks a censored row"),
         ({}, 50, "past the end of follow-up"),
         ({"time": lambda y: y["time"] + 1}, 0.5, "before the first event"),
     ],

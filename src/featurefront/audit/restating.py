@@ -25,10 +25,14 @@ def restating_columns(table: Examined) -> Iterator[Finding]:
     if target is None or len(frame) < FEWEST_ROWS or not frame.shape[1]:
         return
     if isinstance(target, Survival):
-        events = target.is_event.astype(np.intp)
-        found = {*deciding(table.profile, events, False), *_filled_for_one_class(frame, events)}
+        found: set[str] = set()
+        for flags in (target.is_event, target.has_ended, target.is_competing)[
+            : 3 if target.is_competing.any() else 1
+        ]:
+            events = flags.astype(np.intp)
+            found |= {*deciding(table.profile, events, False), *_filled_for_one_class(frame, events)}
         yield from _findings("event", [name for name in frame if name in found])
-        if (~target.is_event).sum() >= _FEWEST:
+        if (~target.has_ended).sum() >= _FEWEST:
             times = deciding(table.profile, target.times, True)
             yield from _findings("time", [name for name in times if name not in found])
     elif table.subject.is_named and (target.class_names or len(target.classes) == 2):

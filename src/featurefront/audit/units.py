@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from featurefront.arrays import Floats
-from featurefront.model.links import Baseline, ProportionalHazards
+from featurefront.model.hazards import Baseline, ProportionalHazards
 from featurefront.model.model import Model
 from featurefront.targets.survival import Survival
 from featurefront.targets.target import Target
@@ -97,9 +97,9 @@ def outcome_factor(target: Target, predicted: Floats, model: Model | None) -> fl
 
 def _factor_of_times(target: Survival, scores: Floats, baseline: Baseline) -> float | None:
     """Follow-up that is merely longer or shorter still has the events that the model expects within it."""
-    factor = float(target.times.max() / baseline.follow_up)
-    hazards = np.interp(target.times, [0, *baseline.times], [0, *baseline.hazards])
-    expected = float(np.minimum(hazards * np.exp(scores), _FAR).sum())
+    factor = float(target.own_times.max() / baseline.follow_up)
+    passed, hazards = np.interp([target.entries, target.times], [0, *baseline.times], [0, *baseline.hazards])
+    expected = float(np.clip((hazards - passed) * np.exp(scores), 0, _FAR).sum())
     observed = int((target.is_event & (target.times <= baseline.follow_up)).sum())
     fewer, more = (observed, expected) if factor > 1 else (expected, observed)
     is_clear = more > 2 * fewer and np.sqrt(more) - np.sqrt(fewer) > 2  # four Poisson standard errors

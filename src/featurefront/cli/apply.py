@@ -61,6 +61,7 @@ def apply(
     from featurefront.cli.new_rows import NewRows
     from featurefront.estimators.restoring import load_result
     from featurefront.learners.fitted import IF_NOT_COLLECTED
+    from featurefront.model.hazards import ProportionalHazards
     from featurefront.present.row_notes import NOTE, has_odd_rows, row_notes
     from featurefront.reading import find_column
     from featurefront.store.files import write_files
@@ -87,6 +88,9 @@ def apply(
             IF_NOT_COLLECTED if result.formula else "",
         )
         copied = [find_column(rows.names, each) for each in keep or []]
+        features += [
+            each.name for each in rows.inputs if each.name not in features and each.name in rows.names
+        ]
         read = rows.read(features, verbatim=set(copied) - set(features))
     written = rows.with_empty_records(
         pd.DataFrame({name: _as_written(read, name) for name in [*copied, *features]})
@@ -96,11 +100,15 @@ def apply(
     profile, inputs, is_lost = result.training_profile(), read.inputs, unreadable.any(axis=1)
     with stopping(accept) if model else nullcontext():  # a copy of the columns is right in any unit
         read.report_unreadable()
-        report_shifts(profile, frame[~is_lost], model and model.additive)
+        report_shifts(profile, frame.loc[~is_lost, list(result.picked["features"])], model and model.additive)
     inputs = list(model.inputs) if model and model.additive else inputs
     del rows, read  # they hold the whole file
-    notes = {}
-    if (model or is_lost.any()) and has_odd_rows(marks := row_notes(frame, inputs, profile, unreadable)):
+    notes, ranges = {}, {name: own["quantiles"] for name, own in profile.items()}
+    if model and model.additive and isinstance(link := model.additive.link, ProportionalHazards):
+        say(f"{link.title(result.target)}.", stderr=True)
+        inputs += [each for each in link.inputs if each.name in frame]
+        ranges |= {each.name: [*link.entry_range] for each in link.inputs}
+    if (model or is_lost.any()) and has_odd_rows(marks := row_notes(frame, inputs, ranges, unreadable)):
         notes[NOTE] = marks
     added = {}
     if model:
@@ -133,9 +141,10 @@ def _predictions(
     from featurefront.metrics.catalog import evaluation_of
     from featurefront.tables.frames import level_name
 
-    target, found = model.target, evaluation_of(model.target).predictions(model, frame)
+    target, is_survival = model.target, model.target.task == "survival"
+    found = model.risks(frame) if is_survival else evaluation_of(target).predictions(model, frame)
     values = target.classes[found["prediction"].to_numpy(int)] if target.class_names else found["prediction"]
-    title = "predicted_log_hazard" if "risk" in found else f"predicted_{target.name}"
+    title = "predicted_log_hazard" if is_survival else f"predicted_{target.name}"
     columns = {title: _without_needless_decimals(pd.Series(values))} if predicts else {}
     if not gives_probabilities:
         return columns

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from featurefront.cli.grouping import option_group
 from featurefront.cli.problem_options import Options, subset_options
 from featurefront.cli.reading import TARGET_HELP, Reading, reading_options
-from featurefront.cli.run_options import RunOptions, run_options
+from featurefront.cli.run_options import Censored, RunOptions, run_options
 from featurefront.cli.select import search_options
 from featurefront.messages import InputError, check_choice
 
@@ -48,6 +48,10 @@ def fit(
     event: Annotated[
         str | None,
         Option(metavar="COLUMN[=VALUE]", help="For survival: the event. The target is then its time."),
+    ] = None,
+    censored: Censored = None,
+    entry: Annotated[
+        str | None, Option(metavar="COLUMN", help="For survival: the time from which each row was at risk.")
     ] = None,
     horizon: Annotated[
         float | None, Option(metavar="T", help="The time at which risks are given.  [default: a round one]")
@@ -95,14 +99,15 @@ def fit(
     """
     from featurefront.cli.running import run_on_file
     from featurefront.estimators.predictors import PREDICTORS
-    from featurefront.workflow.roles import as_task
+    from featurefront.workflow.roles import as_task, with_censored
 
     if task is not None:
         check_choice("--task", task, ["classes", "numbers"])
     if event and task:
         raise InputError("With --event the target is a time to that event, so --task does not apply.")
-    if horizon is not None and not event:
-        raise InputError("--horizon needs --event.")
+    for name, value in {"horizon": horizon, "censored": censored, "entry": entry}.items():
+        if value is not None and not event:
+            raise InputError(f"--{name} needs --event.")
 
     def build(y: Any, resolved: Options, columns: list[str]) -> tuple["Plan", Any]:
         own: Options = {
@@ -127,7 +132,11 @@ def fit(
         )
         return PREDICTORS[kind](**parameters).plan(), y
 
-    roles = run.roles | {"sample_weight": weight, "event": event, "exposure": exposure}
+    roles = (
+        run.roles
+        | with_censored(event, censored)
+        | {"sample_weight": weight, "exposure": exposure, "entry": entry}
+    )
     run_on_file(file, target, reading, run, roles, subsets, build)
 
 

@@ -72,13 +72,17 @@ class NewRows:
             self._contents = self._contents.renamed(
                 _by_position(self._contents.names, trained["columns"], result.target)
             )
-        self.names, self._inputs = self._contents.names, _inputs_of(result)
+        self.names, self.inputs = self._contents.names, _inputs_of(result)
 
     def read(self, names: Collection[str], verbatim: Collection[str] = ()) -> "ReadRows":
         """Columns in `verbatim` are copied, and not interpreted."""
         inherited = {**(self._options.inherited or {}), **{name: {"verbatim": True} for name in verbatim}}
         declared = declare(self.names, self._options)
-        inputs = [each.with_gaps({each.name: asdict(declared[each.name])}) for each in self._inputs]
+        inputs = [
+            each.with_gaps({each.name: asdict(declared[each.name])})
+            for each in self.inputs
+            if each.name in self.names
+        ]
         strays = {each.name: self._stray_words(each, declared[each.name]) for each in inputs}
         for name in filter(strays.__getitem__, strays):  # or else one word could make levels of the numbers
             own = inherited.get(name, {})
@@ -110,7 +114,7 @@ class NewRows:
 
 def _inputs_of(result: Result) -> list[Input]:
     if result.formula:
-        inputs = model_of(result.formula).inputs  # a column of two numbers is still read as numbers
+        inputs = model_of(result.formula).all_inputs  # a column of two numbers is still read as numbers
         return [
             each
             if each.name in result.categorical or each.kind != "level"

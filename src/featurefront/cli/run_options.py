@@ -12,6 +12,13 @@ from featurefront.messages import InputError, check_count
 Accept = Annotated[
     list[str] | None, Option(metavar="CODE", help="Go on past the stop with this code. Repeatable.")
 ]
+Censored = Annotated[
+    list[str] | None,
+    Option(
+        metavar="VALUE",
+        help="A value of the event column that is censoring, and does not compete. Repeatable.",
+    ),
+]
 Absent = Annotated[
     list[str] | None,
     Option(metavar="COLUMN", help="A column that is not collected here: the others stand in. Repeatable."),

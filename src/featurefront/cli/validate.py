@@ -1,14 +1,14 @@
 """featurefront validate"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from rich import box
 from rich.table import Table
 from typer import Argument, Option
 
 from featurefront.cli.reading import Reading, Training, reads_tables
-from featurefront.cli.run_options import Absent, Accept
+from featurefront.cli.run_options import Absent, Accept, Censored
 from featurefront.findings.notices import noticing, stopping
 from featurefront.findings.registry import in_words
 from featurefront.messages import InputError
@@ -17,6 +17,8 @@ from featurefront.terminal import plain, say, show_table
 if TYPE_CHECKING:
     from featurefront.estimators.validating import Validation
     from featurefront.results.records import ValidationRecord
+
+_OF_TIMES = ("event", "censored", "entry")  # without which the outcome cannot be read
 
 
 @reads_tables
@@ -30,6 +32,7 @@ def validate(
     event: Annotated[
         str | None, Option(metavar="COLUMN[=VALUE]", help="The event, if it is coded otherwise here.")
     ] = None,
+    censored: Censored = None,
     out: Annotated[
         Path | None,
         Option(
@@ -55,16 +58,22 @@ def validate(
     from featurefront.store.files import json_text
     from featurefront.store.storage import run_folder
     from featurefront.tables.frames import match_columns
-    from featurefront.workflow.roles import column_and_value, resolve_roles, split_roles
+    from featurefront.workflow.roles import column_and_value, resolve_roles, split_roles, with_censored
     from featurefront.workflow.validation import accepted_among, columns_to_judge
 
     result, home = load_result(folder, training=training).able_to_predict(), run_folder(folder)
     result = result.without(absent or [])
     if out:
         validating.check_file(out.expanduser(), result, overwrite, [file, folder])
-    roles = {role: text for role, text in result.roles.items() if role != "order"}
+    roles: Any = {role: text for role, text in result.roles.items() if role != "order"}
     if result.task == "survival":
-        roles["event"] = event or roles.get("event", "event")
+        if event or censored or "event" not in roles:
+            usual = (
+                f"event={result.formula['cause']}" if result.formula and result.formula["event"] else "event"
+            )
+            roles |= with_censored(event or roles.get("event", usual), censored)
+        if result.formula and (entry := result.formula.get("entry")):
+            roles["entry"] = entry
     with noticing() as notices, stopping(accept):
         rows = NewRows(file, reading, result)
         target = "time" if result.task == "survival" and not result.reading else result.target
@@ -72,7 +81,9 @@ def validate(
             raise InputError(
                 f"{file} has no column {target!r}, the target. Without outcomes, use apply to predict."
             )
-        roles = {role: name for role, name in roles.items() if role == "event" or name in rows.names}
+        roles = {
+            role: name for role, name in roles.items() if name and (role in _OF_TIMES or name in rows.names)
+        }
         by, others = (
             by and find_column(rows.names, by),
             [column_and_value(rows.names, each)[0] for each in roles.values()],
@@ -88,7 +99,11 @@ def validate(
         roles = resolve_roles(rows.names, roles, target)
         read = rows.read([target, by or target, *others, *columns_to_judge(result)])
         read.report_unreadable()
-        X, y, of_rows = split_roles(read.frame[read.is_readable], target, roles)
+        X, y, of_rows = split_roles(
+            read.frame[read.is_readable], target, roles, "competing_events" in result.data
+        )
+        if result.formula and result.formula.get("cause", "1") != "1":  # a model from Python
+            y = y.assign(event=y["event"].map({0: "0", 1: result.formula["cause"], 2: "another cause"}))
     found = validating.validate(result, X, y, by=by, accept=accept, **of_rows)
     found.record["file"] = file.name
     found.record["accepted"] = sorted({*found.record["accepted"], *accepted_among(notices)})

@@ -44,6 +44,8 @@ class BasePredictor(Procedure):
         The probability from which `predict` gives the positive class. None is 0.5.
     horizon : float or None
         For survival, the time at which risks are judged. None is a round one that follow-up supports.
+    event_of_interest : a value of y's "event"
+        For survival, the cause whose risk is predicted. 0 is censoring, and any other cause competes.
     link : "auto", "identity" or "log"
         For numbers. With "log" the terms multiply. "auto" takes it for a skewed target of at least 0, if it
         predicts better.
@@ -83,6 +85,7 @@ class BasePredictor(Procedure):
     positive: Any = None
     cutoff: float | None = None
     horizon: float | None = None
+    event_of_interest: Any = 1
     link: str = "auto"
     max_pairs: int | None = None
     monotonic_cst: Any = None
@@ -269,8 +272,9 @@ class ParetoRegressor(RegressorMixin, BasePredictor):
 class ParetoSurvival(BasePredictor):
     """A small Cox model of the time to an event.
 
-    `y` is a frame of "time" and "event", or scikit-survival's records. `predict` gives a score: higher is
-    sooner.
+    `y` is a frame of "time" and "event", or scikit-survival's records. The event may hold causes, with 0
+    for censoring, and a column "entry" says from when each row was at risk. `predict` gives a score: higher
+    is sooner.
 
     Examples
     --------
@@ -289,10 +293,15 @@ class ParetoSurvival(BasePredictor):
         """The horizon that was given, or else chosen."""
         return self.result_.data["horizon"]
 
-    def predict_risk(self, X: Any, horizon: float | None = None) -> Floats:
-        """The probability of the event by then; by default, by `horizon_`."""
+    def predict_risk(self, X: Any, horizon: float | None = None, entry: Any = None) -> Floats:
+        """The probability of the event by then; by default, by `horizon_`.
+
+        If y had entries, it is for a row that is free of events at its `entry`, and keeps its values. That
+        is one time or one for each row; by default the column of X, or else the earliest that training had.
+        `model_.risks` also gives the risk of a competing event.
+        """
         self._check_fitted()
-        return self.model_.predict_risk(X, horizon)
+        return self.model_.predict_risk(X, horizon, entry)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Harrell's C."""

@@ -28,7 +28,7 @@ def render(card: Card) -> str:
         | {"gap_words": each.gap_words, "gap_numbers": each.gap_numbers, "codes": each.codes}
         | {"is_box": each.blank is not None}
         | {"range": None if each.kind == "level" else card.range_of(each)}
-        for each in model.inputs
+        for each in model.all_inputs
     ]
     for_script = {
         **computation_of(model),

@@ -10,9 +10,11 @@ from featurefront.metrics.intervals import Interval
 from featurefront.metrics.registry import METRICS
 from featurefront.model.expressions import knots_in
 from featurefront.model.formula import model_of
+from featurefront.model.hazards import ProportionalHazards
 from featurefront.model.inputs import Input
 from featurefront.model.model import Model
 from featurefront.present.performance import number, span
+from featurefront.present.wording import risk_sentences
 from featurefront.results.cautions import cautions
 from featurefront.results.result import Result
 
@@ -53,8 +55,8 @@ class Card:
     @property
     def title(self) -> str:
         model = self.model
-        if model.horizon is not None:
-            return f"Risk of the event by {self.target} = {model.horizon:,.10g}"
+        if isinstance(model.link, ProportionalHazards):
+            return model.link.title(self.target)
         if model.positive is not None:
             return f"Probability that {self.target} is {model.classes[model.positive]}"
         return f"Probability of each class of {self.target}" if model.classes else f"Predicted {self.target}"
@@ -63,7 +65,8 @@ class Card:
     def origin(self) -> str:
         features = counted(len(self.model.inputs), "feature")
         words = f"A model of {features}, fitted on {counted(self.rows, 'row')} by featurefront {__version__}."
-        return f"{words} It predicts for one unit of {self.rate_of}." if self.rate_of else words
+        rate = [f"It predicts for one unit of {self.rate_of}."] if self.rate_of else []
+        return " ".join([words, *rate, *risk_sentences(self.model.link)])
 
     def performance(self) -> list[tuple[str, str, str, str]]:
         """Each metric's title, value, interval and meaning."""
@@ -73,11 +76,15 @@ class Card:
         ]
 
     def knots_of(self, feature: Input) -> list[float]:
+        if feature in self.model.link.inputs:
+            return knots_in(self.model.tree.outputs, feature)
         terms = zip(self.model.terms, self.model.tree.terms, strict=True)
         return knots_in((node for term, adds in terms if feature in term.inputs for node in adds), feature)
 
     def range_of(self, feature: Input) -> tuple[float, float]:
         """Of a number or a date in training, rounded outwards."""
+        if isinstance(link := self.model.link, ProportionalHazards) and feature in link.inputs:
+            return link.entry_range
         own = self.profile.get(feature.name)
         ends = (own and own["quantiles"]) or self.knots_of(feature)
         return ends[0], ends[-1]

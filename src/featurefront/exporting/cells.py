@@ -39,7 +39,7 @@ def write_tables(sheet: Sheet, of_stand_ins: Sheet, model: Model) -> dict[Table,
             title = name if name == term.name else f"{name}, in {term.name}"
             block = add_tables(sheet, title, tables, len(adds))
             written |= {table: Written(block, score) for score, table in tables.items()}
-    for node in nodes_in(model.tree.scores):
+    for node in nodes_in([*model.tree.scores, *model.tree.outputs]):
         if isinstance(node, Table) and node not in written:
             written[node] = Written(
                 add_tables(of_stand_ins, node.input.name, {0: node}, len(model.intercept)), 0

@@ -84,12 +84,12 @@ class Document(TypedDict):
 
 def render(card: Card) -> str:
     model = card.model
-    cells = {each.name: _test_cells(card, each) for each in model.inputs}
+    cells = {each.name: _test_cells(card, each) for each in model.all_inputs}
     rows = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
-    coded = [each for each in model.inputs if each.kind != "date" and each.gap_numbers]
+    coded = [each for each in model.all_inputs if each.kind != "date" and each.gap_numbers]
     if coded:
         rows.append(rows[0] | {each.name: _code_cell(each) for each in coded})
-    for each in model.inputs:
+    for each in model.all_inputs:
         rows += [rows[1] | {each.name: cell} for cell in (None, *each.codes)]
     answers = model.outputs(as_frame(pd.DataFrame(rows))).T
     document = Document(
@@ -98,7 +98,7 @@ def render(card: Card) -> str:
         title=card.title,
         origin=card.origin,
         target=card.target,
-        inputs={each.name: _field(card, each) for each in model.inputs},
+        inputs={each.name: _field(card, each) for each in model.all_inputs},
         outputs=card.outputs,
         rules=_RULES | {"prediction": _link_rule(card)},
         formula=formula_of(model),
@@ -149,7 +149,7 @@ def load_model(file: str | PathLike[str], *, accept: Any = None) -> FittedModel:
         raise InputError(f"{path} is damaged: its parts do not agree.")
     with reading(path):
         model = FittedModel.of_formula(formula, document["target"], document["columns"])
-        found = model_of(formula).outputs(model.columns_of(pd.DataFrame([case["input"] for case in tests]))).T
+        found = model_of(formula).outputs(model.inputs_of(pd.DataFrame([case["input"] for case in tests]))).T
         expected = np.reshape([case["prediction"] for case in tests], found.shape)
     if not np.allclose(found, expected, _TOLERANCE, _TOLERANCE):
         raise InputError(f"{path} is damaged: its model does not give the answers of its test cases.")

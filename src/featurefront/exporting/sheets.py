@@ -148,7 +148,7 @@ def describe(sheet: Sheet, card: Card, n_rows: int) -> None:
         paragraph(UNMEASURED, bg_color="#FFF6D6")
     heading("What the model has seen")
     sheet.add([["Column", "Kind", "Not recorded", "Values"]], HEADER)
-    for each in card.model.inputs:
+    for each in card.model.all_inputs:
         kind = "category" if each.kind == "level" else each.kind
         seen = ", ".join(each.levels) if 0 < len(each.levels) <= 8 else card.expects(each)
         if each.missing:

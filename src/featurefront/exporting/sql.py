@@ -69,19 +69,25 @@ class _Sql(Notation):
 
 def render(card: Card) -> str:
     model, (terms, sums, scores, outputs), prefix = card.model, card.model.tree, "ff_"
-    levels = [level for each in model.inputs for level in (*each.levels, *each.missing)]
+    levels = [level for each in model.all_inputs for level in (*each.levels, *each.missing)]
     if any("\0" in text for text in (*model.features, *levels, *model.classes)):
         raise InputError("A name or a level holds the character NUL, which SQL cannot. Use another format.")
     while any(name.lower().startswith(prefix) for name in card.columns):
         prefix += "_"
     names = {node: prefix + name for node, name in names_in([*scores, *outputs]).items()}
-    sql = _Sql(names, {name: f"{prefix}{place}" for place, name in enumerate(model.features, start=1)})
+    sql = _Sql(
+        names,
+        {
+            name: f"{prefix}{place}"
+            for place, name in enumerate((each.name for each in model.all_inputs), start=1)
+        },
+    )
     written: dict[Node, str] = {
         score: "\n+ ".join([double(sql_number(intercept)), *map(sql.write, adds)])
         for score, intercept, *adds in zip(sums, model.intercept, *terms, strict=True)
     }
     query = _select(_cells(card, sql.cells), "input")
-    if any(each.kind == "date" for each in model.inputs):
+    if any(each.kind == "date" for each in model.all_inputs):
         query += _BARRIER
     steps = []
     for number, layer in enumerate(_layers([*scores, *outputs]), start=1):
@@ -100,7 +106,7 @@ def render(card: Card) -> str:
 
 def _cells(card: Card, names: Mapping[str, str]) -> dict[str, str]:
     columns = {}
-    for each in card.model.inputs:
+    for each in card.model.all_inputs:
         may_be_boolean = each.kind == "number" and set(card.knots_of(each)) <= {0, 1}
         columns[names[each.name]] = cell_value(each, may_be_boolean)
         columns[f"{names[each.name]}_gap"] = gap_flag(each)
@@ -126,7 +132,7 @@ def _comments(card: Card) -> str:
     ] or [UNMEASURED]
     lines += [f"Caution: {caution}" for caution in card.cautions]
     lines += ["", "It reads a table or view named input, with NULL for a value that was not recorded:"]
-    lines += [f"  {each.name!r}: {card.expects(each)}{_declared(each)}" for each in card.model.inputs]
+    lines += [f"  {each.name!r}: {card.expects(each)}{_declared(each)}" for each in card.model.all_inputs]
     lines += ["", "To return another column of input, such as an id, name it after the first SELECT."]
     # A line break in a name would end its comment.
     return "\n".join(f"-- {line if line.isprintable() else repr(line)}".rstrip() for line in lines)

@@ -48,7 +48,7 @@ class _Layout:
         self.steps = {
             node: name for node, name in names_in([*scores, *outputs]).items() if node not in {*sums, *scores}
         }
-        sizes = {"label": 1, "inputs": len(model.inputs), "outputs": len(outputs)}
+        sizes = {"label": 1, "inputs": len(model.all_inputs), "outputs": len(outputs)}
         sizes |= {"class": 1 if model.classes else 0, "note": 1}
         sizes |= {"adds": len(model.terms) * len(scores), "sums": len(sums)}
         sizes |= {"scores": 0 if scores == sums else len(scores)}
@@ -56,7 +56,7 @@ class _Layout:
             "used": 1,
             "steps": len(self.steps),
             "places": n_grids,
-            "states": len(model.inputs),
+            "states": len(model.all_inputs),
         }  # hidden
         self.groups, self.width = {}, 0
         for name, size in sizes.items():
@@ -94,7 +94,10 @@ def render(card: Card) -> bytes:
         at = _Layout(card, len(blocks))
         names: dict[Node, str] = {**at.cells("sums", sums), **at.cells("steps", at.steps)}
         names |= at.cells("scores", [each for each in scores if each not in names]).items()
-        inputs, places = at.cells("inputs", model.features), at.cells("places", blocks)
+        inputs, places = (
+            at.cells("inputs", (each.name for each in model.all_inputs)),
+            at.cells("places", blocks),
+        )
         formulas = Formulas(names, inputs, places, written, len(scores))
         columns = [
             *_answers(card, at, formulas, spellings.add([[name] for name in model.classes])),
@@ -160,7 +163,7 @@ def _hidden(
     below = f"{at.cell('label')}:{at.cell('inputs', -1).replace('@', '$1048576')}"
     columns = [_Column("In use", f"COUNTA({below})>0")]
     columns += [_Column(name, formulas.define(node)) for node, name in at.steps.items()]
-    inputs = {each.name: each for each in card.model.inputs}
+    inputs = {each.name: each for each in card.model.all_inputs}
     for number, ((name, _), block) in enumerate(blocks.items(), start=1):
         formula = place_formula(formulas.inputs[name], inputs[name], block, spellings)
         columns.append(_Column(f"Place {number}", formula))
@@ -196,7 +199,7 @@ def _write_inputs(sheet: Sheet, card: Card, at: _Layout, blocks: Mapping[Grid, B
     cells.set_column(0, 0, 12)
     for row in range(1, n_rows + 1):
         sheet.put(row, 0, None, _LINED | {"num_format": "@"})
-    for place, feature in zip(at.groups["inputs"], card.model.inputs, strict=True):
+    for place, feature in zip(at.groups["inputs"], card.model.all_inputs, strict=True):
         sheet.put(0, place, feature.name, blue)
         cells.set_column(place, place, min(28, 3 + max(9, *map(len, [feature.name, *feature.levels]))))
         # Levels as text, or one such as 01 or 1-2 would be changed as it is typed.
@@ -213,7 +216,7 @@ def _write_inputs(sheet: Sheet, card: Card, at: _Layout, blocks: Mapping[Grid, B
     for value, colour in ((_UNUSUAL, "#FFE98A"), (_WRONG, "#F8B4AD")):
         rule = {"type": "formula", "criteria": f"={state}={value}"}
         cells.conditional_format(
-            1, 1, n_rows, len(card.model.inputs), rule | {"format": sheet.format({"bg_color": colour})}
+            1, 1, n_rows, len(card.model.all_inputs), rule | {"format": sheet.format({"bg_color": colour})}
         )
     for place in at.groups["outputs"]:
         cells.data_validation(0, place, n_rows, place, {"validate": "any", "input_message": card.title[:250]})

@@ -274,10 +274,19 @@ KINDS: dict[str, Kind] = {
         ["--group"],
         when="Each record spans several rows, and only the one with the label is used",
     ),
-    "several_censored": Kind(
+    "event_values": Kind(
         "read_as",
-        "The values {cells} of {column!r} all count as censored. If one is a competing event, risks are "
-        "those of a world without it.",
-        when="Several values of the event column count as censored",
+        "Took the values of {column!r} so: {cells}.",
+        "--censored VALUE makes another value censoring.",
+        ["--censored"],
+        when="The event column has values besides the event and one for censoring",
+    ),
+    "no_censoring": Kind(
+        "stop",
+        "No value of {column!r} plainly marks a censored row: it has {cells}. Any other than the event would "
+        "be taken for a competing event.",
+        "Name the censoring with --censored VALUE (in Python, code it as 0).",
+        ["--censored"],
+        when="The event column has several values, and none is 0 or a word such as alive",
     ),
 }

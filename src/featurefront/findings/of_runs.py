@@ -30,6 +30,15 @@ def _predicts_by_absence(columns: list[str], **_: Any) -> str:
     )
 
 
+def _not_proportional(columns: list[str], horizon: float, scope: str, **_: Any) -> str:
+    done = (
+        "the model is of the risk by the horizon {} alone"
+        if scope == "at_horizon"
+        else "follow-up was ended at the horizon {}"
+    )
+    return f"The effect of {listed(columns, 4)} changes over time, so {done.format(f'{horizon:,.10g}')}."
+
+
 def _trees_do_better(metric: str, value: float, lead: float, all_columns_do_too: bool, **_: Any) -> str:
     words = (
         f"A flexible model (trees on all columns) does clearly better: {metric} {value:.3f}, which is "
@@ -113,8 +122,15 @@ KINDS: dict[str, Kind] = {
     "effect_changes": Kind(
         "nothing",
         "The effect of {columns:list} {change} over time, so hazards are not proportional. The model has the "
-        "average effect: risks at early or late horizons may be off.",
-        when="A column's effect on the hazard changes over time",
+        "average effect: risks over a short or a long span may be off.",
+        when="An effect changes over time, and the model could not allow for it",
+    ),
+    "hazards_not_proportional": Kind(
+        "adjusted",
+        _not_proportional,
+        "For another horizon, fit again with that --horizon.",
+        ["--horizon"],
+        when="An effect changes over time, so the model is fitted for its horizon",
     ),
     "trees_do_better": Kind(
         "nothing",

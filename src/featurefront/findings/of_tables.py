@@ -192,6 +192,20 @@ KINDS: dict[str, Kind] = {
         ["--event", "--allow"],
         when="The target is a time, a column is its event, and `--event` was not given",
     ),
+    "late_entry": Kind(
+        "stop",
+        "{column!r} looks like the time at which a row came under observation: it never lies after "
+        "{target!r}. Without that, a row counts as having been at risk from the time 0.",
+        "Give fit --entry {column:shell} (in Python, a column 'entry' of y). If it is an ordinary feature "
+        "that is known at the time 0, give {columns:--allow}.",
+        ["--entry", "--allow"],
+        when="A column behaves like an entry time, and `--entry` was not given",
+    ),
+    "entry_column": Kind(
+        "set_aside",
+        "Set aside {columns:list}, which is the entry time.",
+        when="A column of X is the entry time of y",
+    ),
     # Columns that stay in use
     "tick_boxes": Kind(
         "read_as",

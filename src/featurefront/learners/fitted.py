@@ -23,15 +23,16 @@ from featurefront.learners.learner import Learner, Predictor, Training
 from featurefront.messages import InputError, listed
 from featurefront.metrics.catalog import evaluation_of
 from featurefront.model.formula import Formula, formula_of, model_of
+from featurefront.model.hazards import CumulativeIncidence, ProportionalHazards
 from featurefront.model.inputs import DeclaredGaps, Input, with_gaps_blank
-from featurefront.model.links import ProportionalHazards
 from featurefront.model.model import Model
 from featurefront.model.ranges import ranges_of
 from featurefront.tables.codes import Codes, with_codes_as_gaps
 from featurefront.tables.frames import as_frame, has_names, match_columns
 from featurefront.targets.catalog import target_of
 from featurefront.targets.classes import Classes
-from featurefront.targets.survival import check_horizon
+from featurefront.targets.events import read_entries
+from featurefront.targets.survival import link_at
 from featurefront.targets.target import Target
 
 IF_NOT_COLLECTED = (
@@ -46,9 +47,11 @@ class AdditivePredictor(Predictor):
         self.additive, self.has_probabilities = model, bool(model.classes)
 
     def predict(self, frame: pd.DataFrame) -> NDArray[Any]:
-        """The mean; for survival the score, which holds at every horizon."""
+        """The mean; for survival a log hazard ratio."""
         model = self.additive
-        return (model.outputs(frame) if model.horizon is None else model.scores(frame))[0]
+        if isinstance(model.link, ProportionalHazards):
+            return model.link.hazard_ratios(model.scores(frame))
+        return model.outputs(frame)[0]
 
     def predict_proba(self, frame: pd.DataFrame) -> Floats:
         return self.additive.probabilities(frame).T
@@ -255,7 +258,7 @@ class FittedModel(BaseEstimator):
         """Each row's `low` and `high` were its gaps recorded, and its `most_needed` feature."""
         if not (model := self.additive):
             raise InputError("Only an additive or linear model gives a range.")
-        ranges = ranges_of(model, self.columns_of(X))
+        ranges = ranges_of(model, self.inputs_of(X))
         return ranges.set_axis(X.index) if isinstance(X, pd.DataFrame) else ranges
 
     def with_cutoff(self, cutoff: float | None) -> Self:
@@ -265,15 +268,32 @@ class FittedModel(BaseEstimator):
             model.target = self.target.with_options(cutoff=cutoff)
         return model
 
-    def predict_risk(self, X: Any, horizon: float | None = None) -> Floats:
+    def predict_risk(self, X: Any, horizon: float | None = None, entry: Any = None) -> Floats:
         """For survival, the probability of the event by the horizon."""
-        link = self._hazards
-        horizon = link.horizon if horizon is None else horizon
-        check_horizon(horizon, link.baseline.follow_up)
-        return self.risk_of(self.predict(X), horizon)
+        return self.risks(X, horizon, entry)["risk"].to_numpy()
 
-    def risk_of(self, scores: Floats, horizon: float) -> Floats:
-        return replace(self._hazards, horizon=horizon).apply(scores[None])[0]
+    def risks(self, X: Any, horizon: float | None = None, entry: Any = None) -> pd.DataFrame:
+        """For survival, each row's `prediction` and `risk`, and any `competing_risk`."""
+        link, frame, model = self._hazards, self.inputs_of(X, entry), self.additive
+        assert model
+        scores, own = model.scores(frame), link if horizon is None else link_at(link, horizon)
+        cells = {each.name: frame[each.name].to_numpy() for each in link.inputs}
+        risks = {"prediction": link.hazard_ratios(scores), "risk": own.apply(scores, cells=cells)[0]}
+        if isinstance(own, CumulativeIncidence) and own.competing:
+            risks["competing_risk"] = own.of_competing().apply(scores[::-1], cells=cells)[0]
+        return pd.DataFrame(risks)
+
+    def inputs_of(self, X: Any, entry: Any = None) -> pd.DataFrame:
+        """The model's columns and, if it reads one, each row's entry: as given, or from the column of X."""
+        frame = self.columns_of(X)
+        if not (self.additive and self.additive.link.inputs):
+            if entry is not None and np.any(entry):
+                raise InputError("This model was fitted without entries, so its risks count from the time 0.")
+            return frame
+        (own,) = self.additive.link.inputs
+        if entry is None and has_names(X):
+            entry = next((X[name] for name in (own.name, "entry") if name in X.columns), None)
+        return frame.assign(**{own.name: read_entries(entry, len(frame))})
 
     @property
     def _hazards(self) -> ProportionalHazards:

@@ -199,6 +199,10 @@ class Learner(ABC):
         """With any columns that it was told of by their places named, among all of the table's."""
         return self
 
+    def suited(self, frame: pd.DataFrame, target: Target) -> Target:
+        """The target as it must be posed, for this learner's model of these candidates to be right."""
+        return target
+
     def for_comparing(self) -> Self:
         """One that is quicker to fit and predicts held-out rows alike, for models that are only compared."""
         return self

@@ -4,33 +4,57 @@ import numpy as np
 
 from featurefront.arrays import Floats, Masks, Rows
 from featurefront.compiling import compiled
+from featurefront.targets.risk_sets import RiskSets
 
 
-def concordance(
-    scores: Floats,
-    is_event: Masks,
-    parts: list[Rows],
-    weights: Floats,
-    times: Rows | None = None,
-    emphasis: Floats | None = None,
-) -> Floats:
-    """For each weighting. Pairs lie within a part, and equal scores count half.
-
-    An event is compared with every later row, and with those of its own time that had none. `times` are
-    ranks. `emphasis` multiplies the pairs of each event.
-    """
-    turns = ~is_event + (0 if times is None else 2 * times)
-    factors = is_event * (1.0 if emphasis is None else emphasis)
+def concordance(scores: Floats, is_case: Masks, parts: list[Rows], weights: Floats) -> Floats:
+    """The AUC for each weighting. Pairs lie within a part, and equal scores count half."""
     right, pairs = np.zeros((2, len(weights)))
     for rows in parts:
-        rows = rows[np.argsort(-turns[rows], kind="stable")]
-        ranks = np.unique(scores[rows], return_inverse=True)[1]
-        _count(ranks, turns[rows], factors[rows], np.ascontiguousarray(weights.T[rows]), right, pairs)
+        rows = rows[np.argsort(is_case[rows], kind="stable")]
+        ranks, turns = np.unique(scores[rows], return_inverse=True)[1], (~is_case[rows]).astype(np.intp)
+        own = np.ascontiguousarray(weights.T[rows])
+        _count(ranks, turns, 1.0 * is_case[rows], np.ones(len(rows)), own, right, pairs)
+    return right / pairs
+
+
+def concordance_in_time(
+    scores: Floats, sets: RiskSets, parts: list[Rows], emphasis: Floats, followed: Floats, weights: Floats
+) -> Floats:
+    """An event is compared with the rows at risk then, except tied events. `emphasis` multiplies its pairs.
+
+    It is also compared with each earlier competing event, as far as that row would still be `followed`
+    (Wolbers and others 2014).
+    """
+    right, pairs = np.zeros((2, len(weights)))
+
+    def count(turns: Rows, factors: Floats, shares: Floats) -> None:
+        """Each row, by its factor, against the rows of later turns, by their shares. Some come twice."""
+        for part in parts:
+            places = np.concatenate([part + start for start in range(0, len(turns), len(scores))])
+            places = places[(factors[places] != 0) | (shares[places] != 0)]
+            places = places[np.argsort(-turns[places], kind="stable")]
+            if len(rows := places % len(scores)):
+                ranks, own = (
+                    np.unique(scores[rows], return_inverse=True)[1],
+                    np.ascontiguousarray(weights.T[rows]),
+                )
+                _count(ranks, turns[places], factors[places], shares[places], own, right, pairs)
+
+    turns, factors, ones = 2 * sets.lasts + ~sets.is_event, emphasis * sets.is_event, np.ones(len(scores))
+    if sets.firsts is None:
+        count(turns, factors, ones)
+    else:  # a twin of the opposite weight cancels each row before it enters
+        count(np.append(turns, 2 * sets.firsts - 1), np.append(factors, 0 * ones), np.append(ones, -ones))
+    if sets.is_competing.any():
+        count(-turns, factors * followed[sets.lasts], sets.is_competing / followed[sets.lasts])
     return right / pairs
 
 
 @compiled
-def _count(ranks: Rows, turns: Rows, emphasis: Floats, weights: Floats, right: Floats, pairs: Floats) -> None:
+def _count(
+    ranks: Rows, turns: Rows, emphasis: Floats, shares: Floats, weights: Floats, right: Floats, pairs: Floats
+) -> None:
     """Rows come latest first, and join a Fenwick tree of the weight at each rank."""
     tree, at = np.zeros((ranks.max() + 2, len(right))), np.zeros((ranks.max() + 1, len(right)))
     total, below, n_joined = np.zeros(len(right)), np.zeros(len(right)), 0
@@ -40,11 +64,11 @@ def _count(ranks: Rows, turns: Rows, emphasis: Floats, weights: Floats, right: F
         while turns[n_joined] > turns[row]:
             node = ranks[n_joined] + 1
             for each in range(len(right)):
-                total[each] += weights[n_joined, each]
-                at[node - 1, each] += weights[n_joined, each]
+                total[each] += shares[n_joined] * weights[n_joined, each]
+                at[node - 1, each] += shares[n_joined] * weights[n_joined, each]
             while node < len(tree):
                 for each in range(len(right)):
-                    tree[node, each] += weights[n_joined, each]
+                    tree[node, each] += shares[n_joined] * weights[n_joined, each]
                 node += node & -node
             n_joined += 1
         node = ranks[row]

@@ -5,9 +5,9 @@ from typing import TypedDict
 import numpy as np
 from scipy.special import expit, logit
 
-from featurefront.arrays import Finite, Floats, Masks, Rows
+from featurefront.arrays import Finite, Floats, Masks
 from featurefront.tables.blurring import FEWEST_ROWS, round_range, round_step, rounded_down
-from featurefront.targets.hazards import product_limit
+from featurefront.targets.risk_sets import RiskSets
 
 _CUTOFFS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 _N_POINTS, _N_BINS = 50, 40
@@ -184,14 +184,15 @@ def cloud(predicted: Floats, observed: Floats, weights: Floats) -> Curves:
 
 
 def risk_groups(
-    scores: Floats, times: Floats, ranks: Rows, is_event: Masks, weights: Floats
+    scores: Floats, start: float, times: Floats, sets: RiskSets, weights: Floats
 ) -> dict[str, Curve]:
-    """Kaplan-Meier curves of the thirds of the risk, each to a round time that five rows are followed."""
+    """In each third of the risk, 1 less the cumulative incidence, to a round time that five rows reach."""
     thirds, curves = np.quantile(scores, (1 / 3, 2 / 3)).searchsorted(scores), {}
     for third, name in enumerate(("Lowest third", "Middle third", "Highest third")):
         if (rows := thirds == third).sum() >= FEWEST_ROWS:
-            free = np.append(1, product_limit(ranks[rows], is_event[rows], weights[None, rows])[0])
-            end = float(times[np.sort(ranks[rows])[-FEWEST_ROWS]])
-            grid = np.linspace(0, rounded_down(end, end / 10), 2 * _N_POINTS + 1)
-            curves[name] = _curve(np.append(0, grid), np.append(1, free[times.searchsorted(grid, "right")]))
+            free = 1 - np.append(0, sets.take(rows).incidence(weights[rows]))
+            end = float(times[np.sort(sets.lasts[rows])[-FEWEST_ROWS]])
+            grid = np.linspace(start, rounded_down(end, (end - start) / 10), 2 * _N_POINTS + 1)
+            places = times.searchsorted(grid, "right").clip(max=len(free) - 1)
+            curves[name] = _curve(np.append(start, grid), np.append(1, free[places]))
     return curves

@@ -8,19 +8,18 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
-from featurefront.arrays import Floats, Masks, Rows
+from featurefront.arrays import Floats, Rows
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError
 from featurefront.metrics import sizes
-from featurefront.metrics.concordance import concordance
+from featurefront.metrics.concordance import concordance, concordance_in_time
 from featurefront.metrics.curves import Curves, risk_curves, risk_groups
 from featurefront.metrics.evaluation import Evaluation
+from featurefront.metrics.hazard_slopes import cox_slope, risk_slope
 from featurefront.metrics.measures import Measure, fold_rows, mean_of
 from featurefront.tables.blurring import rounded_down
-from featurefront.targets.hazards import cox_slope, product_limit
 from featurefront.targets.survival import Survival
-from featurefront.targets.target import name_of
 
 
 class OfSurvival(Evaluation[Survival]):
@@ -35,13 +34,13 @@ class OfSurvival(Evaluation[Survival]):
 
     def score(self, y: Any, predicted: NDArray[Any], sample_weight: Floats | None = None) -> float:
         """Harrell's C; 0.5 if no two rows can be compared."""
-        records, weights = (
-            self.target.read_values(y, name_of(y), len(predicted)),
-            np.ones(len(predicted)) if sample_weight is None else np.asarray(sample_weight, float),
-        )
-        ranks = np.unique(records["time"], return_inverse=True)[1]
+        target = self.target.of_any_rows(y, len(predicted))
+        weights = np.ones(len(predicted)) if sample_weight is None else np.asarray(sample_weight, float)
         with np.errstate(invalid="ignore"):
-            share = concordance(predicted, records["event"], [np.arange(len(ranks))], weights[None], ranks)
+            sets, whole = target.risk_sets, [np.arange(len(weights))]
+            share = concordance_in_time(
+                predicted, sets, whole, np.ones(len(weights)), sets.followed(weights), weights[None]
+            )
         return float(np.nan_to_num(share[0], nan=0.5))
 
     def scorer(self, name: str) -> Any:
@@ -51,69 +50,55 @@ class OfSurvival(Evaluation[Survival]):
         return self.score(y, model.predict(X), sample_weight)
 
     def predictions(self, model: Any, X: Any) -> pd.DataFrame:
-        scores = model.predict(X)
-        return pd.DataFrame({"prediction": scores, "risk": model.risk_of(scores, self.target.horizon)})
+        """From one start for all, as the metrics need."""
+        return model.risks(X, entry=self.target.start)[["prediction", "risk"]]
 
     def measures(self, predictions: pd.DataFrame, folds: Rows) -> dict[str, Measure]:
-        scores, ranks, parts = (
-            predictions["prediction"].to_numpy(),
-            self.target.distinct_times[1],
-            fold_rows(folds),
+        target, scores, parts = self.target, predictions["prediction"].to_numpy(), fold_rows(folds)
+        sets, is_case, weights = target.risk_sets, target.is_case, target.effective_weights()
+        followed = sets.followed(weights)
+
+        def in_time(emphasis: Floats) -> Measure:
+            return partial(concordance_in_time, scores, sets, parts, emphasis, followed)
+
+        def by_horizon(measure: Measure) -> Measure:
+            return lambda weights: measure(weights * target.known_weights(weights))
+
+        found = {"concordance": in_time(np.ones(len(scores)))}
+        auc: dict[str, Measure] = {"auc": by_horizon(partial(concordance, scores, is_case, parts))}
+        slope: dict[str, Measure] = (
+            {} if sets.is_competing.any() else {"calibration_slope": partial(cox_slope, scores, sets)}
         )
-        found: dict[str, Measure] = {
-            "concordance": partial(concordance, scores, self.target.is_event, parts, times=ranks)
-        }
-        slope: dict[str, Measure] = {
-            "calibration_slope": partial(cox_slope, scores, ranks, self.target.is_event)
-        }
+        if target.scope == "at_horizon":  # its scores say nothing of who is first
+            found, slope = dict(auc), {}
         if "risk" not in predictions:
             return found | slope
-        risks, is_case = predictions["risk"].to_numpy(), self.is_case
-        emphasis = is_case * self.known_weights(self.target.effective_weights()[None])[0] ** 2
+        risks = predictions["risk"].to_numpy()
+        found |= {"brier": by_horizon(mean_of((risks - is_case) ** 2))} | auc
+        if "concordance" in found:
+            found["uno_concordance"] = in_time(is_case * target.known_weights(weights) ** 2)
         return found | {
-            "brier": lambda w: mean_of((risks - is_case) ** 2)(w * self.known_weights(w)),
-            "uno_concordance": partial(
-                concordance, scores, self.target.is_event, parts, times=ranks, emphasis=emphasis
-            ),
-            **slope,
-            "observed_expected": lambda w: mean_of(is_case)(w * self.known_weights(w)) / mean_of(risks)(w),
+            **(slope or {"calibration_slope": by_horizon(partial(risk_slope, risks, is_case))}),
+            "observed_expected": lambda w: by_horizon(mean_of(is_case))(w) / self._mean_risk(risks, w),
         }
 
-    @property
-    def is_case(self) -> Masks:
-        return self.target.is_event & (self.target.times <= self.target.horizon)
-
-    def known_weights(self, weights: Floats) -> Floats:
-        """For each weighting, how many rows each stands for at the horizon: none if it was censored before.
-
-        Under them, the share of cases is that of Kaplan and Meier.
-        """
-        times, ranks = self.target.distinct_times
-        followed = product_limit(ranks, self.target.is_event, weights, of_censoring=True)
-        before = np.column_stack([np.ones(len(weights)), followed])[
-            :, np.minimum(ranks, times.searchsorted(self.target.horizon))
-        ]
-        return (self.is_case | (self.target.times >= self.target.horizon)) / before.clip(1e-300)
+    def _mean_risk(self, risks: Floats, weights: Floats) -> Floats:
+        """Those who enter late are survivors, and so no fair sample of the risks at the start."""
+        return mean_of(risks)(weights * (self.target.known_weights(weights) if self.target.has_entry else 1))
 
     def curves(self, predictions: pd.DataFrame) -> Curves:
-        weights = self.target.effective_weights()
-        groups = Curves(
-            risk_groups=risk_groups(
-                predictions["prediction"].to_numpy(),
-                *self.target.distinct_times,
-                self.target.is_event,
-                weights,
-            )
-        )
+        target, weights = self.target, self.target.effective_weights()
+        scores, times = predictions["prediction"].to_numpy(), target.distinct_times[0]
+        groups = Curves(risk_groups=risk_groups(scores, target.start, times, target.risk_sets, weights))
         if "risk" not in predictions:
             return groups
-        known = weights * self.known_weights(weights[None])[0]
-        known *= (known.sum() / (known @ known or 1)) / self.target.design_effect
-        return groups | risk_curves("", predictions["risk"].to_numpy(), self.is_case, known, cutoff=0.5)
+        known = weights * target.known_weights(weights)
+        known *= (known.sum() / (known @ known or 1)) / target.design_effect
+        return groups | risk_curves("", predictions["risk"].to_numpy(), target.is_case, known, cutoff=0.5)
 
     def judgeable(self, predictions: pd.DataFrame) -> pd.DataFrame:
         times, horizon = self.target.times, self.target.horizon
-        if times.max() >= horizon or self.target.is_event[times == times.max()].all():
+        if times.max() >= horizon or self.target.has_ended[times == times.max()].all():
             return predictions
         end = rounded_down(float(times.max()), float(times.max()) / 20)  # the exact one is a single row's
         notify(Finding("short_follow_up", facts={"follow_up": end, "horizon": horizon}))
@@ -123,13 +108,16 @@ class OfSurvival(Evaluation[Survival]):
         return predictions[["risk"]].to_numpy().T
 
     def needed_rows(self, n_parameters: int, predictions: pd.DataFrame) -> sizes.Need | None:
-        scores, cox = predictions["prediction"].to_numpy()[None], self.target.likelihood()
+        scores, cox = predictions["prediction"].to_numpy()[None], self.target.cox()
         share, follow_up = (
-            float(np.average(each, weights=cox.weights)) for each in (self.target.is_event, self.target.times)
+            float(np.average(each, weights=cox.weights))
+            for each in (self.target.is_event, self.target.durations)
         )
         r2 = -np.expm1(2 * (cox.loss(scores)[0] - cox.loss(0 * scores)[0]) / cox.weights.sum())
         return (
-            sizes.for_survival(n_parameters, float(r2), share, follow_up, self.target.horizon)
+            sizes.for_survival(
+                n_parameters, float(r2), share, follow_up, self.target.horizon - self.target.start
+            )
             if share and follow_up
             else None
         )

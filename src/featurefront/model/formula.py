@@ -6,13 +6,18 @@ from typing import Any, NotRequired, TypedDict, cast
 import msgspec
 
 from featurefront.arrays import Finite
+from featurefront.model.hazards import CumulativeIncidence, ProportionalHazards
 from featurefront.model.inputs import Input
-from featurefront.model.links import LINKS, ClassName
+from featurefront.model.links import ClassName, Identity, Link, Log, Logit, Softmax
 from featurefront.model.model import Model
 from featurefront.model.stand_ins import StandIns
 from featurefront.model.terms import TERMS, MainEffect, Term
 
 Json = dict[str, Any]
+
+LINKS: dict[str, type[Link]] = {
+    link.name: link for link in (Identity, Log, Logit, Softmax, ProportionalHazards, CumulativeIncidence)
+}
 
 
 class Formula(TypedDict):
@@ -31,6 +36,11 @@ class Formula(TypedDict):
     baseline: NotRequired[Json]
     horizon: NotRequired[float]
     drifts: NotRequired[list[float]]
+    scope: NotRequired[str]
+    event: NotRequired[str]
+    cause: NotRequired[str]
+    competing: NotRequired[list[float]]
+    entry: NotRequired[str | None]
 
 
 def formula_of(model: Model) -> Formula:

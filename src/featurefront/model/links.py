@@ -2,10 +2,9 @@
 
 import math
 from abc import ABC, abstractmethod
-from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from msgspec import Meta
@@ -22,6 +21,7 @@ from featurefront.model.expressions import (
     log,
     total,
 )
+from featurefront.model.inputs import Input
 from featurefront.tables.frames import level_name
 
 ClassName = str | bool | int | float
@@ -46,6 +46,15 @@ class Link(ABC):
         """What each score is for. A sole score needs no name."""
         return [""]
 
+    @property
+    def inputs(self) -> tuple[Input, ...]:
+        """Columns that it reads itself. They are no features, and new rows may lack them."""
+        return ()
+
+    def misses(self, scores: Floats, guessed: Floats) -> Floats:
+        """By how much the guessed scores are too low, on the scale of the one whose output is shown."""
+        return np.asarray(scores[0] - guessed[0])
+
     def hedged(self, score: Node, doubt: Node) -> Node:
         """The score that predicts as the mean of many would, if they lay around this one.
 
@@ -58,10 +67,16 @@ class Link(ABC):
         score, doubt = Named("score", math.nan), Named("doubt", math.nan)
         return np.asarray(evaluate(self.hedged(score, doubt), {}, {score: scores, doubt: doubts}))
 
-    def apply(self, scores: Floats, outputs: Callable[[list[Named]], list[Node]] | None = None) -> Floats:
+    def apply(
+        self,
+        scores: Floats,
+        outputs: Callable[[list[Named]], list[Node]] | None = None,
+        cells: Mapping[str, Any] | None = None,
+    ) -> Floats:
         """The outputs of scores that are at hand. Both have a column for each row."""
         known = {Named("score", math.nan): each for each in scores}  # NaN, since they have no bounds
-        return np.array([evaluate(each, {}, known) for each in (outputs or self.outputs)(list(known))])
+        cells = cells or {each.name: np.full(scores.shape[1], np.nan) for each in self.inputs}
+        return np.array([evaluate(each, cells, known) for each in (outputs or self.outputs)(list(known))])
 
 
 @dataclass(frozen=True)
@@ -102,10 +117,10 @@ class ClassLink(Link):
     def hedged(self, score: Node, doubt: Node) -> Node:
         """After MacKay (1992), with the variance of the difference of two classes' scores."""
         n_classes = len(self.classes)
-        return _flattened(score, doubt, math.pi / 8 * (1 if n_classes == 2 else 2 / (n_classes - 1)))
+        return flattened(score, doubt, math.pi / 8 * (1 if n_classes == 2 else 2 / (n_classes - 1)))
 
 
-def _flattened(score: Node, doubt: Node, rate: float) -> Node:
+def flattened(score: Node, doubt: Node, rate: float) -> Node:
     """The score over the root of 1 + rate * doubt."""
     return score * Operation("exp", (-0.5 * log(1 + rate * doubt),))
 
@@ -155,52 +170,14 @@ class Softmax(ClassLink):
         whole = Named("total", total(powers))
         return [power / whole for power in powers]
 
+    def misses(self, scores: Floats, guessed: Floats) -> Floats:
+        """In the log odds of the class that is guessed."""
+        is_top = np.arange(len(scores))[:, None] == guessed.argmax(axis=0)
+        true, own = (
+            (each * is_top).sum(axis=0) - np.logaddexp.reduce(np.where(is_top, -np.inf, each))
+            for each in (scores, guessed)
+        )
+        return np.asarray(true - own)
+
     def scale(self, target: str) -> str:
         return "a score for each class"
-
-
-@dataclass(frozen=True)
-class Baseline:
-    """The cumulative hazard of a score of 0, which steps up at these times."""
-
-    times: tuple[Finite, ...]
-    hazards: tuple[Finite, ...]
-    follow_up: Finite  # the last time that was observed
-
-    def __post_init__(self) -> None:
-        times, hazards = list(self.times), [0, *self.hazards]
-        if not 0 < len(times) == len(self.hazards) or times != sorted(times) or hazards != sorted(hazards):
-            raise ValueError("A baseline needs rising times, and at each a hazard that rises from 0.")
-
-    def by(self, time: float) -> float:
-        return (0.0, *self.hazards)[bisect_right(self.times, time)]
-
-
-@dataclass(frozen=True)
-class ProportionalHazards(Link):
-    """Its one output is the risk of the event by the horizon."""
-
-    baseline: Baseline
-    horizon: Finite
-    drifts: tuple[Finite, ...]  # the share of its effect that each term clearly gains over time
-
-    name = "proportional_hazards"
-
-    def outputs(self, scores: Sequence[Named]) -> list[Node]:
-        hazard = self.baseline.by(self.horizon)
-        shift = math.log(hazard or 1)
-        # A cumulative hazard of exp(6) is already a risk of 1, and a far larger one would overflow.
-        ratio = exp(scores[0], low=-LARGEST_POWER - min(shift, 0), high=min(6 - shift, LARGEST_POWER))
-        return [Operation("one_minus_exp", (-hazard * ratio,))]
-
-    def hedged(self, score: Node, doubt: Node) -> Node:
-        """What is left out of a Cox model weakens the rest, about as in a logistic one."""
-        return _flattened(score, doubt, math.pi / 8)
-
-    def scale(self, target: str) -> str:
-        return "the log hazard ratio to an average row"
-
-
-LINKS: dict[str, type[Link]] = {
-    link.name: link for link in (Identity, Log, Logit, Softmax, ProportionalHazards)
-}

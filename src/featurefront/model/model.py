@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from featurefront.arrays import Floats, Masks
 from featurefront.model.expressions import Expression, Named, Node, evaluate, total
+from featurefront.model.hazards import ProportionalHazards
 from featurefront.model.inputs import DeclaredGaps, Input
-from featurefront.model.links import ClassLink, Link, Logit, ProportionalHazards
+from featurefront.model.links import ClassLink, Link, Logit
 from featurefront.model.stand_ins import StandIns
 from featurefront.model.terms import MainEffect, Pair, Term
 from featurefront.tables.codes import Codes
@@ -48,7 +49,7 @@ class Model:
 
     def __post_init__(self) -> None:
         read = [term.inputs for term in self.terms]
-        if len(set(read)) < len(read) or len(set(self.features)) < len(self.inputs):
+        if len(set(read)) < len(read) or len({each.name for each in self.all_inputs}) < len(self.all_inputs):
             raise ValueError("A model has each input once, and one term for the same inputs.")
         if not read or {each for inputs in read for each in inputs} != set(self.inputs):
             raise ValueError("A model's inputs are those that its terms read.")
@@ -68,6 +69,11 @@ class Model:
     @property
     def features(self) -> tuple[str, ...]:
         return tuple(each.name for each in self.inputs)
+
+    @property
+    def all_inputs(self) -> tuple[Input, ...]:
+        """The features, and then what the link reads."""
+        return (*self.inputs, *self.link.inputs)
 
     @cached_property
     def main_effects(self) -> dict[str, MainEffect]:
@@ -146,7 +152,7 @@ class Model:
 
     def outputs(self, frame: pd.DataFrame) -> Floats:
         """What every export computes, of shape (outputs, rows)."""
-        return self.by_parts(lambda cells: self.link.apply(self.scores_of(cells)), frame)
+        return self.by_parts(lambda cells: self.link.apply(self.scores_of(cells), cells=cells), frame)
 
     def probabilities(self, frame: pd.DataFrame) -> Floats:
         """Of shape (classes, rows)."""
@@ -167,6 +173,10 @@ class Model:
     def by_parts(self, function: Callable[[Cells], NDArray[Any]], frame: pd.DataFrame) -> NDArray[Any]:
         """Rows are the last axis of what the function gives."""
         cells = {each.name: each.read(frame[each.name]) for each in self.inputs}
+        for each in self.link.inputs:
+            cells[each.name] = (
+                each.read(frame[each.name]) if each.name in frame else np.full(len(frame), np.nan)
+            )
         starts = range(0, max(1, len(frame)), _ROWS_AT_ONCE)
         parts = (
             {name: column[start : start + _ROWS_AT_ONCE] for name, column in cells.items()}

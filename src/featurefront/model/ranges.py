@@ -27,7 +27,7 @@ def ranges_of(model: Model, frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _ranges(model: Model, stand_ins: StandIns, cells: Cells) -> Floats:
-    outputs, is_absent = model.link.apply(model.scores_of(cells)), model.absences_of(cells)
+    outputs, is_absent = model.link.apply(model.scores_of(cells), cells=cells), model.absences_of(cells)
     predicted, has_gaps = outputs.max(axis=0), is_absent.any(axis=0)
     if not has_gaps.any():
         return np.array([predicted, predicted, np.full(len(predicted), -1)])
@@ -44,12 +44,12 @@ def _ranges(model: Model, stand_ins: StandIns, cells: Cells) -> Floats:
         stand_ins.spread(is_absent, np.isin(stand_ins.features, model.features)),
         outputs.argmax(axis=0),
     )
-    is_top, ends = np.arange(len(outputs))[:, None] == top, []
+    is_top, ends = np.arange(len(middle))[:, None] == top, []
     for move in (spread.low, spread.high):
         scores = middle + is_top * move
         if len(scores) == 1 and len(stand_ins.terms) == len(model.terms):  # a dropped one has no known reach
             scores = scores.clip(least - _SLACK * stand_ins.unit, most + _SLACK * stand_ins.unit)
-        ends.append(model.link.apply(scores)[top, np.arange(len(top))])
+        ends.append(model.link.apply(scores, cells=cells)[top, np.arange(len(top))])
     # An effect of absence can put the prediction itself outside, and a decision rests on that too.
     low, high = np.minimum(ends[0], predicted), np.maximum(ends[1], predicted)
     return np.where(has_gaps, [low, high, spread.most_needed], [predicted, predicted, np.full(len(top), -1)])

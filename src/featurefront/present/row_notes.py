@@ -1,13 +1,12 @@
 """The note beside a row's prediction, in `apply` and in the workbook alike."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from featurefront.audit.shifts import TrainingProfile
 from featurefront.model.inputs import Input
 
 NOTE = "Note"
@@ -15,7 +14,10 @@ UNREADABLE, UNLIKE, NOT_RECORDED = "Cannot read: ", "Unlike the model's data: ",
 
 
 def row_notes(
-    frame: pd.DataFrame, inputs: Sequence[Input], profile: TrainingProfile, unreadable: pd.DataFrame
+    frame: pd.DataFrame,
+    inputs: Sequence[Input],
+    ranges: Mapping[str, Sequence[float]],
+    unreadable: pd.DataFrame,
 ) -> NDArray[Any]:
     """The first column that cannot be read, or the first unlike training's, or the count of gaps."""
     counts = np.array([None, *(f"{count}{NOT_RECORDED}" for count in range(1, len(inputs) + 1))])
@@ -24,7 +26,7 @@ def row_notes(
         cells = each.read(frame[each.name])
         if each.kind == "level":
             notes[cells > len(each.levels)] = UNLIKE + each.name
-        elif each.name in profile and (ends := profile[each.name]["quantiles"]):
+        elif ends := ranges.get(each.name):
             notes[(cells < ends[0]) | (cells > ends[-1])] = UNLIKE + each.name
     for name, is_unreadable in reversed(list(unreadable.items())):
         notes[is_unreadable.to_numpy()] = UNREADABLE + name

@@ -24,28 +24,30 @@ def print_terms(model: Model, target: str) -> None:
     say(f"{lead} The strongest come first:")
     table = Table(box=None, show_header=False)
     for term in terms[:_MOST_TERMS]:
-        cells = _by_class(term, model) if others else _values(term, model.link.multiplies)
+        cells = _by_class(term, model) if others and model.classes else _values(term, model.link.multiplies)
         table.add_row(plain(term.name, "bold"), plain("   ".join(cells)))
+        if others and not model.classes:
+            table.add_row(plain(f"  {model.link.score_names[1]}"), plain("   ".join(_values(term, False, 1))))
     show_table(table)
     if len(terms) > _MOST_TERMS:
         say(f"And {counted(len(terms) - _MOST_TERMS, 'more term')}, which --json and --out have.", "dim")
     say("")
 
 
-def _values(term: Term, multiplies: bool) -> list[str]:
+def _values(term: Term, multiplies: bool, score: int = 0) -> list[str]:
     """Along a curve. Of any other term, from the least to the most."""
-    cells = [(name, values[0]) for name, values in _cells(term)]
+    cells = [(name, values[score]) for name, values in _cells(term)]
     if isinstance(term, Pair):
-        cells = _extremes(term)
+        cells = _extremes(term, score)
     elif not (isinstance(term, MainEffect) and term.knots):
         cells.sort(key=lambda cell: cell[1])
     places = np.linspace(0, len(cells) - 1, _MOST_CELLS).round().tolist()
     shown = [cell for place, cell in enumerate(cells) if place in places]
     if isinstance(term, MainEffect) and term.input.gap_share:
         shown += [
-            (f"code {level_name(code)}", own[0]) for code, own in zip(term.codes, term.coded, strict=True)
+            (f"code {level_name(code)}", own[score]) for code, own in zip(term.codes, term.coded, strict=True)
         ]
-        shown.append(("gap", term.gap[0]))
+        shown.append(("gap", term.gap[score]))
     if multiplies:
         return [f"{name}: times {math.exp(value):.3g}" for name, value in shown]
     largest = max((abs(value) for _, value in shown), default=0)
@@ -53,10 +55,10 @@ def _values(term: Term, multiplies: bool) -> list[str]:
     return [f"{name}: {value:+,.{min(digits, 2) if digits < 4 else digits}f}" for name, value in shown]
 
 
-def _extremes(term: Pair) -> list[tuple[str, float]]:
+def _extremes(term: Pair, score: int) -> list[tuple[str, float]]:
     """Its least and its most, away from the outer knots, where rows are few."""
     cells = [
-        (f"{term.cell_names[0][row]} and {term.cell_names[1][column]}", term.values[0][row][column])
+        (f"{term.cell_names[0][row]} and {term.cell_names[1][column]}", term.values[score][row][column])
         for row in term.inner_cells(0)
         for column in term.inner_cells(1)
     ]

@@ -2,6 +2,9 @@
 
 from featurefront.messages import counted
 from featurefront.metrics.registry import error_name
+from featurefront.model.formula import model_of
+from featurefront.model.hazards import CumulativeIncidence, ProportionalHazards
+from featurefront.model.links import Link
 from featurefront.results.records import Genetic, Resampling, Sample, Stability
 from featurefront.results.result import Result
 
@@ -42,13 +45,16 @@ def data_sentence(result: Result) -> str:
 def sampling_sentences(result: Result) -> list[str]:
     data, sentences = result.data, []
     if "events" in data:
-        event = result.roles.get("event")
         chosen = ", a round time that follow-up supports" if result.settings["horizon"] is None else ""
-        sentences += [
+        event, n_competing = result.roles.get("event"), data.get("competing_events", 0)
+        competing = f"{n_competing:,} a competing one, " if n_competing else ""
+        sentences.append(
             f"{counted(data['events'], 'row has', 'rows have')} the event{f' ({event})' if event else ''}, "
-            f"and the other {data['rows'] - data['events']:,} count as censored.",
-            f"Risks are given at the horizon {data['horizon']:,.10g}{chosen}.",
-        ]
+            f"{competing}and the other {data['rows'] - data['events'] - n_competing:,} count as censored."
+        )
+        if result.formula and isinstance(link := model_of(result.formula).link, ProportionalHazards):
+            title = link.title(result.target).replace("Risk", "risk", 1)
+            sentences += [f"The model gives the {title}{chosen}.", *risk_sentences(link)]
     if "is_rate" in data:
         unit = repr(result.roles["exposure"]) if "exposure" in result.roles else "exposure"
         sentences.append(f"It is predicted as a rate, for one unit of {unit}, and rows count by that.")
@@ -62,6 +68,19 @@ def sampling_sentences(result: Result) -> list[str]:
         sentences.append(f"The rows of one {data['grouped_by']!r} stay together in every split.")
     if "is_ordered" in data:
         sentences.append("Every split tests on later rows than it trains on.")
+    return sentences
+
+
+def risk_sentences(link: Link) -> list[str]:
+    """What a risk means, where that is more than its title says."""
+    sentences = []
+    if isinstance(link, CumulativeIncidence) and link.competing:
+        sentences.append("The risk allows for a competing event that comes first.")
+    if isinstance(link, CumulativeIncidence) and link.entry is not None:
+        sentences.append(
+            f"It is for a row that is free of events at its {link.entry!r}, or at {link.start:,.10g} if it "
+            "gives none, and whose values stay as they are."
+        )
     return sentences
 
 

@@ -6,7 +6,7 @@ from featurefront.findings.catalog import KINDS
 from featurefront.findings.finding import Finding
 from featurefront.metrics.registry import METRICS
 from featurefront.model.formula import model_of
-from featurefront.model.links import ProportionalHazards
+from featurefront.model.hazards import ProportionalHazards
 from featurefront.model.model import Model
 from featurefront.results.records import Estimate
 from featurefront.results.result import Result
@@ -90,9 +90,11 @@ def predicting_by_absence(model: Model) -> tuple[str, ...]:
 
 
 def _of_drift(model: Model) -> Iterator[Finding]:
-    if not isinstance(model.link, ProportionalHazards):
-        return
-    drifts = list(zip(model.terms, model.link.drifts, strict=False))
+    if not isinstance(link := model.link, ProportionalHazards) or not (
+        link.scope == "any_time" or link.inputs
+    ):
+        return  # the model was fitted for its horizon, and refuses where it is wrong
+    drifts = list(zip(model.terms, link.drifts, strict=False))
     for change, sign in (("fades", -1), ("grows", 1)):
         if names := tuple(term.name for term, drift in drifts if sign * drift > 0):
             yield Finding("effect_changes", names, {"change": change})

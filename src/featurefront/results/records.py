@@ -52,6 +52,7 @@ class TableSummary(TypedDict):
     classes: Positive | None
     task: NotRequired[str]  # if it was stated, and not left to the learner
     events: NotRequired[Count]
+    competing_events: NotRequired[Count]  # absent if the run took them for censoring
     horizon: NotRequired[Finite]
     effective_rows: NotRequired[Finite]  # if the rows have weights
     repeated_rows: NotRequired[Count]  # if they were kept together

@@ -6,6 +6,7 @@ from featurefront.data.data import Data
 from featurefront.messages import InputError
 from featurefront.results.records import Identity, Settings
 from featurefront.store.upgrades import earlier_hashes
+from featurefront.targets.target import USUAL
 
 
 def is_same_table(stored_hash: str, data: Data) -> bool:
@@ -35,6 +36,6 @@ def _changes(before: Settings, now: Settings) -> list[str]:
         f"{name} was {before.get(name)!r} and is now {now.get(name)!r}"
         for name in before | now
         if before.get(name) != now.get(name)
-        and (name in before or now[name] != "auto")  # the default of an option that is newer than the run
+        and (name in before or now[name] != USUAL.get(name))  # an option that is newer than the run
         and name != "accept"  # which lets a run go on, and changes no score
     ]

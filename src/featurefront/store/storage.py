@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 from msgspec import Meta
 
+from featurefront.findings.notices import noticing, stopping
 from featurefront.messages import InputError
-from featurefront.model.formula import Formula, features_of, is_coherent
+from featurefront.model.formula import Formula, features_of, is_coherent, model_of
 from featurefront.results.records import Estimate, Subset
 from featurefront.results.result import FORMAT_VERSION, STORED_FIELDS, Result
 from featurefront.results.sealing import seal_of
@@ -223,9 +224,12 @@ def _with_rows(result: Result, stored: dict[str, Any], path: Path) -> Result:
         )
     options = {name: result.settings.get(name) for name in OPTIONS}
     options["positive"] = result.data.get("positive", options["positive"])
-    target = rows.target.with_options(**options)
+    with noticing(silent=True), stopping(["no_censoring"]):  # the run has passed that
+        target = rows.target.with_options(**options)
     if isinstance(target, Numbers):
         target = replace(target, is_rate=result.data.get("is_rate", False))
+    if result.formula:
+        target = target.like(model_of(result.formula).link)
     rows = replace(rows, target=target)
     are_of_the_estimate = str(arrays.get("estimate_hash")) == _hash_estimate(result)
     return replace(result, training_rows=rows, predictions=predictions if are_of_the_estimate else None)

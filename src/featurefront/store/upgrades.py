@@ -86,6 +86,7 @@ def _formula_2(formula: Json) -> Json:
         link = "proportional_hazards" if formula["task"] == "survival" else "identity"
     inputs, terms = [], []
     formula = formula | ({"least": None} if link == "identity" else {})
+    formula |= {"scope": "any_time", "event": "", "cause": "1"} if link == "proportional_hazards" else {}
     for term in formula["terms"]:
         name, kind = term["feature"], "date" if term["is_date"] else "number"
         if not term["knots"]:  # even a column of dates, if it was all gaps

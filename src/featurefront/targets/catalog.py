@@ -14,7 +14,7 @@ from featurefront.targets.survival import Survival
 from featurefront.targets.target import Target, name_of, read_column
 
 TARGETS: dict[str, type[Target]] = {kind.task: kind for kind in (Classes, Numbers, Survival)}
-OPTIONS = ("horizon", "positive", "cutoff", "link")  # each of one kind
+OPTIONS = ("horizon", "positive", "cutoff", "link", "event_of_interest")  # each of one kind
 
 
 def target_of(model: Model, name: str) -> Target:
@@ -24,7 +24,7 @@ def target_of(model: Model, name: str) -> Target:
     if (target.class_names is None) != (not classes):
         raise ValueError(f"The link {model.link.name!r} is not for a target of {model.task}.")
     positive = None if model.positive is None else classes[model.positive]
-    return target.with_options(positive=positive, cutoff=model.cutoff, horizon=model.horizon)
+    return target.with_options(positive=positive, cutoff=model.cutoff, horizon=model.horizon).like(model.link)
 
 
 def read_target(y: Any, n_rows: int, tasks: Sequence[str]) -> Target:

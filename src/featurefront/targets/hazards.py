@@ -1,17 +1,14 @@
-"""Cox's partial likelihood with Efron's ties, and Kaplan-Meier curves. Times are given as ranks."""
+"""The likelihoods of a time to an event: Cox's, with Efron's ties, and that of the risk by one time."""
 
 import numpy as np
+from scipy.optimize import brentq
 from scipy.stats import chi2
 
-from featurefront.arrays import Floats, Masks, Rows
-from featurefront.compiling import compiled
+from featurefront.arrays import Floats, Masks
 from featurefront.targets.likelihood import Likelihood
+from featurefront.targets.risk_sets import RiskSets
 
-_CHANCE_OF_A_FALSE_DRIFT, _LEAST_DRIFT = 0.002, 0.75
-
-
-def _from_then_on(amounts: Floats) -> Floats:
-    return amounts[..., ::-1].cumsum(axis=-1)[..., ::-1]
+CHANCE_OF_A_FALSE_DRIFT, _LEAST_DRIFT = 0.002, 0.75
 
 
 class Cox(Likelihood):
@@ -20,29 +17,28 @@ class Cox(Likelihood):
     has_intercept = False
     usual_variance = 0.1
 
-    def __init__(self, ranks: Rows, is_event: Masks, weights: Floats) -> None:
+    def __init__(self, sets: RiskSets, weights: Floats) -> None:
         super().__init__(weights)
-        self.intercept, self._ranks, self._is_event = np.zeros(1), ranks, is_event
-        self._n_times, self._when = ranks.max() + 1, np.sort(ranks[is_event])
+        self.intercept, self._sets, self._ranks, self._is_event = np.zeros(1), sets, sets.lasts, sets.is_event
+        self._n_times, self._when = sets.n_times, np.sort(sets.lasts[sets.is_event])
         counts = np.bincount(self._when, minlength=self._n_times)[self._when]
         self._gone = (np.arange(len(counts)) - self._when.searchsorted(self._when)) / counts
-        self._event_weights = self._by_time(weights * is_event)[self._when] / counts
-
-    def _by_time(self, amounts: Floats) -> Floats:
-        return np.asarray(np.bincount(self._ranks, amounts, self._n_times), float)
+        self._event_weights = sets.by_time(weights * sets.is_event)[self._when] / counts
 
     def _at_risk(self, amounts: Floats) -> Floats:
         """For each event, the sum over its risk set."""
-        leaving = self._by_time(amounts * self._is_event)[self._when]
-        return _from_then_on(self._by_time(amounts))[self._when] - self._gone * leaving
+        leaving = self._sets.by_time(amounts * self._is_event)[self._when]
+        return self._sets.at_risk(amounts)[self._when] - self._gone * leaving
 
     def _rates(self, scores: Floats) -> Floats:
         return self.weights * np.exp(scores.clip(-200, 200))
 
     def _expected(self, rates: Floats, at_risk: Floats) -> Floats:
         steps = self._event_weights / at_risk
-        whole, spared = (np.bincount(self._when, each, self._n_times) for each in (steps, steps * self._gone))
-        return rates * (whole.cumsum()[self._ranks] - self._is_event * spared[self._ranks])
+        whole, spared = (
+            np.bincount(self._when, each, self._n_times).astype(float) for each in (steps, steps * self._gone)
+        )
+        return rates * (self._sets.while_at_risk(whole) - self._is_event * spared[self._ranks]).clip(0)
 
     def loss(self, scores: Floats) -> tuple[float, Floats]:
         at_risk, events = self._at_risk(rates := self._rates(scores[0])), self.weights * self._is_event
@@ -57,15 +53,16 @@ class Cox(Likelihood):
         steps = self._event_weights / self._at_risk(self._rates(scores))
         return np.bincount(self._when, steps, self._n_times).cumsum()
 
-    def drifts(self, terms: Floats) -> list[float]:
+    def drifts(self, terms: Floats, scores: Floats, chance: float = CHANCE_OF_A_FALSE_DRIFT) -> list[float]:
         """The share of its effect that each term gains from the first event to the last, where that is clear.
 
         It is the score test of Grambsch and Therneau (1994), against the rank of the time.
         """
-        at_risk, weights = self._at_risk(rates := self._rates(terms.sum(axis=0))), self._event_weights
+        at_risk, weights = self._at_risk(rates := self._rates(scores)), self._event_weights
         passed = np.bincount(self._when, weights, self._n_times)
         when, drifts = (passed.cumsum() - passed / 2) / weights.sum(), []
         for term in terms:
+            term = term - term.min()  # sums over risk sets take no negative amounts
             means = self._at_risk(rates * term) / at_risk
             variances = weights * (self._at_risk(rates * term**2) / at_risk - means**2).clip(0) + 1e-12
             centred = when - np.average(when[self._when], weights=variances)
@@ -73,7 +70,7 @@ class Cox(Likelihood):
                 self._when
             ]
             information = variances @ centred[self._when] ** 2 + 1e-6
-            is_clear = score**2 / information > chi2.isf(_CHANCE_OF_A_FALSE_DRIFT, 1)
+            is_clear = score**2 / information > chi2.isf(chance, 1)
             drifts.append(
                 round(float(score / information), 3)
                 if is_clear and abs(score) > _LEAST_DRIFT * information
@@ -82,55 +79,56 @@ class Cox(Likelihood):
         return drifts
 
 
-def product_limit(ranks: Rows, is_event: Masks, weights: Floats, of_censoring: bool = False) -> Floats:
-    """For each weighting, the share still free of the event after each time. Tied censorings come last."""
-    present, events = (
-        np.array([np.bincount(ranks, each, ranks.max() + 1) for each in amounts], float)
-        for amounts in (weights, weights * is_event)
-    )
-    at_risk, ending = (
-        _from_then_on(present) - events * of_censoring,
-        present - events if of_censoring else events,
-    )
-    return (1 - ending / at_risk.clip(1e-300)).clip(0, 1).cumprod(axis=1)
+class Causes(Likelihood):
+    """A score for each cause, with a likelihood of its own."""
+
+    has_intercept = False
+
+    def __init__(self, parts: list[Likelihood], weights: Floats) -> None:
+        super().__init__(weights)
+        self._parts, self.intercept = parts, np.zeros(len(parts))
+
+    def loss(self, scores: Floats) -> tuple[float, Floats]:
+        losses, slopes = zip(
+            *(part.loss(own[None]) for part, own in zip(self._parts, scores, strict=True)), strict=True
+        )
+        return sum(losses), np.vstack(slopes)
+
+    def curvature(self, scores: Floats) -> Floats:
+        return np.vstack([part.curvature(own[None]) for part, own in zip(self._parts, scores, strict=True)])
 
 
-def cox_slope(scores: Floats, ranks: Rows, is_event: Masks, weights: Floats) -> Floats:
-    """For each weighting, the coefficient of the scores in a Cox model of them alone."""
-    order, spread = np.argsort(-ranks, kind="stable"), scores.std()
-    if not spread or not is_event.any():
-        return np.full(len(weights), np.nan)
-    standard = (scores[order] - scores.mean()) / spread
-    return _slopes(standard, ranks[order], is_event[order], np.ascontiguousarray(weights[:, order])) / spread
+class ByHorizon(Likelihood):
+    """Of having the event by one time, with the risk 1 - exp(-exp(score)), whenever before that it came.
 
+    The rows whose outcome is known stand for those that were censored (Scheike, Zhang and Gerds 2008).
+    """
 
-@compiled
-def _slopes(x: Floats, ranks: Rows, is_event: Masks, weights: Floats) -> Floats:
-    """By Newton's method. Rows come latest first."""
-    slopes = np.zeros(len(weights))
-    for each in range(len(weights)):
-        slope = slopes[0]
-        for _ in range(40):
-            gradient = information = s0 = s1 = s2 = t0 = t1 = t2 = tied_weight = 0.0
-            n_tied = 0
-            for row in range(len(x)):
-                rate = weights[each, row] * np.exp(slope * x[row])
-                s0, s1, s2 = s0 + rate, s1 + rate * x[row], s2 + rate * x[row] ** 2
-                if is_event[row]:
-                    t0, t1, t2 = t0 + rate, t1 + rate * x[row], t2 + rate * x[row] ** 2
-                    n_tied, tied_weight = n_tied + 1, tied_weight + weights[each, row]
-                    gradient += weights[each, row] * x[row]
-                if row + 1 == len(x) or ranks[row + 1] != ranks[row]:
-                    for gone in range(n_tied):
-                        total = s0 - gone / n_tied * t0
-                        mean = (s1 - gone / n_tied * t1) / total
-                        gradient -= tied_weight / n_tied * mean
-                        information += tied_weight / n_tied * ((s2 - gone / n_tied * t2) / total - mean**2)
-                    t0 = t1 = t2 = tied_weight = 0.0
-                    n_tied = 0
-            step = gradient / (information + 1e-12)
-            slope += min(1.0, max(-1.0, step))
-            if not abs(step) > 1e-4:
-                break
-        slopes[each] = slope if abs(step) <= 1e-4 and information > 1e-8 else np.nan  # or it has no end
-    return slopes
+    has_intercept = False
+    usual_variance = 0.1
+
+    def __init__(self, is_case: Masks, known: Floats, weights: Floats) -> None:
+        super().__init__(weights)
+        self.intercept, self._is_case = np.zeros(1), is_case
+        self._known = weights * known * (weights @ known) / (weights @ known**2)
+        self._usual = self.hazard(np.zeros(len(weights)))
+
+    def hazard(self, scores: Floats) -> float:
+        """The cumulative hazard of a score of 0, at which the mean risk is right."""
+        share = np.clip(np.average(self._is_case, weights=self._known), 1e-9, 1 - 1e-9)
+        ratios = np.exp(scores.clip(-30, 30))
+
+        def excess(logarithm: float) -> float:
+            return float(np.average(-np.expm1(-np.exp(logarithm) * ratios), weights=self._known) - share)
+
+        return float(np.exp(brentq(excess, -60, 60)))
+
+    def loss(self, scores: Floats) -> tuple[float, Floats]:
+        risks = -np.expm1(-(hazards := self._usual * np.exp(scores.clip(-30, 30))))
+        losses = np.where(self._is_case, -np.log(risks), hazards)
+        slopes = np.where(self._is_case, -hazards * (1 - risks) / risks, hazards)
+        return float(losses[0] @ self._known), slopes * self._known
+
+    def curvature(self, scores: Floats) -> Floats:
+        risks = -np.expm1(-(hazards := self._usual * np.exp(scores.clip(-30, 30))))
+        return np.asarray(hazards**2 * (1 - risks) / risks * self._known)

@@ -1,4 +1,4 @@
-"""A time, and whether it ended in the event or was censored."""
+"""A time, and whether it ended in the event, in a competing one, or by censoring."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -11,104 +11,194 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from featurefront.arrays import Floats, Masks, Rows
-from featurefront.messages import InputError, counted, listed
-from featurefront.model.links import Baseline, Link, ProportionalHazards
-from featurefront.tables.blurring import rounded_down, rounded_up
-from featurefront.tables.frames import as_frame
+from featurefront.findings.finding import Finding
+from featurefront.findings.notices import notify
+from featurefront.messages import InputError, listed
+from featurefront.model.hazards import Baseline, CumulativeIncidence, ProportionalHazards, Scope
+from featurefront.model.links import Link
+from featurefront.tables.blurring import FEWEST_ROWS, rounded_down, rounded_up
+from featurefront.tables.frames import level_name
 from featurefront.targets.classes import stratified_folds
-from featurefront.targets.hazards import Cox
-from featurefront.targets.target import Target
+from featurefront.targets.events import read_records
+from featurefront.targets.hazards import ByHorizon, Causes, Cox
+from featurefront.targets.likelihood import Likelihood
+from featurefront.targets.risk_sets import RiskSets
+from featurefront.targets.target import Target, name_of
 
-RECORD = np.dtype([("time", float), ("event", bool)])
+_N_STRETCHES = 12  # of the events of each kind, where a risk is a sum over stretches of time
 
 
 @dataclass(frozen=True)
 class Survival(Target):
     horizon: float = np.inf  # the time at which risks are given
+    cause: str = "1"  # the event of interest, among the records' causes
+    start: float = 0.0  # with entries, the time from which enough rows are at risk
+    scope: Scope = "any_time"  # of the risks. With another, follow-up ends at the horizon.
+    event_name: str = ""
+    entry_name: str = "entry"
 
     task = measured_as = "survival"
     folds_name, counted_as = "stratified ", "events"
 
     @classmethod
+    def read(cls, y: Any, n_rows: int) -> Self:
+        said = getattr(y, "attrs", {})
+        return replace(
+            super().read(y, n_rows), event_name=said.get("event", ""), entry_name=said.get("entry", "entry")
+        )
+
+    @classmethod
     def read_values(cls, y: Any, name: str, n_rows: int) -> NDArray[Any]:
-        time, event = _time_and_event(y)
-        if len(time) != n_rows:
-            raise InputError(f"X has {counted(n_rows, 'row')}, but the target has {len(time):,}.")
-        if gaps := int((time.isna() | event.isna()).sum()):
-            is_one_sided = gaps > 1 and event[time.isna()].nunique() == 1 and not event.hasnans
-            remedy = (
-                "Leaving them out would bias the risks: give each its time."
-                if is_one_sided
-                else "Leave them out."
-            )
-            raise InputError(f"The time or the event is missing in {counted(gaps, 'row')}. {remedy}")
-        if time.dtype.kind not in "iufm":
-            raise InputError(f"The time {name!r} must be numbers, but it has {listed(time.unique(), 3)}.")
-        times = (time / pd.Timedelta(days=1) if time.dtype.kind == "m" else time).to_numpy(float)
-        if (is_bad := ~np.isfinite(times) | (times < 0)).any():
-            raise InputError(
-                f"The time {name!r} is negative or infinite in {counted(int(is_bad.sum()), 'row')}, such as "
-                f"{times[is_bad][0]:g}. It must count from the start of follow-up."
-            )
-        if not event.isin([0, 1, False, True]).all():
-            raise InputError(
-                f"The event must be True or 1 for an event and False or 0 for a censored row, but it has "
-                f"{listed(sorted(event.unique(), key=str))}. Say which is the event, as in status == 2."
-            )
-        return np.rec.fromarrays([times + 0.0, event.to_numpy(bool)], RECORD).view(RECORD, np.ndarray)
+        return read_records(y, name, n_rows)
 
     def _check(self, y: Any) -> None:
-        if not self.is_event.any():
+        if not self.has_ended.any():
             raise InputError("No row has the event, so there is nothing to predict.")
         if len(self.classes) < 2:
             raise InputError("Every row has the event at the same time, so there is nothing to predict.")
 
+    @property
+    def has_entry(self) -> bool:
+        return "entry" in (self.classes.dtype.names or ())
+
     @cached_property
-    def times(self) -> Floats:
+    def own_times(self) -> Floats:
+        """As they were given."""
         return self.classes["time"][self.labels]
 
     @cached_property
+    def times(self) -> Floats:
+        return self.own_times if self.scope == "any_time" else self.own_times.clip(max=self.horizon)
+
+    @cached_property
+    def entries(self) -> Floats:
+        return self.classes["entry"][self.labels] if self.has_entry else np.zeros(len(self.labels))
+
+    @property
+    def durations(self) -> Floats:
+        return (self.times - self.entries).clip(0)
+
+    @property
+    def _causes(self) -> NDArray[np.str_]:
+        causes = self.classes["event"]
+        return np.where(causes, "1", "0") if causes.dtype.kind == "b" else causes
+
+    @cached_property
+    def has_ended(self) -> Masks:
+        """In any event, within the time that is modelled."""
+        is_within = (self.start <= self.own_times) & (self.own_times == self.times)
+        return np.asarray((self._causes != "0")[self.labels] & is_within)
+
+    @cached_property
     def is_event(self) -> Masks:
-        return self.classes["event"][self.labels]
+        return np.asarray(self.has_ended & (self._causes == self.cause)[self.labels])
+
+    @cached_property
+    def is_competing(self) -> Masks:
+        return self.has_ended & ~self.is_event
+
+    @property
+    def is_case(self) -> Masks:
+        return self.is_event & (self.times <= self.horizon)
 
     @cached_property
     def distinct_times(self) -> tuple[Floats, Rows]:
         """The different times, and each row's rank among them."""
         return np.unique(self.times, return_inverse=True)
 
+    @cached_property
+    def risk_sets(self) -> RiskSets:
+        (times, lasts), firsts = self.distinct_times, None
+        if self.has_entry:  # an event at the very moment of entry still counts
+            firsts = np.minimum(times.searchsorted(self.entries, "right"), lasts + ~self.has_ended)
+        return RiskSets(lasts, self.is_event, self.is_competing, firsts)
+
+    def known_weights(self, weights: Floats) -> Floats:
+        """For each weighting, how many rows each stands for at the horizon: none if it was censored before.
+
+        Under them, the share of cases is that of Aalen and Johansen.
+        """
+        sets, last = self.risk_sets, self.distinct_times[0].searchsorted(self.horizon)
+        is_there = (sets.lasts >= last) & (True if sets.firsts is None else sets.firsts <= last)
+        is_known = is_there | (self.has_ended & (sets.lasts < last))
+        followed = sets.followed(weights)[..., np.minimum(sets.lasts, last)]
+        return np.asarray(weights.sum(axis=-1, keepdims=True) / np.where(is_known, followed, np.inf))
+
     @property
     def plain_values(self) -> NDArray[Any]:
         return self.times
 
-    def with_options(self, horizon: Any = None, **others: Any) -> Self:
+    def with_options(self, horizon: Any = None, event_of_interest: Any = None, **others: Any) -> Self:
         super().with_options(**others)
+        cause = (
+            "1" if event_of_interest is None or event_of_interest is True else level_name(event_of_interest)
+        )
+        if not len(self.labels):  # a stored model's target
+            return replace(self, horizon=float(horizon), cause=cause)
+        target = replace(self, cause=cause, start=self._own_start())
+        target._check_causes()
         if horizon is None:
-            return replace(self, horizon=self._round_horizon())
-        if len(self.labels):  # a stored model's target has no rows
-            check_horizon(horizon, self.times.max())
-            if horizon < (first := self.times[self.is_event].min()):
-                raise InputError(f"The horizon {horizon:g} lies before the first event, at {first:g}.")
-        return replace(self, horizon=float(horizon))
+            return replace(target, horizon=target._round_horizon())
+        check_horizon(horizon, target.times.max())
+        if horizon < (first := target.times[target.is_event].min()):
+            raise InputError(f"The horizon {horizon:g} lies before the first event, at {first:g}.")
+        return replace(target, horizon=float(horizon))
+
+    def _check_causes(self) -> None:
+        causes = sorted(set(self._causes.tolist()))
+        if not self.is_event.any():
+            raise InputError(
+                f"No row has the event {self.cause!r}: the rows end in {listed(causes)}. Say which "
+                "is the event, with event_of_interest."
+            )
+        if len(causes) > 1 and "0" not in causes and not self.event_name:
+            notify(Finding("no_censoring", ("event",), quoted={"cells": listed(causes)}))
+
+    def _own_start(self) -> float:
+        """Earlier, a single event would say that a large share of everyone has one."""
+        entries = np.sort(self.entries)
+        first = entries[min(len(entries) - 1, int(np.clip(len(entries) // 50, FEWEST_ROWS, 20)) - 1)]
+        return rounded_down(float(first), float(self.own_times.max() - first) / 25)
+
+    def like(self, link: Link) -> Self:
+        """With what was decided for the model that has this link."""
+        assert isinstance(link, ProportionalHazards)
+        target = replace(
+            self, horizon=link.horizon, scope=link.scope, event_name=link.event, cause=link.cause
+        )
+        return replace(target, start=link.start, entry_name=link.inputs[0].name if link.inputs else "entry")
+
+    def of_any_rows(self, y: Any, n_rows: int) -> Self:
+        """Also of rows without an event."""
+        classes, labels = np.unique(self.read_values(y, name_of(y), n_rows), return_inverse=True)
+        return replace(self, labels=labels, classes=classes, weights=None, design_effect=1.0)
+
+    def of_new_rows(self, y: Any, n_rows: int) -> Self:
+        new = super().of_new_rows(y, n_rows)
+        return replace(new, start=max(self.start, new._own_start()))
 
     def _round_horizon(self) -> float:
         """The last round time that a quarter of the rows reach, if some events precede it."""
         events = np.sort(self.times[self.is_event])
-        early, reached = events[len(events) // 4], np.quantile(self.times, 0.75, method="lower")
+        early, reached = events[len(events) // 4], float(np.quantile(self.times, 0.75, method="lower"))
         rounds = [float(f"{lead}e{power}") for power in range(-9, 19) for lead in (1, 2, 3, 5)]
+        if self.start:  # such as an age
+            rounds = [rounded_down(reached, (reached - self.start) / 4)]
         within = [each for each in rounds if early <= each <= self.times.max()]
         last = float(self.times.max())
         latest = rounded_down(last, last - early)  # where follow-up spans none of those
         return max([each for each in within if each <= reached] or within[:1] or [latest])
 
     def facts(self) -> dict[str, Any]:
-        return {"events": int(self.is_event.sum()), "horizon": self.horizon}
+        whole = replace(self, scope="any_time", start=0.0)
+        counts = {"events": int(whole.is_event.sum()), "competing_events": int(whole.is_competing.sum())}
+        return counts | {"horizon": self.horizon}
 
     @property
     def strata(self) -> Rows:
-        """Events and censored rows, each early and late."""
-        return 2 * self.is_event + (
-            self.times > np.median(self.times[self.is_event] if self.is_event.any() else 0)
-        )
+        """Censored rows, events and competing ones, each early and late."""
+        is_late = self.times > np.median(self.times[self.is_event] if self.is_event.any() else 0)
+        return 2 * self.is_event + 4 * self.is_competing + is_late
 
     def draw_folds(self, n_folds: int, seed: int) -> Rows:
         return stratified_folds(self.strata, n_folds, seed)
@@ -117,39 +207,101 @@ class Survival(Target):
     def describe(cls, n_classes: int | None) -> tuple[str, str]:
         return "is", "a time to an event"
 
-    def likelihood(self) -> Cox:
-        return self._weighted_by_outcome(partial(Cox, self.distinct_times[1], self.is_event))
+    def by_score(self) -> list[Self]:
+        if self.scope == "at_horizon" or not self.is_competing.any():
+            return [self]
+        return [self._of_one_cause(self.is_event), self._of_one_cause(self.is_competing)]
+
+    def _of_one_cause(self, is_own: Masks) -> Self:
+        """With every other end as censoring."""
+        records = np.empty(
+            len(is_own),
+            [(name, bool if name == "event" else float) for name in self.classes.dtype.names or ()],
+        )
+        records["time"], records["event"] = self.own_times, is_own
+        if self.has_entry:
+            records["entry"] = self.entries
+        return replace(self, labels=np.arange(len(records)), classes=records, cause="1")
+
+    def cox(self) -> Cox:
+        """Of the event's own hazard."""
+        return self._weighted_by_outcome(partial(Cox, self.risk_sets))
+
+    def likelihood(self) -> Likelihood:
+        if self.scope == "at_horizon":
+            return self.by_horizon()
+        parts = self.by_score()
+        return Causes([each.cox() for each in parts], self.cox().weights) if len(parts) > 1 else self.cox()
+
+    def by_horizon(self) -> ByHorizon:
+        known = self.known_weights(self.effective_weights())
+        return self._weighted_by_outcome(partial(ByHorizon, self.is_case, known))
+
+    def responses(self) -> Floats:
+        """With competing events, whatever raises the share who ever have this one, by either hazard."""
+        if self.scope == "at_horizon" or not self.is_competing.any():
+            return super().responses()
+        return self.risk_sets.incidence_residuals(self.effective_weights())[None]
 
     def link(self, terms: Iterable[Floats] = ()) -> Link:
-        values = np.array([each[0] for each in terms]).reshape(-1, len(self.labels))
-        cox, times = self.likelihood(), self.distinct_times[0]
-        grid = self._round_times
-        hazards = np.append(0, cox.baseline(values.sum(axis=0)))[times.searchsorted(grid, "right")]
+        parts, times = self.by_score(), self.distinct_times[0]
+        values = np.array(list(terms)).reshape(-1, len(parts), len(self.labels))
+        scores, grid = values.sum(axis=0), self._round_times if len(parts) == 1 else self._few_round_times
+        hazards, *competing = (
+            np.append(0, part.cox().baseline(own))[times.searchsorted(grid, "right")]
+            for part, own in zip(parts, scores, strict=True)
+        )
+        drifts = tuple(self.cox().drifts(values[:, 0], scores[0]))
+        if self.scope == "at_horizon":
+            hazards, drifts = hazards * self.by_horizon().hazard(scores[0]) / hazards[-1], ()
+        end = (
+            float(grid[-1])
+            if self.scope == "any_time"
+            else rounded_up(last := float(self.own_times.max()), last / 50)
+        )
+        name = self.event_name or (
+            f"event {self.cause}" if self.is_competing.any() or self.cause != "1" else ""
+        )
+        shared = float(self.horizon), drifts, self.scope, name, self.cause
+        if competing or self.has_entry:
+            baseline = Baseline(tuple(grid.tolist()), tuple(hazards.tolist()), end)
+            others = tuple(competing[0].tolist()) if competing else ()
+            return CumulativeIncidence(baseline, *shared, others, self.entry_name if self.has_entry else None)
         steps = np.flatnonzero(np.diff(hazards, prepend=0))
-        baseline = Baseline(tuple(grid[steps].tolist()), tuple(hazards[steps].tolist()), float(grid[-1]))
-        return ProportionalHazards(baseline, float(self.horizon), tuple(cox.drifts(values)))
+        return ProportionalHazards(
+            Baseline(tuple(grid[steps].tolist()), tuple(hazards[steps].tolist()), end), *shared
+        )
 
     @cached_property
     def _round_times(self) -> Floats:
         """Where the baseline is stored, since its own steps are the times of single people's events.
 
-        They hold the horizon, reach the end of follow-up, and are at most a twentieth of the median event's
-        time apart, or later a fiftieth of their own.
+        They hold the horizon, and reach the end of follow-up. Counted from the start, they are at most a
+        twentieth of the median event's time apart, or later a fiftieth of their own.
         """
-        last, events = float(self.times.max()), self.times[self.is_event & (self.times > 0)]
-        least = (float(np.median(events)) if len(events) else last) / 20
-        grid = [0.0]
+        last, events = float(self.times.max()), self.times[self.is_event & (self.times > self.start)]
+        least = ((float(np.median(events)) if len(events) else last) - self.start) / 20
+        grid = [self.start]
         while grid[-1] < last:
-            most = max(least, grid[-1] / 50, 1e-300)
-            grid.append(rounded_up(grid[-1] + most / 1000, most))
+            most = max(least, (grid[-1] - self.start) / 50, 1e-300)
+            grid.append(max(rounded_up(grid[-1] + most / 1000, most), np.nextafter(grid[-1], np.inf)))
         return np.union1d(grid, [self.horizon] if self.horizon <= grid[-1] else [])
+
+    @property
+    def _few_round_times(self) -> Floats:
+        grid, shares = self._round_times, np.arange(1, _N_STRETCHES + 1) / _N_STRETCHES
+        marks = [
+            np.quantile(self.times[each], shares) for each in (self.is_event, self.has_ended) if each.any()
+        ]
+        places = grid.searchsorted([*np.concatenate(marks), self.start, self.horizon, grid[-1]])
+        return grid[np.unique(places.clip(max=len(grid) - 1))]
 
     def information(self) -> float:
         weights = self.effective_weights()[self.is_event]
         return float(weights.sum() ** 2 / max(weights @ weights, 1e-300) / self.design_effect)
 
     def as_y(self) -> Any:
-        frame = pd.DataFrame({"time": self.times, "event": self.is_event})
+        frame = pd.DataFrame(self.values)
         frame.attrs["name"] = self.name
         return frame
 
@@ -163,20 +315,14 @@ def check_horizon(horizon: Any, follow_up: float) -> None:
         )
 
 
-def _time_and_event(y: Any) -> tuple[pd.Series, pd.Series]:
-    """By their names, or else as a pair of which one is boolean."""
-    is_records = getattr(getattr(y, "dtype", None), "names", None)
-    frame = (
-        as_frame(pd.DataFrame(y) if is_records else y)
-        if is_records or hasattr(y, "columns")
-        else pd.DataFrame()
-    )
-    if {"time", "event"} <= set(frame):
-        return frame["time"], frame["event"]
-    flags = [name for name, dtype in frame.dtypes.items() if dtype.kind == "b"]
-    if frame.shape[1] != 2 or len(flags) != 1:
+def link_at(link: ProportionalHazards, horizon: Any) -> ProportionalHazards:
+    """For another horizon, if the model holds there."""
+    check_horizon(horizon, link.baseline.follow_up)
+    holds_earlier = link.scope == "until_horizon" and not any(link.drifts)
+    if link.scope != "any_time" and (horizon > link.horizon if holds_earlier else horizon != link.horizon):
+        when = "up to" if holds_earlier else "at"
         raise InputError(
-            "A survival target y is a frame with the columns 'time' and 'event', or scikit-survival's "
-            "records of a boolean event and a time."
+            f"Effects change over time here, so the model holds only {when} its horizon, "
+            f"{link.horizon:g}. Fit it again with the horizon {horizon:g}."
         )
-    return frame.drop(columns=flags).iloc[:, 0], frame[flags[0]]
+    return replace(link, horizon=float(horizon))

@@ -19,6 +19,8 @@ from featurefront.targets.likelihood import Likelihood
 
 _TEXT_KINDS = ("string", "mixed", "mixed-integer", "interval", "period")
 
+USUAL = {"link": "auto", "event_of_interest": 1}  # the defaults of options, where they are not None
+
 Kind = TypeVar("Kind", bound=Likelihood)
 
 
@@ -73,8 +75,8 @@ class Target(ABC):
         return self.values
 
     def with_options(self, **options: Any) -> Self:
-        """With what the user said about this kind. Those of another kind must be None."""
-        if given := [name for name, value in options.items() if value not in (None, "auto")]:
+        """With what the user said about this kind. Those of another kind must have their defaults."""
+        if given := [name for name, value in options.items() if value not in (None, USUAL.get(name))]:
             raise InputError(f"{given[0]} does not apply to a target of {self.task}.")
         return self
 
@@ -115,6 +117,14 @@ class Target(ABC):
     def with_each_link(self) -> list[Self]:
         """As each of the links that may suit it would see it. The one that predicts best is then taken."""
         return [self]
+
+    def by_score(self) -> list[Self]:
+        """Itself, or a target for each score if those are fitted one by one. The first is the main one."""
+        return [self]
+
+    def like(self, link: Link) -> Self:
+        """With what was decided for the model that has this link."""
+        return self
 
     def responses(self) -> Floats:
         """Of shape (outputs, rows): what least squares fits in the target's place, with a mean of 0."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from featurefront.arrays import Masks, Rows, Split
 from featurefront.audit.audit import Subject, audit
+from featurefront.audit.entries import with_entry_named
 from featurefront.audit.outcomes import stray_labels, with_case_positive
 from featurefront.audit.pairing import report_other_order
 from featurefront.audit.screening import useless_columns
@@ -24,6 +25,7 @@ from featurefront.problem.problem import Problem
 from featurefront.problem.subsets import SubsetRules, Subsets, columns_of
 from featurefront.problem.trainer import Method, Trainer
 from featurefront.targets.catalog import TARGETS
+from featurefront.targets.survival import Survival
 from featurefront.workflow.plan import Plan
 
 _ENOUGH_TO_TEST = 100
@@ -34,9 +36,13 @@ def prepare(plan: Plan, X: Any, y: Any, *, outer_cv: Any = None, **roles: Any) -
     learner, options = plan.method.learner, plan.target_options
     unwanted = _unwanted_rows if plan.leaves_rows_out else None
     data = read_for(learner, plan.task, options, X, y, unwanted=unwanted, **roles)
+    if isinstance(data.target, Survival) and data.is_named:
+        data = replace(data, target=with_entry_named(data.frame, data.target))
     if plan.finds_positive and options.get("positive") is None:
         data = replace(data, target=with_case_positive(data.target))
-    return audited(replace(data, digest=hash_of(data)), plan.subsets, plan.method, outer_cv)
+    data = audited(replace(data, digest=hash_of(data)), plan.subsets, plan.method, outer_cv)
+    unused = {*plan.subsets.excluded(columns_of(data)), *data.set_aside}
+    return replace(data, target=learner.suited(data.frame.drop(columns=list(unused)), data.target))
 
 
 def _unwanted_rows(data: Data) -> Masks:

@@ -1,6 +1,5 @@
 """The columns of a file that are no features: the outcome, and those that describe the rows."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,28 +7,15 @@ import pandas as pd
 
 from featurefront.audit.boxes import as_outcome
 from featurefront.audit.forms import labelled_rows
-from featurefront.audit.identifiers import words_of
 from featurefront.audit.roles import plain_weights, report_times_elsewhere
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import InputError, check_choice, listed
+from featurefront.messages import InputError, check_choice
 from featurefront.reading import Table, find_column
 from featurefront.tables.dates import CONVENTIONS, read_order
-from featurefront.tables.frames import level_name
 from featurefront.targets.catalog import guess_task
 from featurefront.terminal import say
-
-_WORDS_FOR_AN_EVENT = {
-    "1": "0",
-    "true": "false",
-    "yes": "no",
-    "y": "n",
-    "dead": "alive",
-    "died": "alive",
-    "deceased": "living",
-    "event": "censored",
-}
-_MAY_MARK_NO_EVENT = re.compile(r"\b(?:cens(?:or(?:ed|ing)?)?|cnsr|alive|living|survived|survivor|free)\b")
+from featurefront.workflow.causes import causes_of
 
 
 def column_and_value(columns: Sequence[str], text: str) -> tuple[str, str | None]:
@@ -52,7 +38,7 @@ def resolve_roles(columns: Sequence[str], typed: Mapping[str, str | None], targe
         if text:
             name, value = (
                 column_and_value(columns, text)
-                if role in ("event", "order")
+                if role in ("event", "censored", "order")
                 else (find_column(columns, text), None)
             )
             if name == find_column(columns, target):
@@ -96,7 +82,7 @@ def split_target(
 
 
 def split_roles(
-    frame: pd.DataFrame, target: str, roles: Mapping[str, str]
+    frame: pd.DataFrame, target: str, roles: Mapping[str, str], may_compete: bool = True
 ) -> tuple[pd.DataFrame, Any, dict[str, Any]]:
     """X, y and the other arguments of `fit`. Columns with a role stay in X, to be excluded."""
     named = {role: column_and_value(list(frame.columns), text) for role, text in roles.items()}
@@ -108,8 +94,12 @@ def split_roles(
         if not (is_known := X[name].notna()).all():
             notify(Finding("unknown_events", (name,), {"count": (~is_known).sum()}))
             X, y = X[is_known], y[is_known]
-        time, y = y.name, pd.DataFrame({"time": y, "event": _is_event(X[name], value)})
-        y.attrs["name"] = time
+        causes, event = causes_of(X[name], value, named.pop("censored", (name, None))[1], may_compete)
+        names, y = {"name": y.name, "event": event}, pd.DataFrame({"time": y, "event": causes})
+        if "entry" in named:
+            names["entry"] = named.pop("entry")[0]
+            y["entry"] = X[names["entry"]]
+        y.attrs = names
     of_rows = {role: X[name] for role, (name, _) in named.items()}
     if "order" in named:
         if (convention := named["order"][1]) is not None:
@@ -118,35 +108,10 @@ def split_roles(
     return X, y, of_rows
 
 
-def _is_event(column: pd.Series, value: str | None) -> pd.Series:
-    texts = column.astype(object).map(level_name)
-    folded, present = texts.str.casefold(), sorted(texts.unique())
-    if value is None:
-        for yes, no in _WORDS_FOR_AN_EVENT.items():
-            if folded.isin([yes, no]).all():
-                if yes in ("1", "true", "yes", "y") and _MAY_MARK_NO_EVENT.search(words_of(str(column.name))):
-                    raise InputError(
-                        f"By its name, {column.name!r} may mark the rows without the event. Say which value "
-                        f"is the event: --event {column.name}={no} or --event {column.name}={yes}."
-                    )
-                return folded == yes
-        raise InputError(
-            f"The event {column.name!r} has the values {listed(present)}. Say which is the event, as in "
-            f"--event {column.name}={present[-1]}. The others then count as censored."
-        )
-    wanted = [value] if value.casefold() in set(folded) else [each.strip() for each in value.split(",")]
-    is_event = folded.isin([each.casefold().removesuffix(".0") for each in wanted])
-    if not is_event.any():
-        raise InputError(
-            f"No row has the event: {column.name!r} is never {value!r}. It has {listed(present)}."
-        )
-    if len(others := sorted(texts[~is_event].unique())) > 1:
-        notify(
-            Finding(
-                "several_censored", (str(column.name),), {"count": len(others)}, {"cells": listed(others)}
-            )
-        )
-    return is_event
+def with_censored(event: str | None, values: Sequence[str] | None) -> dict[str, str | None]:
+    """The roles of the event column."""
+    column = event and (event.rpartition("=")[0] or event)
+    return {"event": event, "censored": f"{column}={','.join(values)}" if values else None}
 
 
 def _with_whole_classes(y: pd.Series) -> pd.Series:

@@ -88,12 +88,14 @@ function classItem(name, share) {
   return item;
 }
 
-function showTerms(adds) {
+function showTerms(adds, competing) {
   // The longest bar is the largest part, or a typical one if all are small.
   const reach = Math.max(model.spread, ...adds.map((each) => Math.abs(each || 0)));
   for (const bar of form.querySelectorAll(".bar")) {
     const own = adds[bar.dataset.term];
     bar.nextElementSibling.textContent = !Number.isFinite(own) ? "" : model.multiplies ? `times ${figure(Math.exp(own))}` : figure(own, "exceptZero");
+    const other = competing[bar.dataset.term];
+    if (Number.isFinite(other)) bar.nextElementSibling.textContent += `, competing ${figure(other, "exceptZero")}`;
     bar.firstChild.style.width = (50 * Math.abs(own || 0)) / reach + "%";
     bar.firstChild.className = own < 0 ? "lowers" : "";
   }
@@ -162,7 +164,8 @@ function update() {
     showAnswer(scores, values, top);
   }
   if (model.stand_ins && !readings.some((reading) => reading.isBad)) showRange(readings, !open);
-  showTerms(model.terms.map((steps) => found[steps[top]]));
+  const competes = model.scores.length > model.outputs.length;
+  showTerms(model.terms.map((steps) => found[steps[top]]), competes ? model.terms.map((steps) => found[steps[1]]) : []);
 }
 
 form.addEventListener("input", update);

@@ -34,7 +34,7 @@ def with_stand_ins(
     """They set the values of the gaps and the codes in `tables`. A recorded value keeps what it has."""
     design, intercept, unit = model.design, model.fit.intercept, target.likelihood().unit
     few = _sample(design, target, _ROWS_FOR_STAND_INS)[0]
-    stand_ins = learn_stand_ins(names, model.pairs, few, tables, intercept, silent)
+    stand_ins = learn_stand_ins(names, model.pairs, few, tables, intercept, link, silent)
     for table, cells, mean in zip(tables, design.parts, stand_ins.means, strict=True):
         table[:, ~cells.is_recorded] = np.array(mean)[:, None]
     gaps = [
@@ -94,11 +94,11 @@ def _uncollected(
     offsets = np.zeros(len(scores))
     for _ in range(_N_STEPS):
         found = means(offsets)
-        if len(scores) > 1:  # iterative proportional fitting of the classes' shares
+        if len(wanted) > 1:  # iterative proportional fitting of the classes' shares
             offsets += np.log((wanted + 1e-12) / (found + 1e-12))
         else:
-            rise = (means(offsets + _NUDGE) - found) / _NUDGE
-            offsets += ((wanted - found) / (rise + 1e-12)).clip(-1, 1)
+            rise = (means(offsets + _NUDGE * np.eye(len(scores))[0]) - found) / _NUDGE
+            offsets[:1] += ((wanted - found) / (rise + 1e-12)).clip(-1, 1)
     return offsets
 
 

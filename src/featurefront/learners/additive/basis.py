@@ -7,13 +7,13 @@ import numpy as np
 from scipy.special import ndtri
 
 from featurefront.arrays import Floats, Rows
-from featurefront.learners.additive.cells import Cells, Crossed
+from featurefront.learners.additive.cells import FENCE, Cells, Crossed
 from featurefront.parallel import in_threads
 
 _BENDS = 2**0.5 * np.array([0.35, 0.25, 0.18, 0.14, 0.12, 0.1, 0.09, 0.08])  # of 2, 3, ... half waves
 _HALF_WAVES = np.pi * np.arange(2, 2 + len(_BENDS))[:, None]
 GAP_SCALE, _LEVEL, _BY_ITSELF = 1.2, 2**0.5, 0.2
-_MOST_WAVES = 24
+_MOST_WAVES, _TAIL = 24, 0.3
 _CELLS_OF_A_CHUNK, _ROWS_OF_A_CHUNK = 2**20, 2**15
 
 
@@ -37,18 +37,24 @@ def basis_of(cells: Cells, curvature: float, flags_gaps: bool) -> Floats:
 
 
 def _curves(cells: Cells, shares: Floats, curvature: float) -> Floats:
-    """A line between the value and its normal score, their difference, and smooth bends of the rank."""
+    """A line between the value and its normal score, their difference, and smooth bends of the rank.
+
+    What a long tail adds to the value is a shape of its own, so that its few rows do not tilt the rest.
+    """
     if len(shares) < 2:
         return np.zeros((1, 1))
     ranks, knots = shares.cumsum() - shares / 2, cells.knots / 2
-    lines = np.array([(knots - knots[0]) / (knots[-1] - knots[0]), ndtri(ranks.clip(0.01, 0.99))])
+    whole = (knots - knots[0]) / (knots[-1] - knots[0])
+    low, high = np.interp((0.05, 0.95), ranks, whole)
+    margin = FENCE * (high - low)
+    lines = np.array([whole, whole.clip(low - margin, high + margin), ndtri(ranks.clip(0.01, 0.99))])
     lines -= (lines @ shares)[:, None]
     moments = cells.moments[: len(shares), : len(shares)]
     variances = ((lines @ moments) * lines).sum(axis=1) / moments.sum()
-    value, score = lines / np.sqrt(np.maximum(variances, 1e-18))[:, None]
+    value, tame, score = lines / np.sqrt(np.maximum(variances, 1e-18))[:, None]
     bends = np.cos(_HALF_WAVES * ranks)[: len(shares) - 2] * (curvature * _BENDS[: len(shares) - 2, None])
-    apart = curvature / 2 * (value - score)
-    return np.vstack([value - apart, apart, bends - (bends @ shares)[:, None]])
+    apart, tail = curvature / 2 * (tame - score), curvature * (value - tame)
+    return np.vstack([value - tail - apart, apart, _TAIL * tail, bends - (bends @ shares)[:, None]])
 
 
 def _along_levels(cells: Cells, shares: Floats, curvature: float) -> Floats:
@@ -67,7 +73,7 @@ def waves_of(cells: Cells, decay: float) -> Floats:
     if len(cells.knots):
         waves = np.arange(2.0, min(count, _MOST_WAVES))[:, None]
         bends = 2**0.5 * waves**-decay * np.cos(np.pi * waves * (shares.cumsum() - shares / 2))
-        shapes = np.vstack([_curves(cells, shares, 1.0)[:2], bends - (bends @ shares)[:, None]])
+        shapes = np.vstack([_curves(cells, shares, 1.0)[:3], bends - (bends @ shares)[:, None]])
     else:
         shapes = _indicators(shares)
     shapes = np.pad(shapes, [(0, 0), (0, len(cells.shares) - count)])

@@ -23,7 +23,7 @@ Positions = NDArray[np.float32]
 MOST_LEVELS = 500  # rarer ones are pooled
 _INNER_SHARES = np.array([0.03, 0.12, 0.26, 0.42, 0.58, 0.74, 0.88, 0.97])
 _FINE_SHARES = np.linspace(0.01, 0.99, 24)
-_FENCE = 1.5  # how far past the middle 90% of the values none is wild, in widths of that middle
+FENCE = 1.5  # how far past the middle 90% of the values none is wild, in widths of that middle
 _LEAP = 5  # past that, a value is wild if it is this many times as far from the median as the one before
 
 
@@ -198,7 +198,7 @@ def place_knots(values: Floats, weights: Floats | None, is_fine: bool = False) -
             min(low, distinct[len(distinct) // 20]),
             max(high, distinct[(len(distinct) - 1) * 19 // 20]),
         )
-    margin = _FENCE * (high - low) if len(distinct) > 2 else math.inf
+    margin = FENCE * (high - low) if len(distinct) > 2 else math.inf
     last = _last_tame(distinct, middle, high + margin)
     first = -_last_tame(-distinct[::-1], -middle, margin - low)
     if len(distinct) <= len(inner) + 2:

@@ -9,7 +9,8 @@ import pandas as pd
 
 from featurefront.arrays import Masks, Rows, Split
 from featurefront.learners.additive.absence import with_stand_ins
-from featurefront.learners.additive.fitting import shrunk
+from featurefront.learners.additive.drifting import with_scope
+from featurefront.learners.additive.fitting import Fit, fit_terms, shrunk
 from featurefront.learners.additive.reference import Reference
 from featurefront.learners.additive.refining import Refined
 from featurefront.learners.additive.scorer import ReferenceScorer
@@ -26,6 +27,7 @@ from featurefront.model.model import Model
 from featurefront.parallel import one_blas_thread, threads_for
 from featurefront.tables.blurring import FEWEST_ROWS
 from featurefront.targets.catalog import TARGETS
+from featurefront.targets.survival import Survival
 from featurefront.targets.target import Target
 
 _MOST_SHAPES, _MOST_CELLS = 2000, 10**7  # of a model of all columns, which past both has only the screened
@@ -109,6 +111,10 @@ class AdditiveLearner(Learner):
 
     def for_columns(self, names: Sequence[str]) -> Self:
         return replace(self, monotonic_cst=signs_by_name(self.monotonic_cst, names))
+
+    def suited(self, frame: pd.DataFrame, target: Target) -> Target:
+        with one_blas_thread():
+            return with_scope(frame, target) if isinstance(target, Survival) else target
 
     def check_takes_weights(self) -> None:
         pass
@@ -201,12 +207,23 @@ class AdditiveLearner(Learner):
             target, _, model = reference.sketched(features, self.most_pairs)
         else:
             target, _, model = reference.like_the_sketch(features)
-        smooths = self.is_thorough and not reference.is_straight and model.design.starts[-1] <= _MOST_SMOOTHED
+        design = model.design
+        smooths = self.is_thorough and not reference.is_straight and design.starts[-1] <= _MOST_SMOOTHED
         if len(model.fit.intercept) == 1 and (declared or smooths):
             model = model._replace(fit=shaped(model, target, declared, smooths))
-        if is_selection and model.design.starts[-1] <= _MOST_SHAPES:
+        if is_selection and design.starts[-1] <= _MOST_SHAPES:
             slope = reference.expected_slope(features)
-            model = model._replace(fit=shrunk(model.fit, slope, model.design, target.likelihood()))
+            model = model._replace(fit=shrunk(model.fit, slope, design, target.likelihood()))
+        for other in reference.target.by_score()[1:]:  # on the main score's cells and pairs
+            own = fit_terms(design, other, other.likelihood())
+            own = shaped(model._replace(fit=own), other, {}, smooths) if smooths else own
+            intercept, coefficients = (
+                np.concatenate(each) for each in zip(model.fit[:2], own[:2], strict=True)
+            )
+            target, model = (
+                reference.target,
+                model._replace(fit=Fit(intercept, coefficients, model.fit.penalty)),
+            )
         return target, model
 
 

@@ -58,7 +58,7 @@ class Reference:
         n_threads: int,
     ) -> None:
         self._frame, self.usable, self._flags_gaps = frame, usable, flags_gaps
-        self.target, self._n_threads = target, n_threads
+        self.target, self._main, self._n_threads = target, target.by_score()[0], n_threads
         self.weights, self._is_weighted = target.likelihood().weights, target.weights is not None
         self.cells: dict[int, Cells] = {}
         self._use_curvature(curvature)
@@ -85,7 +85,7 @@ class Reference:
                 for place in partners(design, self._amounts - self._fitted_amounts, self.target)
             ]
         features, count = sorted(set(features)), math.comb(len(self._candidates), 2)
-        self.sketch = self._sketched(self.target, features, most_pairs, count)
+        self.sketch = self._sketched(self._main, features, most_pairs, count)
         model = self.sketch.model
         self.pairs = {
             (features[one], features[other]): gain
@@ -109,7 +109,7 @@ class Reference:
 
     def sketched(self, features: list[int], most_pairs: int) -> Sketch:
         """A link is costly to try where there are pairs, so there the first sketch's stands."""
-        return self._sketched(self.sketch.target if self.pairs else self.target, features, most_pairs, 0)
+        return self._sketched(self.sketch.target if self.pairs else self._main, features, most_pairs, 0)
 
     def _sketched(self, target: Target, features: list[int], most_pairs: int, n_candidates: int) -> Sketch:
         def finer(place: int) -> tuple[Cells, Floats] | None:

@@ -13,17 +13,17 @@ _CELLS_AT_ONCE = 2**21
 _N_SHUFFLES, _CHANCE_OF_THE_BEST, _CHANCE_OF_ALL = 199, 0.04, 0.02
 
 
-def candidates(frame: pd.DataFrame, usable: Rows, amounts: Floats) -> Rows:
+def candidates(frame: pd.DataFrame, usable: Rows, amounts: Floats, most: int = MOST_CANDIDATES) -> Rows:
     """Every categorical column, and the numbers whose rank, its square or gaps go most with the responses."""
     is_number = np.array([is_numeric(dtype) for dtype in frame.dtypes])[usable]
-    if len(numeric := usable[is_number]) <= MOST_CANDIDATES:
+    if len(numeric := usable[is_number]) <= most:
         return usable
     blocks = np.array_split(numeric, min(len(numeric), 1 + len(numeric) * len(frame) // _CELLS_AT_ONCE))
     strengths = np.concatenate(
         [_strengths(numbers_of(frame.iloc[:, each]), amounts).sum(axis=1) for each in blocks]
     )
     order = np.argsort(-(strengths / (strengths.max() or 1)).round(10), kind="stable")
-    return np.union1d(numeric[order[:MOST_CANDIDATES]], usable[~is_number])
+    return np.union1d(numeric[order[:most]], usable[~is_number])
 
 
 def beats_shuffles(frame: pd.DataFrame, amounts: Floats, seed: int) -> bool:

@@ -115,6 +115,6 @@ def make_certain(tables: Sequence[Floats], model: Refined, declared: Mapping[int
             if place in pair:
                 least += (
                     sign
-                    * np.diff(np.moveaxis(table.reshape(crossed.shape), pair.index(place), -1)[:, :count])
+                    * np.diff(np.moveaxis(table[0].reshape(crossed.shape), pair.index(place), -1)[:, :count])
                 ).min(axis=0)
         curve[1:] += sign * np.cumsum(np.maximum(0, 1e-10 - least))

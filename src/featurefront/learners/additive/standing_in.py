@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logsumexp
 
 from featurefront.arrays import Floats, Masks, Rows
 from featurefront.learners.additive.basis import Design, principal_directions
 from featurefront.learners.additive.cells import Cells, Crossed
 from featurefront.learners.additive.moments import mean_and_covariance
+from featurefront.model.links import Link
 from featurefront.model.stand_ins import NORMAL_TAIL, StandIns, Witness, as_matrix
 
 _MOST_FEATURES = 25  # a weaker term has only its mean
@@ -49,6 +49,7 @@ def learn_stand_ins(
     sample: Sample,
     terms: Sequence[Floats],
     intercept: Floats,
+    link: Link,
     silent: Collection[int],
 ) -> StandIns:
     """`terms` has each one's values, of shape (scores, cells). The `silent` features stand in for none."""
@@ -102,22 +103,13 @@ def learn_stand_ins(
     for place in np.flatnonzero(is_strong & (counts >= _FEWEST_FOR_TAILS)).tolist():
         is_absent = np.broadcast_to(np.arange(count)[:, None] == place, sample.is_absent.shape)
         shifts, doubts = stand_ins.shifts(is_absent, values[chosen])
-        misses = _misses(scores, scores - by_feature[place] @ values + shifts) / np.sqrt(doubts.clip(1e-300))
+        misses = link.misses(scores, scores - by_feature[place] @ values + shifts) / np.sqrt(
+            doubts.clip(1e-300)
+        )
         tails[place] = _tails(misses, sample.weights * ~sample.is_absent[place])
     # The stand-ins were fitted to these very rows, and miss new ones by more.
     widening = np.sqrt(1 + np.minimum(1, 2 * freedom[chosen].sum() / counts.clip(1)))
     return replace(stand_ins, tails=as_matrix(tails * widening[:, None]))
-
-
-def _misses(scores: Floats, guessed: Floats) -> Floats:
-    """By how much the guessed score is too low; of many, the log odds of the class that is guessed."""
-    if len(scores) == 1:
-        return scores[0] - guessed[0]
-    is_top = np.arange(len(scores))[:, None] == guessed.argmax(axis=0)
-    true, own = (
-        (each * is_top).sum(axis=0) - logsumexp(each, axis=0, b=~is_top) for each in (scores, guessed)
-    )
-    return np.asarray(true - own)
 
 
 def _tails(values: Floats, weights: Floats) -> Floats:

@@ -91,9 +91,12 @@ def _net_benefit(curves: Curves) -> Panel:
 def _risk_groups(curves: Curves) -> Panel:
     groups = curves["risk_groups"]
     series = [
-        Series(name, "steps", each["x"], each["y"], hue=hue)
+        Series(name, "steps", each["x"], [1 - free for free in each["y"]], hue=hue)
         for name, hue in zip(groups, (2, 0, 1), strict=False)
         for each in [groups[name]]
     ]
-    across = Axis.around("Time", [0, *(each["x"][-1] for each in groups.values())])
-    return Panel(across, _shares("Free of the event"), series, title="Kaplan-Meier curves by predicted risk")
+    across = Axis.around("Time", [end for each in groups.values() for end in (each["x"][0], each["x"][-1])])
+    top = min(1.0, 1.1 * (1 - min(each["y"][-1] for each in groups.values()))) or 1.0
+    return Panel(
+        across, _shares("Have had the event", top), series, title="Cumulative incidence by predicted risk"
+    )

@@ -2,6 +2,7 @@
 
 from featurefront.messages import check_choice, counted, listed
 from featurefront.metrics.registry import METRICS, in_a_sentence
+from featurefront.model.formula import Formula
 from featurefront.picking.rules import RULES
 from featurefront.present import performance, wording
 from featurefront.results.records import Estimate, SampleSize
@@ -120,16 +121,29 @@ def _preparation(result: Result) -> list[str]:
     return [f"Once before each search, {'; '.join(steps)}."]
 
 
+def _of_hazards(formula: Formula) -> list[str]:
+    if formula["scope"] == "at_horizon":
+        return [
+            "Since effects changed over time, it was a binomial model of the event by the horizon, with a "
+            "complementary log-log link and inverse probability of censoring weights."
+        ]
+    sentences = {
+        "It was a Cox model, with Efron's handling of ties and of the baseline hazard.": True,
+        "Since effects changed over time, follow-up was ended at the horizon.": formula["scope"]
+        != "any_time",
+        "The event and all competing events together each had a cause-specific hazard on the same features, "
+        "which were chosen for the event's cumulative incidence.": formula.get("competing"),
+        "A row was at risk only after its entry.": formula.get("entry"),
+    }
+    return [text for text, holds in sentences.items() if holds]
+
+
 def _scoring(result: Result) -> list[str]:
     settings, model = result.settings, result.learner["description"]
     if not result.n_splits:
         return [
             f"The model was {model}, on the scale of {performance.scale_of(result)}.",
-            *(
-                ["It was a Cox model, with Efron's handling of ties and of the baseline hazard."]
-                if "events" in result.data
-                else []
-            ),
+            *(_of_hazards(result.formula) if result.formula and "events" in result.data else []),
             "A reference model averaged over the subsets of all candidate features, under a spike-and-slab "
             "prior (George and McCulloch 1993).",
             "A subset's search score was the share of the reference's fitted values that its penalised least "

@@ -27,7 +27,7 @@ class _Rounded(Notation):
 def link_sentence(model: Model) -> str:
     """How the sum of the terms becomes the prediction, if there is one sum and it is not that already."""
     scores, outputs = model.link_tree
-    if len(scores) > 1 or outputs == scores:
+    if len(scores) > 1 or outputs == scores or model.link.inputs:
         return ""
     subject = "probability" if model.classes else "prediction"
     if model.horizon is not None:
