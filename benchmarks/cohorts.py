@@ -158,8 +158,8 @@ def main():
         rows.groupby(["table", "method"], sort=False).mean(), "^third", "Worst third of age"
     )
     common.print_frame(
-        "Competing events. The last column is how far the mean risk in a third of age lies from the truth, or "
-        "from Aalen and Johansen's, averaged over the splits:",
+        "Competing events. The last column is how far the mean risk in a third of age lies from the truth, "
+        "or from Aalen and Johansen's, averaged over the splits:",
         means.reset_index("method"),
     )
     tasks = [(*case, seed) for case in CHANGING for seed in range(N_SPLITS)]

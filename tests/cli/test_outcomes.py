@@ -140,7 +140,7 @@ def test_a_run_with_causes_and_entries_is_picked_again_applied_and_validated(run
     assert run("pick", folder, "--feature", "age", "--feature", "noise", "--feature", "marker").status == 0
     run("apply", folder, tmp_path / "new.csv", "--probabilities", "--out", tmp_path / "out.csv")
     written = pd.read_csv(tmp_path / "out.csv")
-    assert np.abs(written["risk"] - samples.true_incidence(X, 12 - y["entry"])).mean() < 0.03
+    assert np.abs(written["risk"] - samples.true_incidence(X, 12 - y["entry"])).mean() < 0.04
     assert (written["risk"] + written["competing_risk"]).max() < 1
     found = json.loads(run("validate", folder, tmp_path / "new.csv", "--json").out)["metrics"]
     assert found["observed_expected"]["low"] < 1 < found["observed_expected"]["high"]

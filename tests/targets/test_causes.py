@@ -137,7 +137,7 @@ def test_the_estimate_comes_true_and_ranges_cover_nine_rows_in_ten(model):
     for name in model.features_:
         ranges = model.without(name).predict_range(new)
         assert 0.84 < np.mean((ranges["low"] <= whole) & (whole <= ranges["high"])) < 0.94
-        assert model.without(name).predict_risk(new).mean() == pytest.approx(whole.mean(), abs=0.025)
+        assert model.without(name).predict_risk(new).mean() == pytest.approx(whole.mean(), abs=0.005)
 
 
 @pytest.mark.slow

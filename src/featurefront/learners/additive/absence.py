@@ -11,6 +11,7 @@ from featurefront.learners.additive.basis import GAP_SCALE, Design
 from featurefront.learners.additive.cells import add_values
 from featurefront.learners.additive.refining import Refined
 from featurefront.learners.additive.standing_in import Sample, learn_stand_ins
+from featurefront.model.hazards import ProportionalHazards
 from featurefront.model.links import Identity, Link
 from featurefront.model.stand_ins import StandIns, as_matrix
 from featurefront.tables.blurring import FEWEST_ROWS
@@ -54,6 +55,10 @@ def with_stand_ins(
             tables[place][:, cell] += effect
         for place in {place for place, _ in gaps}:
             uncollected[place] = _uncollected(place, few, tables, intercept, stand_ins, link)
+    if isinstance(link, ProportionalHazards):  # whose hedging keeps the slope, but not the mean risk
+        for place in sorted(set(range(len(names))) - {place for place, _ in gaps}):
+            uncollected[place] = _uncollected(place, few, tables, intercept, stand_ins, link)
+            tables[place][:, ~design.cells[place].is_recorded] += uncollected[place][:, None]
     means = np.array(stand_ins.means)
     return replace(
         stand_ins, unit=unit, means=as_matrix(means * unit), uncollected=as_matrix(uncollected * unit)
@@ -93,7 +98,8 @@ def _uncollected(
 
     offsets = np.zeros(len(scores))
     for _ in range(_N_STEPS):
-        found = means(offsets)
+        if np.allclose(found := means(offsets), wanted, rtol=1e-5, atol=0):
+            break
         if len(wanted) > 1:  # iterative proportional fitting of the classes' shares
             offsets += np.log((wanted + 1e-12) / (found + 1e-12))
         else:
