@@ -40,7 +40,8 @@ function rangeOfScores(model, absentNames, found, top) {
   const isSingle = model.intercept.length === 1;
   const parts = gains.map((gain) => (gain / Math.max(sumOf(gains), 1e-300)) ** (isSingle ? 2 : 1));
   const total = (score, ofAbsent) =>
-    model.intercept[score] +
+    model.intercept[score] -
+    sumOf(standIns.uncollected.map((adds, place) => (model.stood_in[place] ? 0 : adds[score]))) +
     sumOf(model.stood_in.map((own, term) => (!own ? 0 : absent.includes(term) ? ofAbsent(term) : found[model.terms[own.place][score]])));
   const ends = [-1, 1].map((sign, end) => {
     const tail = sumOf(features.map((one, place) => parts[place] * standIns.tails[one][end])) + (1 - sumOf(parts)) * sign * NORMAL_TAIL;
