@@ -70,6 +70,18 @@ def cause_specific(seen, y, unseen, horizon):
     return (np.exp(whole - whole.cumsum(axis=1)) * -np.expm1(-whole) * steps[0] / whole).sum(axis=1)
 
 
+def boosted(seen, y, unseen, horizon):
+    """The columns are cut into 250 bins once, as it would otherwise do in each of its rounds."""
+    cuts = np.quantile(seen, np.linspace(0, 1, 250), axis=0).T
+    seen, unseen = (
+        np.column_stack(list(map(np.searchsorted, cuts, each.T))) * 1.0 for each in (seen, unseen)
+    )
+    model = SurvivalBoost(show_progressbar=False, random_state=0).fit(
+        seen, y.rename(columns={"time": "duration"})
+    )
+    return model.predict_cumulative_incidence(unseen, np.array([horizon], float))[:, 1, 0]
+
+
 def observed(y, horizon):
     """By Aalen and Johansen."""
     if not (y["event"] == 1).any():
@@ -93,14 +105,11 @@ def of_competing(name, seed):
     model, (seen, unseen, _) = ParetoSurvival(horizon=horizon).fit(X, y), encode(X, new)
     censoring = ParetoSurvival(horizon=horizon).fit(X, y.assign(event=y["event"] == 1))
     model.model_.profile = censoring.model_.profile = None
-    boosted = SurvivalBoost(show_progressbar=False, random_state=0).fit(
-        seen, y.rename(columns={"time": "duration"})
-    )
     methods = {
         "featurefront": model.predict_risk(new),
         "featurefront, other causes censored": censoring.predict_risk(new),
         "Cause-specific Cox": cause_specific(seen, y, unseen, horizon),
-        "SurvivalBoost": boosted.predict_cumulative_incidence(unseen, np.array([horizon], float))[:, 1, 0],
+        "SurvivalBoost": boosted(seen, y, unseen, horizon),
     }
     thirds = pd.qcut(new["age"], 3, labels=False).to_numpy()
     wanted = [

@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 COMMIT, NAME = "5462c52", "0.2.0"
@@ -18,18 +19,25 @@ pickle.dump(Parallel(-1)(delayed(function)(*task) for task in tasks), sys.stdout
 """
 
 
-def under_the_release(module, name, tasks):
-    """What that function of that benchmark gives for each tuple of arguments."""
+@contextmanager
+def source():
+    """A folder for PYTHONPATH."""
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.run(
             ["git", "archive", COMMIT, "src"], cwd=_HERE.parent, stdout=subprocess.PIPE, check=True
         )
         subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+        yield f"{folder}/src"
+
+
+def under_the_release(module, name, tasks):
+    """What that function of that benchmark gives for each tuple of arguments."""
+    with source() as folder:
         done = subprocess.run(
             [sys.executable, "-c", _CHILD],
             input=pickle.dumps((module, name, tasks)),
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join([f"{folder}/src", str(_HERE)])},
+            env=os.environ | {"PYTHONPATH": os.pathsep.join([folder, str(_HERE)])},
             check=True,
         )
     return pickle.loads(done.stdout)

@@ -9,7 +9,7 @@ from featurefront.workflow.posing import prepare
 from featurefront.workflow.roles import as_task, split_roles
 
 # Every stop and act, but for those that cannot be needless.
-DULL = {"constant_column", "empty_column", "unlabelled_rows", "event_values"}
+DULL = {"constant_column", "empty_column", "unlabelled_rows", "event_values", "hazards_not_proportional"}
 TITANIC = [("identifier", "PassengerId", "Ticket", "Cabin"), ("free_text", "Name")]
 ACTS = {
     "horse-colic.data": [("identifier", "3")],

@@ -184,3 +184,11 @@ def test_the_figures_of_van_geloven_and_others(data_folder):
     names = ["age", "size", "ncat", "hr_status"]
     ours = ff.ParetoSurvival(horizon=5).fit(old[names], old[["time", "event"]])
     assert ff.validate(ours, new[names], new[["time", "event"]]).metrics["auc"]["value"] >= published["auc"]
+
+
+def test_the_time_of_another_outcome_is_set_aside():
+    X, y = with_causes(400)
+    later = y["time"] + (y["event"] == 1) * np.random.default_rng(0).exponential(5, 400)
+    assert ff.ParetoSurvival().fit(X.assign(until=later), y).result_.set_aside == {
+        "until": "restates the time"
+    }

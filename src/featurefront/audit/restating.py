@@ -14,6 +14,7 @@ from featurefront.audit.leaks import FEWEST_ROWS, ROWS_PER_VALUE, deciding, is_b
 from featurefront.audit.profiles import Profile
 from featurefront.audit.subject import Examined
 from featurefront.findings.finding import Finding
+from featurefront.tables.frames import numbers_in
 from featurefront.targets.survival import Survival
 
 _MOST_CODES, _MOST_BANDS, _FEWEST, _FIRST_ROWS = 12, 20, 5, 200
@@ -33,8 +34,9 @@ def restating_columns(table: Examined) -> Iterator[Finding]:
             found |= {*deciding(table.profile, events, False), *_filled_for_one_class(frame, events)}
         yield from _findings("event", [name for name in frame if name in found])
         if (~target.has_ended).sum() >= _FEWEST:
-            times = deciding(table.profile, target.times, True)
-            yield from _findings("time", [name for name in times if name not in found])
+            times = set(deciding(table.profile, target.times, True))
+            times |= {name for name in frame if _shares_the_time(frame[name], target)}
+            yield from _findings("time", [name for name in frame if name in times - found])
     elif table.subject.is_named and (target.class_names or len(target.classes) == 2):
         labels = target.labels
         found = {name for name in deciding(table.profile, labels, False) if _are_labels(frame[name], labels)}
@@ -49,6 +51,17 @@ def restating_columns(table: Examined) -> Iterator[Finding]:
 def _findings(what: str, names: list[str]) -> Iterator[Finding]:
     if names:
         yield Finding("restates_outcome", tuple(names), {"reason": f"restates the {what}", "what": what})
+
+
+def _shares_the_time(column: pd.Series, target: Survival) -> bool:
+    """The time of another outcome ends with the same last contact in many rows."""
+    if column.dtype.kind not in "iuf":
+        return False
+    values = numbers_in(column)
+    share, by_chance = (np.mean(values == times) for times in (target.times, target.times[::-1]))
+    return bool(
+        share > max(0.2, 4 * by_chance) and len(np.unique(values[values == target.times])) >= _MOST_CODES
+    )
 
 
 def _are_labels(column: pd.Series, labels: Rows) -> bool:

@@ -26,7 +26,7 @@ def render(card: Card) -> str:
     inputs = [
         {"name": each.name, "kind": each.kind, "had_gaps": each.gap_share > 0}
         | {"gap_words": each.gap_words, "gap_numbers": each.gap_numbers, "codes": each.codes}
-        | {"is_box": each.blank is not None}
+        | {"is_box": each.blank is not None, "is_feature": each in model.inputs}
         | {"range": None if each.kind == "level" else card.range_of(each)}
         for each in model.all_inputs
     ]

@@ -75,11 +75,11 @@ def risk_sentences(link: Link) -> list[str]:
     """What a risk means, where that is more than its title says."""
     sentences = []
     if isinstance(link, CumulativeIncidence) and link.competing:
-        sentences.append("The risk allows for a competing event that comes first.")
+        sentences.append("A competing event may come first, and the risk allows for that.")
     if isinstance(link, CumulativeIncidence) and link.entry is not None:
         sentences.append(
-            f"It is for a row that is free of events at its {link.entry!r}, or at {link.start:,.10g} if it "
-            "gives none, and whose values stay as they are."
+            f"The risk is for a row that is free of events at its {link.entry!r}, or at {link.start:,.10g} "
+            "if it gives none, and whose values stay as they are."
         )
     return sentences
 

@@ -9,6 +9,7 @@ from featurefront.audit.identifiers import words_of
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError, listed
+from featurefront.tables.blurring import FEWEST_ROWS
 from featurefront.tables.frames import level_name
 from featurefront.targets.events import is_censoring
 
@@ -55,7 +56,10 @@ def causes_of(
     if len(others) > 1 or competing:
         kinds = {"the event": events, "censoring": ends, "competing": competing}
         how = "; ".join(f"{listed(own)} as {kind}" for kind, own in kinds.items() if own)
-        notify(Finding("event_values", (title,), quoted={"cells": how}))
+        if texts.value_counts().min() >= FEWEST_ROWS:
+            notify(Finding("event_values", (title,), {"cells": how}))
+        else:  # a rare value is shown, but not stored
+            notify(Finding("event_values", (title,), quoted={"cells": how}))
     return texts.isin(events) + 2 * texts.isin(competing), _event_name(title, events)
 
 

@@ -123,6 +123,7 @@ function showAnswer(scores, values, top) {
 
 // A field that is still to be given counts as absent, so the range narrows as the form is filled in.
 function showRange(readings, isAnswered) {
+  if (readings.some((reading, place) => !model.inputs[place].is_feature && !reading.isGap && reading.x === undefined)) return;
   const known = readings.map((reading) => (reading.x === undefined ? { ...reading, isGap: true } : reading));
   const absent = model.inputs.filter((input, place) => known[place].isGap && !(input.is_box && readings[place].isGap));
   const found = compute(known);
