@@ -11,7 +11,7 @@ from joblib import Parallel, delayed
 from peers import encode
 from sklearn.model_selection import train_test_split
 from sksurv.linear_model import CoxPHSurvivalAnalysis
-from sksurv.nonparametric import cumulative_incidence_competing_risks
+from sksurv.nonparametric import cumulative_incidence_competing_risks, kaplan_meier_estimator
 from sksurv.util import Surv
 
 from featurefront import ParetoSurvival
@@ -86,6 +86,9 @@ def observed(y, horizon):
     """By Aalen and Johansen."""
     if not (y["event"] == 1).any():
         return 0.0
+    if y["event"].max() == 1:
+        times, free = kaplan_meier_estimator(y["event"] == 1, y["time"])
+        return 1 - np.append(1, free)[times.searchsorted(horizon, "right")]
     times, incidences = cumulative_incidence_competing_risks(y["event"].to_numpy(int), y["time"].to_numpy())
     return incidences[1][times <= horizon][-1]
 

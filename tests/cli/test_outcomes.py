@@ -112,12 +112,16 @@ def test_picking_again_keeps_the_weights_groups_and_order(run, tmp_path, options
             ["end=ill"],
             "'Lost to follow-up' as censoring; 'dead' as competing",
         ),
-        (["1", "2", "1"], ["end=2"], "count as censored"),
-        (["A", "B", "C"], ["end=B"], "No value of 'end' plainly marks a censored row"),
+        (["1", "2", "1"], ["end=2"], "'1' as censoring"),
+        (["no recurrence", "recurrence", "no recurrence"], ["end=recurrence"], "count as censored"),
+        (["alive", "died", "lost graft"], ["end=died"], "not plain which"),
+        (["alive", "died", "lost graft"], ["end=died", "--censored", "alive"], "'lost graft' as competing"),
+        (["0", "1", "2"], ["end=1", "--censored", "7"], "never '7'"),
+        (["A", "B", "C"], ["end=B"], "not plain which"),
         (["A", "B", "C"], ["end=B", "--censored", "A"], "'A' as censoring; 'C' as competing"),
         (["A", "B", "C"], ["end=B", "--censored", "B"], "both the event and censoring"),
         (["A", "B", "C"], ["end=B", "--censored", "D"], "never 'D'"),
-        (["other death", "cancer", "other death"], ["end=cancer"], "plainly marks a censored row"),
+        (["other death", "cancer", "other death"], ["end=cancer"], "not plain which"),
     ],
 )
 def test_each_value_of_the_event_column_is_accounted_for(run, tmp_path, values, options, said):
@@ -125,7 +129,7 @@ def test_each_value_of_the_event_column_is_accounted_for(run, tmp_path, values, 
     X.assign(years=y["time"], end=np.array(values)[y["event"]]).to_csv(tmp_path / "table.csv", index=False)
     ran = run("fit", tmp_path / "table.csv", "--target", "years", "--no-estimate", "--event", *options)
     assert said in " ".join((ran.out + ran.err).split())
-    assert (ran.status == 2) == any(word in said for word in ("plainly", "both", "never"))
+    assert (ran.status == 2) == any(word in said for word in ("not plain", "both", "never"))
 
 
 @pytest.mark.slow
@@ -144,3 +148,5 @@ def test_a_run_with_causes_and_entries_is_picked_again_applied_and_validated(run
     assert (written["risk"] + written["competing_risk"]).max() < 1
     found = json.loads(run("validate", folder, tmp_path / "new.csv", "--json").out)["metrics"]
     assert found["observed_expected"]["low"] < 1 < found["observed_expected"]["high"]
+    table[table["end"] != "A"].to_csv(tmp_path / "ended.csv", index=False)
+    assert "'C' as competing" in " ".join(run("validate", folder, tmp_path / "ended.csv").err.split())

@@ -1,5 +1,7 @@
 """The log link, the floor at 0, and rates."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -51,6 +53,10 @@ def test_rates_are_assessed_validated_stored_and_picked_again(tmp_path):
     )
     with pytest.raises(InputError, match="needs the new rows' exposure"):
         validate(model, new, new_claims)
+    assert model.score(new, new_claims, exposure=new_exposure) == pytest.approx(plain)
+    for judge in (model.score, partial(assess, model)):
+        with pytest.raises(InputError, match="A model of rates"):
+            judge(X, claims)
     model.save(tmp_path, data=True)
     np.testing.assert_allclose(load_result(tmp_path).model().predict(new), model.predict(new))
 

@@ -68,7 +68,7 @@ def test_causes_may_be_words_or_other_numbers():
 @pytest.mark.parametrize(
     ("change", "cause", "words"),
     [
-        (lambda event: event + 1, 1, "plainly marks a censored row"),
+        (lambda event: event + 1, 1, "not plain which"),
         (lambda event: event, 3, "No row has the event '3'"),
     ],
 )
@@ -192,3 +192,19 @@ def test_the_time_of_another_outcome_is_set_aside():
     assert ff.ParetoSurvival().fit(X.assign(until=later), y).result_.set_aside == {
         "until": "restates the time"
     }
+
+
+@pytest.mark.slow
+def test_a_declared_direction_holds_for_the_risk():
+    X, y = with_causes(800, gaps=0.05)
+    model = ff.ParetoSurvival(monotonic_cst={"age": 1, "marker": 1}, keep=["age"]).fit(X, y)
+    risks = model.predict_risk(
+        pd.DataFrame(itertools.product([-1, 0, 2], range(40, 91)), columns=["marker", "age"])
+    )
+    assert min(np.diff(risks.reshape(3, -1), axis=axis).min() for axis in (0, 1)) >= 0
+
+
+def test_flags_are_scored_as_the_event_of_interest():
+    X, y = with_causes(400)
+    model = ff.ParetoSurvival(event_of_interest=2).fit(X, y)
+    assert model.score(X, y.assign(event=y["event"] == 2)) > 0.7

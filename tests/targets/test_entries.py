@@ -93,6 +93,14 @@ def test_a_column_of_entries_is_never_a_feature(name):
     assert name not in ff.ParetoSurvival(accept="late_entry").fit(X, y).features_
 
 
+def test_entries_in_whole_years_and_with_gaps_are_seen():
+    X, y = by_age(500)
+    X["entry_age"] = y.pop("entry").mask(X.index % 8 == 0)
+    y["time"] = np.minimum(y["time"], X["entry_age"].fillna(99) + X.index % 4).round()
+    with pytest.raises(ff.InputError, match="--entry entry_age"):
+        ff.ParetoSurvival().fit(X, y)
+
+
 def test_a_small_count_beside_long_times_is_no_entry():
     X, y = cohort(500)
     X["stage"] = np.digitize(X.pop("a"), [-0.5, 0.5])
@@ -117,3 +125,17 @@ def test_a_model_without_entries_takes_none():
     X, y = cohort()
     with pytest.raises(ff.InputError, match="without entries"):
         ff.ParetoSurvival().fit(X, y).predict_risk(X, entry=3)
+
+
+@pytest.mark.slow
+def test_an_early_competing_event_hides_no_signal_and_spoils_no_metric():
+    areas = []
+    for seed in range(12):
+        X, y = with_causes(800, seed)
+        entry = np.random.default_rng(seed).uniform(40, 70, 800)
+        y = y.assign(time=y["time"] + entry, entry=entry)
+        model = ff.ParetoSurvival(horizon=75).fit(X, y)
+        assert model.result_.has_signal
+        assert "marker" in model.features_
+        areas.append(ff.validate(model, X, y, accept="validates_training_rows").metrics["auc"]["value"])
+    assert min(areas) > 0.65

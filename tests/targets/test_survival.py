@@ -175,7 +175,7 @@ def test_proportional_hazards_get_none(step):
         ({"time": lambda y: y["time"] - 1}, None, "negative"),
         ({"time": lambda y: y["time"].shift()}, None, "missing in 1 row"),
         ({"event": False}, None, "No row has the event"),
-        ({"event": lambda y: y["event"] + 1}, None, "plainly marks a censored row"),
+        ({"event": lambda y: y["event"] + 1}, None, "not plain which"),
         ({}, 50, "past the end of follow-up"),
         ({"time": lambda y: y["time"] + 1}, 0.5, "before the first event"),
     ],

@@ -56,13 +56,18 @@ def _are_entries(column: pd.Series, target: Survival) -> bool:
 
 def _is_entry(values: Floats, times: Floats, words: str) -> bool:
     """It precedes the time in all rows, as chance would not have it, and may be only just before."""
-    is_known = ~np.isnan(values)
-    if is_known.mean() < 0.9 or (values[is_known] > times[is_known]).mean() > 0.01:
+    is_named, is_known = bool(_ENTRY.search(words)), ~np.isnan(values)
+    if is_known.mean() < 0.5 or (values[is_known] > times[is_known]).mean() > 0.01:
         return False
     values, times = values[is_known], times[is_known]
     by_chance, leads = np.sort(times).searchsorted(values).sum() / len(times), times - values
-    if values.min() < 0 or (leads < 0).sum() > 0.02 * by_chance or (leads == 0).mean() > 0.1:
+    # The time of an earlier event is this one's in most rows that never had it.
+    if (
+        values.min() < 0
+        or (leads < 0).sum() > 0.02 * by_chance
+        or (leads == 0).mean() > (0.8 if is_named else 0.2)
+    ):
         return False
-    if _ENTRY.search(words):
+    if is_named or _MAY_BE_ONE.search(words):
         return bool(by_chance > _LEAST_BY_NAME)
-    return bool(by_chance > _LEAST_BY_VALUES and (_MAY_BE_ONE.search(words) or leads.min() < times.std() / 4))
+    return bool(by_chance > _LEAST_BY_VALUES and leads.min() < times.std() / 4)

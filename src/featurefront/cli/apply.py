@@ -63,6 +63,7 @@ def apply(
     from featurefront.learners.fitted import IF_NOT_COLLECTED
     from featurefront.model.hazards import ProportionalHazards
     from featurefront.present.row_notes import NOTE, has_odd_rows, row_notes
+    from featurefront.present.wording import risk_sentences
     from featurefront.reading import find_column
     from featurefront.store.files import write_files
     from featurefront.store.outputs import check_output
@@ -105,9 +106,11 @@ def apply(
     del rows, read  # they hold the whole file
     notes, ranges = {}, {name: own["quantiles"] for name, own in profile.items()}
     if model and model.additive and isinstance(link := model.additive.link, ProportionalHazards):
-        say(f"{link.title(result.target)}.", stderr=True)
+        say(" ".join([f"{link.title(result.target)}.", *risk_sentences(link)]), stderr=True)
         inputs += [each for each in link.inputs if each.name in frame]
         ranges |= {each.name: [*link.entry_range] for each in link.inputs}
+    if model and "is_rate" in result.data:
+        say(f"The predictions are for one unit of {result.roles.get('exposure', 'exposure')}.", stderr=True)
     if (model or is_lost.any()) and has_odd_rows(marks := row_notes(frame, inputs, ranges, unreadable)):
         notes[NOTE] = marks
     added = {}

@@ -59,7 +59,7 @@ def run_on_file(
                 named = resolve_roles(columns := list(table.frame.columns), roles, target)
                 X, y, of_rows = split_roles(table.frame, target, named)
                 others, target = (
-                    [column_and_value(columns, text)[0] for text in named.values()],
+                    list(dict.fromkeys(column_and_value(columns, text)[0] for text in named.values())),
                     find_column(columns, target),
                 )
                 plan, y = build(y, subset_parameters(subsets, columns, target, others), columns)

@@ -33,6 +33,9 @@ def validate(
         str | None, Option(metavar="COLUMN[=VALUE]", help="The event, if it is coded otherwise here.")
     ] = None,
     censored: Censored = None,
+    exposure: Annotated[
+        str | None, Option(metavar="COLUMN", help="For a model of rates, if it has another name here.")
+    ] = None,
     out: Annotated[
         Path | None,
         Option(
@@ -66,6 +69,7 @@ def validate(
     if out:
         validating.check_file(out.expanduser(), result, overwrite, [file, folder])
     roles: Any = {role: text for role, text in result.roles.items() if role != "order"}
+    roles |= {"exposure": exposure} if exposure else {}
     if result.task == "survival":
         if event or censored or "event" not in roles:
             usual = (
@@ -99,9 +103,7 @@ def validate(
         roles = resolve_roles(rows.names, roles, target)
         read = rows.read([target, by or target, *others, *columns_to_judge(result)])
         read.report_unreadable()
-        X, y, of_rows = split_roles(
-            read.frame[read.is_readable], target, roles, "competing_events" in result.data
-        )
+        X, y, of_rows = split_roles(read.frame[read.is_readable], target, roles, result.data)
         if result.formula and result.formula.get("cause", "1") != "1":  # a model from Python
             y = y.assign(event=y["event"].map({0: "0", 1: result.formula["cause"], 2: "another cause"}))
     found = validating.validate(result, X, y, by=by, accept=accept, **of_rows)

@@ -63,6 +63,8 @@ def assess(
     pick, given = None, selector
     if fitted := getattr(selector, "result_", None):
         selector, pick = clone(selector).set_params(random_state=fitted.seed), fitted.pick
+        if ("is_rate" in fitted.data) != (exposure is not None):
+            raise InputError("A model of rates is assessed with its exposure, and no other model takes one.")
     plan, roles = (
         selector.plan(),
         {"groups": groups, "sample_weight": sample_weight, "order": order, "exposure": exposure},

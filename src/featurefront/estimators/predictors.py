@@ -11,13 +11,15 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
 
 from featurefront.arrays import Floats
-from featurefront.data.roles import read_weights
+from featurefront.data.roles import as_rates, read_weights
 from featurefront.estimators.base import Folder, Procedure, with_estimate
 from featurefront.estimators.planning import front_search_of, method_of, shared_parts_of, subset_rules_of
 from featurefront.exporting.writing import export
 from featurefront.findings.notices import notify
+from featurefront.messages import InputError
 from featurefront.results.cautions import model_cautions
 from featurefront.targets.catalog import OPTIONS
+from featurefront.targets.numbers import Numbers
 from featurefront.workflow.plan import Plan
 from featurefront.workflow.searching import Run
 
@@ -267,6 +269,20 @@ class ParetoRegressor(RegressorMixin, BasePredictor):
     """
 
     task = "numbers"
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None, exposure: Any = None) -> float:
+        """R². For a model of rates, that of the rates, weighted by the `exposure`."""
+        self._check_fitted()
+        if ("is_rate" in self.result_.data) != (exposure is not None):
+            raise InputError(
+                "A model of rates is scored with the rows' exposure, and no other model takes one."
+            )
+        if exposure is not None:
+            rates, sample_weight = as_rates(
+                Numbers.read(y, len(y)), exposure, read_weights(sample_weight, len(y))
+            )
+            y = rates.values
+        return float(super().score(X, y, sample_weight))
 
 
 class ParetoSurvival(BasePredictor):

@@ -81,9 +81,7 @@ def training_data(
     try:
         with noticing(silent=True):
             table = load_table(file, ReadOptions(**stored | dict(options or {})))
-            X, y, roles = split_roles(
-                table.frame, result.target, result.roles, "competing_events" in result.data
-            )
+            X, y, roles = split_roles(table.frame, result.target, result.roles, result.data)
             if not result.reading:  # saved from Python, where X was some of the file's columns
                 X = X.filter(result.feature_names)
                 if (rows := result.training_rows) is not None:

@@ -283,10 +283,10 @@ KINDS: dict[str, Kind] = {
     ),
     "no_censoring": Kind(
         "stop",
-        "No value of {column!r} plainly marks a censored row: it has {cells}. Any other than the event would "
-        "be taken for a competing event.",
-        "Name the censoring with --censored VALUE (in Python, code it as 0).",
+        "It is not plain which values of {column!r} mark a censored row: it has {cells}.",
+        "Name them with --censored VALUE (in Python, code the causes as numbers, with 0 for censoring). Any "
+        "other than the event then competes with it.",
         ["--censored"],
-        when="The event column has several values, and none is 0 or a word such as alive",
+        when="No value of the event column is plainly censoring, or one may or may not be",
     ),
 }

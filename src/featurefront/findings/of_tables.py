@@ -196,9 +196,9 @@ KINDS: dict[str, Kind] = {
         "stop",
         "{column!r} looks like the time at which a row came under observation: it never lies after "
         "{target!r}. Without that, a row counts as having been at risk from the time 0.",
-        "Give fit --entry {column:shell} (in Python, a column 'entry' of y). If it is an ordinary feature "
-        "that is known at the time 0, give {columns:--allow}.",
-        ["--entry", "--allow"],
+        "Give fit --entry {column:shell} (in Python, a column 'entry' of y). If it grows during "
+        "follow-up, give {columns:--exclude}; if it is known at the time 0, {columns:--allow}.",
+        ["--entry", "--exclude", "--allow"],
         when="A column behaves like an entry time, and `--entry` was not given",
     ),
     "entry_column": Kind(

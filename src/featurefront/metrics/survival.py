@@ -1,6 +1,7 @@
 """How predictions of a time to an event are measured."""
 
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -39,7 +40,7 @@ class OfSurvival(Evaluation[Survival]):
         with np.errstate(invalid="ignore"):
             sets, whole = target.risk_sets, [np.arange(len(weights))]
             share = concordance_in_time(
-                predicted, sets, whole, np.ones(len(weights)), sets.followed(weights), weights[None]
+                predicted, sets, whole, np.ones(len(weights)), sets.most_followed(weights), weights[None]
             )
         return float(np.nan_to_num(share[0], nan=0.5))
 
@@ -51,20 +52,25 @@ class OfSurvival(Evaluation[Survival]):
 
     def predictions(self, model: Any, X: Any) -> pd.DataFrame:
         """From one start for all, as the metrics need."""
-        return model.risks(X, entry=self.target.start)[["prediction", "risk"]]
+        return model.risks(X, entry=self.target.judged_from)[["prediction", "risk"]]
+
+    @cached_property
+    def _judged(self) -> Survival:
+        """As the metrics at the horizon see it."""
+        return replace(self.target, start=self.target.judged_from) if self.target.has_entry else self.target
 
     def measures(self, predictions: pd.DataFrame, folds: Rows) -> dict[str, Measure]:
-        target, scores, parts = self.target, predictions["prediction"].to_numpy(), fold_rows(folds)
-        sets, is_case, weights = target.risk_sets, target.is_case, target.effective_weights()
-        followed = sets.followed(weights)
-
-        def in_time(emphasis: Floats) -> Measure:
-            return partial(concordance_in_time, scores, sets, parts, emphasis, followed)
+        target, scores, parts = self._judged, predictions["prediction"].to_numpy(), fold_rows(folds)
+        sets, is_case, weights = self.target.risk_sets, target.is_case, target.effective_weights()
 
         def by_horizon(measure: Measure) -> Measure:
             return lambda weights: measure(weights * target.known_weights(weights))
 
-        found = {"concordance": in_time(np.ones(len(scores)))}
+        found: dict[str, Measure] = {
+            "concordance": partial(
+                concordance_in_time, scores, sets, parts, np.ones(len(scores)), sets.most_followed(weights)
+            )
+        }
         auc: dict[str, Measure] = {"auc": by_horizon(partial(concordance, scores, is_case, parts))}
         slope: dict[str, Measure] = (
             {} if sets.is_competing.any() else {"calibration_slope": partial(cox_slope, scores, sets)}
@@ -76,7 +82,10 @@ class OfSurvival(Evaluation[Survival]):
         risks = predictions["risk"].to_numpy()
         found |= {"brier": by_horizon(mean_of((risks - is_case) ** 2))} | auc
         if "concordance" in found:
-            found["uno_concordance"] = in_time(is_case * target.known_weights(weights) ** 2)
+            emphasis, own = is_case * target.known_weights(weights) ** 2, target.risk_sets
+            found["uno_concordance"] = partial(
+                concordance_in_time, scores, own, parts, emphasis, own.followed(weights)
+            )
         return found | {
             **(slope or {"calibration_slope": by_horizon(partial(risk_slope, risks, is_case))}),
             "observed_expected": lambda w: by_horizon(mean_of(is_case))(w) / self._mean_risk(risks, w),
@@ -84,10 +93,10 @@ class OfSurvival(Evaluation[Survival]):
 
     def _mean_risk(self, risks: Floats, weights: Floats) -> Floats:
         """Those who enter late are survivors, and so no fair sample of the risks at the start."""
-        return mean_of(risks)(weights * (self.target.known_weights(weights) if self.target.has_entry else 1))
+        return mean_of(risks)(weights * (self._judged.known_weights(weights) if self.target.has_entry else 1))
 
     def curves(self, predictions: pd.DataFrame) -> Curves:
-        target, weights = self.target, self.target.effective_weights()
+        target, weights = self._judged, self.target.effective_weights()
         scores, times = predictions["prediction"].to_numpy(), target.distinct_times[0]
         groups = Curves(risk_groups=risk_groups(scores, target.start, times, target.risk_sets, weights))
         if "risk" not in predictions:

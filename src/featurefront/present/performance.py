@@ -55,7 +55,8 @@ def headline(metrics: dict[str, Interval], lead: str = "To expect on new rows") 
 def estimate_sentences(estimate: Estimate, kind: type[Target]) -> list[str]:
     """The headline first, and then what it is worth beside the baselines."""
     sentences = [headline(estimate["metrics"]), *verdicts(estimate)] if estimate["metrics"] else []
-    if not estimate["baselines"] or metric_of(estimate["scoring"]) not in estimate["metrics"]:
+    is_measured = metric_of(estimate["scoring"]) in {*estimate["metrics"], "concordance"}  # or has no meaning
+    if not estimate["baselines"] or not is_measured:
         sentences.append(error_sentence(estimate, kind))  # the intervals do not speak for its scoring
     return sentences
 

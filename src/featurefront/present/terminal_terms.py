@@ -20,7 +20,7 @@ def print_terms(model: Model, target: str) -> None:
     start = f" and {number(intercept)}" if intercept and not others else ""
     lead = f"The terms{start} add up to {model.link.scale(target)}."
     if model.link.multiplies:
-        lead = f"The mean of {target} is {number(math.exp(intercept))}, times a factor for each term."
+        lead = f"The prediction of {target} is {number(math.exp(intercept))} times a factor for each term."
     say(f"{lead} The strongest come first:")
     table = Table(box=None, show_header=False)
     for term in terms[:_MOST_TERMS]:

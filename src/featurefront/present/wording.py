@@ -55,6 +55,10 @@ def sampling_sentences(result: Result) -> list[str]:
         if result.formula and isinstance(link := model_of(result.formula).link, ProportionalHazards):
             title = link.title(result.target).replace("Risk", "risk", 1)
             sentences += [f"The model gives the {title}{chosen}.", *risk_sentences(link)]
+        if "judged_from" in data:
+            sentences.append(
+                f"The metrics at the horizon are of the risk from {data['judged_from']:,.10g} on."
+            )
     if "is_rate" in data:
         unit = repr(result.roles["exposure"]) if "exposure" in result.roles else "exposure"
         sentences.append(f"It is predicted as a rate, for one unit of {unit}, and rows count by that.")

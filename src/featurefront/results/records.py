@@ -54,6 +54,7 @@ class TableSummary(TypedDict):
     events: NotRequired[Count]
     competing_events: NotRequired[Count]  # absent if the run took them for censoring
     horizon: NotRequired[Finite]
+    judged_from: NotRequired[Finite]  # with entries, the start of the risks that the metrics are of
     effective_rows: NotRequired[Finite]  # if the rows have weights
     repeated_rows: NotRequired[Count]  # if they were kept together
     grouped_by: NotRequired[str]  # the column of people, if the audit took the groups from it

@@ -11,23 +11,39 @@ from featurefront.arrays import Floats
 from featurefront.messages import InputError, counted, listed
 from featurefront.tables.frames import as_frame, levels_of
 
-_CENSORING = re.compile(
-    r"0(?:\.0*)?|false|no|none|ltfu|(?:\d\W+)?(?:still |right.?|administratively )?"
-    r"(?:alive|living|survived|cens(?:or(?:ed|ing)?)?|lost|e?migrated|moved|withdr[ae]wn?|ongoing|"
-    r"active|current|running|drop(?:ped)?.?out|no.event|(?:event|disease).?free|"
-    r"end.of.(?:study|follow.?up)|study.end(?:ed)?)(?:[\W_].*)?"
+_WORD = (
+    r"(?:\d )?(?:still |right |administratively )?(?:alive|living|survived|cens(?:or(?:ed|ing)?)?|"
+    r"lost|e?migrated|moved|withdr[ae]wn?|ongoing|active|current|running|drop(?:ped)? ?out|"
+    r"(?:event|disease) free|end of (?:study|follow ?up)|study end(?:ed)?)"
 )
-_AN_EVENT_TOO = re.compile(r"(?:alive|living)[\W_]+(?:with|after)[\W_](?!no)")
+_ENDING = (
+    r"(?:to )?(?:follow ?up|fu)|away|abroad|out|consent|ned|and well|\w+ free|(?:at|without|no evidence) .*"
+)
+_NO_EVENT = r"(?:no|not) (?:event|recurrence|relapsed?|death|dead|progression|fail(?:ed|ure)|default(?:ed)?)"
+_CENSORING = re.compile(rf"0(?: 0+)?|false|no|none|ltfu|{_NO_EVENT}|{_WORD}(?: (?:{_ENDING}))?")
 
 
 def is_censoring(value: str) -> bool:
     """Whether this value of an event column plainly says that follow-up ended with no event.
 
-    >>> [is_censoring(each) for each in ("0", "Lost to follow-up", "0:LIVING", "2", "alive with relapse")]
+    >>> [is_censoring(each) for each in ("0", "Lost to follow-up", "0:LIVING", "2", "lost graft")]
     [True, True, True, False, False]
     """
-    folded = value.strip().casefold()
-    return bool(_CENSORING.fullmatch(folded)) and not _AN_EVENT_TOO.search(folded)
+    return bool(_CENSORING.fullmatch(_words(value)))
+
+
+def is_doubtful(value: str) -> bool:
+    """Such as "alive with disease" or "lost graft", which may be censoring or an event."""
+    return bool(re.match(rf"{_WORD} ", _words(value))) and not is_censoring(value)
+
+
+def _words(value: str) -> str:
+    return re.sub(r"[\W_]+", " ", value.casefold()).strip()
+
+
+def is_flagged(y: Any) -> bool:
+    """Whether its events are true and false, and so name no cause."""
+    return bool(_columns_of(y)[1].dtype.kind == "b")
 
 
 def read_records(y: Any, name: str, n_rows: int) -> NDArray[Any]:

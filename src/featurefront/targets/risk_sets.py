@@ -60,13 +60,17 @@ class RiskSets:
         staying[staying < 1e-9] = 0.5  # an emptied risk set says nothing of those who enter later
         return np.asarray(at_risk * staying / staying.cumprod(axis=-1).clip(1e-300))
 
+    def most_followed(self, weights: Floats) -> Floats:
+        """At that time or later. So no row that ended while few had entered stands for a crowd."""
+        return np.maximum.accumulate(self.followed(weights)[::-1])[::-1]
+
     def incidence(self, weights: Floats) -> Floats:
         """The share who have had the event by each time."""
         return (self.by_time(weights * self.is_event) / self.followed(weights)).cumsum(axis=-1).clip(0, 1)
 
     def incidence_residuals(self, weights: Floats) -> Floats:
         """Events less those expected, where a competing event leaves a row at risk (Fine and Gray 1999)."""
-        followed = self.followed(weights)
+        followed = self.most_followed(weights)
         staying = self.is_competing / followed[self.lasts]
         stayers = self.by_time(weights * staying)
         at_risk = self.at_risk(weights) + followed * (stayers.cumsum() - stayers)

@@ -19,7 +19,7 @@ from featurefront.model.links import Link
 from featurefront.tables.blurring import FEWEST_ROWS, rounded_down, rounded_up
 from featurefront.tables.frames import level_name
 from featurefront.targets.classes import stratified_folds
-from featurefront.targets.events import read_records
+from featurefront.targets.events import is_doubtful, is_flagged, read_records
 from featurefront.targets.hazards import ByHorizon, Causes, Cox
 from featurefront.targets.likelihood import Likelihood
 from featurefront.targets.risk_sets import RiskSets
@@ -33,6 +33,7 @@ class Survival(Target):
     horizon: float = np.inf  # the time at which risks are given
     cause: str = "1"  # the event of interest, among the records' causes
     start: float = 0.0  # with entries, the time from which enough rows are at risk
+    judged_from: float = 0.0  # and from which enough are to measure the risk by the horizon
     scope: Scope = "any_time"  # of the risks. With another, follow-up ends at the horizon.
     event_name: str = ""
     entry_name: str = "entry"
@@ -138,11 +139,11 @@ class Survival(Target):
         target = replace(self, cause=cause, start=self._own_start())
         target._check_causes()
         if horizon is None:
-            return replace(target, horizon=target._round_horizon())
+            horizon = target._round_horizon()
         check_horizon(horizon, target.times.max())
         if horizon < (first := target.times[target.is_event].min()):
             raise InputError(f"The horizon {horizon:g} lies before the first event, at {first:g}.")
-        return replace(target, horizon=float(horizon))
+        return replace(target, horizon=float(horizon))._with_judged_start()
 
     def _check_causes(self) -> None:
         causes = sorted(set(self._causes.tolist()))
@@ -151,7 +152,8 @@ class Survival(Target):
                 f"No row has the event {self.cause!r}: the rows end in {listed(causes)}. Say which "
                 "is the event, with event_of_interest."
             )
-        if len(causes) > 1 and "0" not in causes and not self.event_name:
+        is_unclear = any(is_doubtful(each) for each in causes if each != self.cause)
+        if (is_unclear or (len(causes) > 1 and "0" not in causes)) and not self.event_name:
             notify(Finding("no_censoring", ("event",), quoted={"cells": listed(causes)}))
 
     def _own_start(self) -> float:
@@ -171,11 +173,21 @@ class Survival(Target):
     def of_any_rows(self, y: Any, n_rows: int) -> Self:
         """Also of rows without an event."""
         classes, labels = np.unique(self.read_values(y, name_of(y), n_rows), return_inverse=True)
-        return replace(self, labels=labels, classes=classes, weights=None, design_effect=1.0)
+        cause = "1" if is_flagged(y) else self.cause
+        return replace(self, labels=labels, classes=classes, weights=None, design_effect=1.0, cause=cause)
 
     def of_new_rows(self, y: Any, n_rows: int) -> Self:
-        new = super().of_new_rows(y, n_rows)
-        return replace(new, start=max(self.start, new._own_start()))
+        (new := self.of_any_rows(y, n_rows))._check(y)
+        return replace(new, start=max(self.start, new._own_start()))._with_judged_start()
+
+    def _with_judged_start(self) -> Self:
+        """Each event counts for more the fewer are followed then. From here on, that is at most fourfold."""
+        times, start = self.distinct_times[0], self.start
+        if self.has_entry and (is_within := (start <= times) & (times <= self.horizon)).any():
+            followed = self.risk_sets.followed(self.effective_weights()) * is_within
+            first = float(times[np.argmax(followed >= followed.max() / 4)])
+            start = max(start, rounded_down(first, (self.horizon - start) / 10))
+        return replace(self, judged_from=start)
 
     def _round_horizon(self) -> float:
         """The last round time that a quarter of the rows reach, if some events precede it."""
@@ -192,7 +204,9 @@ class Survival(Target):
     def facts(self) -> dict[str, Any]:
         whole = replace(self, scope="any_time", start=0.0)
         counts = {"events": int(whole.is_event.sum()), "competing_events": int(whole.is_competing.sum())}
-        return counts | {"horizon": self.horizon}
+        return (
+            counts | {"horizon": self.horizon} | ({"judged_from": self.judged_from} if self.has_entry else {})
+        )
 
     @property
     def strata(self) -> Rows:

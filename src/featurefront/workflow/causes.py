@@ -2,6 +2,8 @@
 
 import re
 import shlex
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -11,7 +13,7 @@ from featurefront.findings.notices import notify
 from featurefront.messages import InputError, listed
 from featurefront.tables.blurring import FEWEST_ROWS
 from featurefront.tables.frames import level_name
-from featurefront.targets.events import is_censoring
+from featurefront.targets.events import is_censoring, is_doubtful
 
 _WORDS_FOR_AN_EVENT = {
     "1": "0",
@@ -30,30 +32,33 @@ _NAMES_AN_EVENT = re.compile(
 
 
 def causes_of(
-    column: pd.Series, event: str | None, censored: str | None, may_compete: bool
+    column: pd.Series, event: str | None, censored: str | None, trained: Mapping[str, Any] | None
 ) -> tuple[pd.Series, str]:
-    """For each row 1 for the event, 0 for censoring and 2 for a competing event; and the event's name."""
+    """For each row 1 for the event, 0 for censoring and 2 for a competing event; and the event's name.
+
+    `trained` has the facts of a stored run's table, if the rows are read for that run.
+    """
     texts, title = column.astype(object).map(level_name), str(column.name)
     present = sorted(texts.unique())
     events = _plain_event(title, present) if event is None else _named(event, present)
     if event is not None and not events:
         raise InputError(f"No row has the event: {title!r} is never {event!r}. It has {listed(present)}.")
-    others = [each for each in present if each not in events]
-    ends = [each for each in others if is_censoring(each) or not may_compete]
-    if censored is not None:
-        if not (named := _named(censored, present)) and not ends:
-            raise InputError(
-                f"{title!r} is never {censored!r}, which --censored names. It has {listed(present)}."
-            )
-        if set(named) & set(events):
-            raise InputError(f"{listed(set(named) & set(events))} cannot be both the event and censoring.")
-        ends = sorted({*ends, *named})
-    elif len(others) == 1 and (event is None or not _NAMES_AN_EVENT.search(words_of(others[0]))):
-        ends = others  # as in the usual coding of 1 and 2
+    others, named = [each for each in present if each not in events], _named(censored or "", present)
+    if censored and not named and not trained:
+        raise InputError(
+            f"{title!r} is never {censored!r}, which --censored names. It has {listed(present)}."
+        )
+    if both := set(named) & set(events):
+        raise InputError(f"{listed(both)} cannot be both the event and censoring.")
+    ends = [each for each in others if is_censoring(each) or each in named]
+    is_settled = bool(censored or (trained and trained.get("competing_events")))
+    is_plain = len(others) == 1 and (event is None or not _NAMES_AN_EVENT.search(words_of(others[0])))
+    if (is_plain and not is_settled) or (trained and "competing_events" not in trained):
+        ends = others  # as in the usual coding of 1 and 2, or in a run from before events could compete
     competing = [each for each in others if each not in ends]
-    if competing and not ends:
+    if competing and not is_settled and (not ends or any(map(is_doubtful, competing))):
         notify(Finding("no_censoring", (title,), quoted={"cells": listed(present)}))
-    if len(others) > 1 or competing:
+    if len(others) > 1 or (event is not None and not all(map(is_censoring, others))):
         kinds = {"the event": events, "censoring": ends, "competing": competing}
         how = "; ".join(f"{listed(own)} as {kind}" for kind, own in kinds.items() if own)
         if texts.value_counts().min() >= FEWEST_ROWS:

@@ -82,7 +82,7 @@ def split_target(
 
 
 def split_roles(
-    frame: pd.DataFrame, target: str, roles: Mapping[str, str], may_compete: bool = True
+    frame: pd.DataFrame, target: str, roles: Mapping[str, str], trained: Mapping[str, Any] | None = None
 ) -> tuple[pd.DataFrame, Any, dict[str, Any]]:
     """X, y and the other arguments of `fit`. Columns with a role stay in X, to be excluded."""
     named = {role: column_and_value(list(frame.columns), text) for role, text in roles.items()}
@@ -94,7 +94,7 @@ def split_roles(
         if not (is_known := X[name].notna()).all():
             notify(Finding("unknown_events", (name,), {"count": (~is_known).sum()}))
             X, y = X[is_known], y[is_known]
-        causes, event = causes_of(X[name], value, named.pop("censored", (name, None))[1], may_compete)
+        causes, event = causes_of(X[name], value, named.pop("censored", (name, None))[1], trained)
         names, y = {"name": y.name, "event": event}, pd.DataFrame({"time": y, "event": causes})
         if "entry" in named:
             names["entry"] = named.pop("entry")[0]

@@ -52,7 +52,9 @@ def validate(
         outcomes, is_stray = new_outcomes(model.target, y, n_rows)
         exposure = frame.get(result.roles.get("exposure")) if exposure is None else exposure
         if ("is_rate" in result.data) != (exposure is not None):
-            raise InputError("A model of rates needs the new rows' exposure, and no other model takes one.")
+            raise InputError(
+                "A model of rates needs the new rows' exposure (--exposure COLUMN), and no other takes one."
+            )
         if exposure is not None:
             outcomes, weights = as_rates(outcomes, exposure, weights)
         rows = np.flatnonzero(~is_stray if weights is None else ~is_stray & (weights > 0))

@@ -216,7 +216,10 @@ class AdditiveLearner(Learner):
             model = model._replace(fit=shrunk(model.fit, slope, design, target.likelihood()))
         for other in reference.target.by_score()[1:]:  # on the main score's cells and pairs
             own = fit_terms(design, other, other.likelihood())
-            own = shaped(model._replace(fit=own), other, {}, smooths) if smooths else own
+            if smooths or declared:
+                own = shaped(
+                    model._replace(fit=own), other, {at: -sign for at, sign in declared.items()}, smooths
+                )
             intercept, coefficients = (
                 np.concatenate(each) for each in zip(model.fit[:2], own[:2], strict=True)
             )

@@ -107,14 +107,16 @@ def _turns(signs: Floats) -> Rows:
 def make_certain(tables: Sequence[Floats], model: Refined, declared: Mapping[int, int]) -> None:
     """Lift each step of a declared curve until no rounding, and no two of its pairs together, can undo it."""
     design = model.design
-    for place, sign in declared.items():
-        count = design.cells[place].n_steps
-        curve = tables[place][0, :count]
+    for (place, own), score in itertools.product(declared.items(), range(len(tables[0]))):
+        count, sign = design.cells[place].n_steps, -own if score else own  # a competing event lowers the risk
+        curve = tables[place][score, :count]
         least = sign * np.diff(curve)
         for pair, crossed, table in zip(model.pairs, design.pairs, tables[len(design.cells) :], strict=True):
             if place in pair:
                 least += (
                     sign
-                    * np.diff(np.moveaxis(table[0].reshape(crossed.shape), pair.index(place), -1)[:, :count])
+                    * np.diff(
+                        np.moveaxis(table[score].reshape(crossed.shape), pair.index(place), -1)[:, :count]
+                    )
                 ).min(axis=0)
         curve[1:] += sign * np.cumsum(np.maximum(0, 1e-10 - least))
