@@ -32,7 +32,7 @@ from featurefront.tables.frames import as_frame, has_names, match_columns
 from featurefront.targets.catalog import target_of
 from featurefront.targets.classes import Classes
 from featurefront.targets.events import read_entries
-from featurefront.targets.survival import link_at
+from featurefront.targets.horizons import link_at
 from featurefront.targets.target import Target
 
 IF_NOT_COLLECTED = (

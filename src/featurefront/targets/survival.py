@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -21,11 +20,10 @@ from featurefront.tables.frames import level_name
 from featurefront.targets.classes import stratified_folds
 from featurefront.targets.events import is_doubtful, is_flagged, read_records
 from featurefront.targets.hazards import ByHorizon, Causes, Cox
+from featurefront.targets.horizons import check_horizon, round_horizon, round_times, thinned
 from featurefront.targets.likelihood import Likelihood
 from featurefront.targets.risk_sets import RiskSets
 from featurefront.targets.target import Target, name_of
-
-_N_STRETCHES = 12  # of the events of each kind, where a risk is a sum over stretches of time
 
 
 @dataclass(frozen=True)
@@ -139,7 +137,7 @@ class Survival(Target):
         target = replace(self, cause=cause, start=self._own_start())
         target._check_causes()
         if horizon is None:
-            horizon = target._round_horizon()
+            horizon = round_horizon(target.times, target.is_event, target.start)
         check_horizon(horizon, target.times.max())
         if horizon < (first := target.times[target.is_event].min()):
             raise InputError(f"The horizon {horizon:g} lies before the first event, at {first:g}.")
@@ -188,18 +186,6 @@ class Survival(Target):
             first = float(times[np.argmax(followed >= followed.max() / 4)])
             start = max(start, rounded_down(first, (self.horizon - start) / 10))
         return replace(self, judged_from=start)
-
-    def _round_horizon(self) -> float:
-        """The last round time that a quarter of the rows reach, if some events precede it."""
-        events = np.sort(self.times[self.is_event])
-        early, reached = events[len(events) // 4], float(np.quantile(self.times, 0.75, method="lower"))
-        rounds = [float(f"{lead}e{power}") for power in range(-9, 19) for lead in (1, 2, 3, 5)]
-        if self.start:  # such as an age
-            rounds = [rounded_down(reached, (reached - self.start) / 4)]
-        within = [each for each in rounds if early <= each <= self.times.max()]
-        last = float(self.times.max())
-        latest = rounded_down(last, last - early)  # where follow-up spans none of those
-        return max([each for each in within if each <= reached] or within[:1] or [latest])
 
     def facts(self) -> dict[str, Any]:
         whole = replace(self, scope="any_time", start=0.0)
@@ -260,7 +246,9 @@ class Survival(Target):
     def link(self, terms: Iterable[Floats] = ()) -> Link:
         parts, times = self.by_score(), self.distinct_times[0]
         values = np.array(list(terms)).reshape(-1, len(parts), len(self.labels))
-        scores, grid = values.sum(axis=0), self._round_times if len(parts) == 1 else self._few_round_times
+        scores, grid = values.sum(axis=0), round_times(self.times, self.is_event, self.start, self.horizon)
+        if len(parts) > 1:
+            grid = thinned(grid, self.horizon, self.times[self.is_event], self.times[self.has_ended])
         hazards, *competing = (
             np.append(0, part.cox().baseline(own))[times.searchsorted(grid, "right")]
             for part, own in zip(parts, scores, strict=True)
@@ -268,47 +256,17 @@ class Survival(Target):
         drifts = tuple(self.cox().drifts(values[:, 0], scores[0]))
         if self.scope == "at_horizon":
             hazards, drifts = hazards * self.by_horizon().hazard(scores[0]) / hazards[-1], ()
-        end = (
-            float(grid[-1])
-            if self.scope == "any_time"
-            else rounded_up(last := float(self.own_times.max()), last / 50)
-        )
-        name = self.event_name or (
-            f"event {self.cause}" if self.is_competing.any() or self.cause != "1" else ""
-        )
+        last, has_causes = float(self.own_times.max()), self.is_competing.any() or self.cause != "1"
+        end = float(grid[-1]) if self.scope == "any_time" else rounded_up(last, last / 50)
+        name = self.event_name or (f"event {self.cause}" if has_causes else "")
         shared = float(self.horizon), drifts, self.scope, name, self.cause
         if competing or self.has_entry:
             baseline = Baseline(tuple(grid.tolist()), tuple(hazards.tolist()), end)
             others = tuple(competing[0].tolist()) if competing else ()
             return CumulativeIncidence(baseline, *shared, others, self.entry_name if self.has_entry else None)
         steps = np.flatnonzero(np.diff(hazards, prepend=0))
-        return ProportionalHazards(
-            Baseline(tuple(grid[steps].tolist()), tuple(hazards[steps].tolist()), end), *shared
-        )
-
-    @cached_property
-    def _round_times(self) -> Floats:
-        """Where the baseline is stored, since its own steps are the times of single people's events.
-
-        They hold the horizon, and reach the end of follow-up. Counted from the start, they are at most a
-        twentieth of the median event's time apart, or later a fiftieth of their own.
-        """
-        last, events = float(self.times.max()), self.times[self.is_event & (self.times > self.start)]
-        least = ((float(np.median(events)) if len(events) else last) - self.start) / 20
-        grid = [self.start]
-        while grid[-1] < last:
-            most = max(least, (grid[-1] - self.start) / 50, 1e-300)
-            grid.append(max(rounded_up(grid[-1] + most / 1000, most), np.nextafter(grid[-1], np.inf)))
-        return np.union1d(grid, [self.horizon] if self.horizon <= grid[-1] else [])
-
-    @property
-    def _few_round_times(self) -> Floats:
-        grid, shares = self._round_times, np.arange(1, _N_STRETCHES + 1) / _N_STRETCHES
-        marks = [
-            np.quantile(self.times[each], shares) for each in (self.is_event, self.has_ended) if each.any()
-        ]
-        places = grid.searchsorted([*np.concatenate(marks), self.start, self.horizon, grid[-1]])
-        return grid[np.unique(places.clip(max=len(grid) - 1))]
+        baseline = Baseline(tuple(grid[steps].tolist()), tuple(hazards[steps].tolist()), end)
+        return ProportionalHazards(baseline, *shared)
 
     def information(self) -> float:
         weights = self.effective_weights()[self.is_event]
@@ -318,25 +276,3 @@ class Survival(Target):
         frame = pd.DataFrame(self.values)
         frame.attrs["name"] = self.name
         return frame
-
-
-def check_horizon(horizon: Any, follow_up: float) -> None:
-    if isinstance(horizon, bool) or not isinstance(horizon, Real) or not float(horizon) >= 0:
-        raise InputError(f"The horizon must be a time of at least 0; got {horizon!r}.")
-    if float(horizon) > follow_up:
-        raise InputError(
-            f"The horizon {float(horizon):g} lies past the end of follow-up, which is {follow_up:g}."
-        )
-
-
-def link_at(link: ProportionalHazards, horizon: Any) -> ProportionalHazards:
-    """For another horizon, if the model holds there."""
-    check_horizon(horizon, link.baseline.follow_up)
-    holds_earlier = link.scope == "until_horizon" and not any(link.drifts)
-    if link.scope != "any_time" and (horizon > link.horizon if holds_earlier else horizon != link.horizon):
-        when = "up to" if holds_earlier else "at"
-        raise InputError(
-            f"Effects change over time here, so the model holds only {when} its horizon, "
-            f"{link.horizon:g}. Fit it again with the horizon {horizon:g}."
-        )
-    return replace(link, horizon=float(horizon))

@@ -18,6 +18,7 @@ from featurefront.targets.sampling import balanced_sample
 from featurefront.targets.survival import Survival
 
 _MOST_ROWS, _MOST_FEATURES, _N_SHAPES, _N_STRONGEST = 10_000, 40, 3, 8
+_FEWEST_CASES = 30
 _LEAST_IMBALANCE = 0.04  # in standard deviations of a column
 _CLEAR_MISS = 9.0  # a squared z-score, which chance hardly reaches, since both fits have the same rows
 _CHANCE, _USUAL_EFFECT = 0.005, 0.4  # the latter in log hazards a standard deviation
@@ -25,6 +26,8 @@ _CHANCE, _USUAL_EFFECT = 0.005, 0.4  # the latter in log hazards a standard devi
 
 def with_scope(frame: pd.DataFrame, target: Survival) -> Survival:
     """Where an effect changes, follow-up ends at the horizon. If it still does, only that risk is fitted."""
+    if target.is_case.sum() < _FEWEST_CASES:  # the average effect is then the better guess
+        return target
     rows, inflation = balanced_sample(target.strata, _MOST_ROWS, seed=0)
     weights = inflation * target.effective_weights()[rows]
     part = replace(target.take(rows), weights=weights if np.ptp(weights) else None)
