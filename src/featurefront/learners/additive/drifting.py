@@ -61,7 +61,10 @@ def _design(frame: pd.DataFrame, target: Survival) -> tuple[list[str], Design]:
         for _, column in frame[names].items()
     ]
     bases = [basis_of(each, 1.0, True)[: _N_SHAPES * (3 if each.levels else 1)] for each in cells]
-    kept = [place for place, basis in enumerate(bases) if len(basis)]
+    pulls = [((own.sums(amounts) @ basis.T) ** 2).sum() for own, basis in zip(cells, bases, strict=True)]
+    kept = [
+        place for place in np.sort(np.argsort(pulls, kind="stable")[-_MOST_FEATURES:]) if len(bases[place])
+    ]
     return [names[each] for each in kept], Design(
         [cells[each] for each in kept], [bases[each] for each in kept]
     )

@@ -38,17 +38,16 @@ class _Problem:
         # Past some size, a pass over the rows' cells is quicker than a product with the matrix.
         is_large = matrix.size > _MOST_DENSE * len(likelihood.intercept) and width <= len(self.rows)
         self.is_whole = len(self.rows) == design.n_rows and not is_large
-        self.rotated: Floats = np.ones(
-            (1 + min(matrix.shape), len(self.rows)), float if self.is_whole else "f"
-        )
-        self.axes = np.eye(width)
         if width > len(self.rows):  # the coefficients then lie in the span of the rows
             variances, mixes = np.linalg.eigh(matrix.T @ matrix)
             kept = variances > 1e-12 * variances[-1]
             self.axes = matrix @ (mixes[:, kept] / np.sqrt(variances[kept]))
-            self.rotated = np.vstack([self.rotated[0], self.axes.T @ matrix])  # the intercept comes first
+            self.rotated = np.vstack(
+                [np.ones(len(self.rows)), self.axes.T @ matrix]
+            )  # the intercept comes first
         else:
-            self.rotated[1:] = matrix
+            self.axes, precision = np.eye(width), np.float64 if self.is_whole else np.float32
+            self.rotated = np.vstack([np.ones(len(self.rows)), matrix], dtype=precision)
             self.turn(likelihood.weights)
 
     def turn(self, curvatures: Floats) -> Floats:
