@@ -32,7 +32,7 @@ NAMES = {
     ("a {b}", "c"): "others labels signs values subgroups",
     np.str_("{word}"): "text option file format sheet place unit taken_for given other pattern tick target "
     "status which argument rarest commonest held cause class change metric estimator score counted_as folder "
-    "address what event",
+    "address what event scope",
 }
 FACTS = {name: value for value, names in NAMES.items() for name in names.split()}
 FACTS |= {"codes": {"c": [-7.0]}, "holds": "numbers", "why": "above", "versions": {"numpy": (None, "2.0")}}

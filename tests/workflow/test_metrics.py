@@ -120,6 +120,7 @@ def test_survival(counts):
         {
             "concordance": survival_metrics.concordance_index_censored(event, time, scores)[0],
             "brier": survival_metrics.brier_score(records, records, 1 - risks, 1.0)[1][0],
+            "auc": survival_metrics.cumulative_dynamic_auc(records, records, scores, 1.0)[1],
             "uno_concordance": survival_metrics.concordance_index_ipcw(records, records, scores, 1.0)[0],
             "calibration_slope": sm.PHReg(time, scores, event, ties="breslow").fit().params[0],
             "observed_expected": (1 - free[times <= 1][-1]) / risks.mean(),

@@ -104,7 +104,9 @@ class Trainer:
         model_of: Callable[[tuple[str, ...]], FittedModel] | None = None,
     ) -> Floats:
         """Each mask's error on new rows, when trained on all of these. `model_of` may spare a second fit."""
-        if self._direct_scorer:
+        if (
+            self._direct_scorer or self.learner.for_comparing() is not self.learner
+        ):  # a scorer fits the latter
             models = ((model_of or self.model)(tuple(new.frame.columns[mask])) for mask in masks)
             return np.array([scoring.error(model, new.frame, new.target) for model in models])
         frame = pd.concat([self.data.frame, new.frame], ignore_index=True)
