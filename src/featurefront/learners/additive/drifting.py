@@ -20,7 +20,7 @@ from featurefront.targets.survival import Survival
 _MOST_ROWS, _MOST_FEATURES, _N_SHAPES, _N_STRONGEST = 10_000, 40, 3, 8
 _FEWEST_CASES = 30
 _LEAST_IMBALANCE = 0.04  # in standard deviations of a column
-_CLEAR_MISS = 9.0  # a squared z-score, which chance hardly reaches, since both fits have the same rows
+_CLEAR_MISS = 2.5  # a squared z-score. Chance gives less than usual, since both fits have the same rows.
 _CHANCE, _USUAL_EFFECT = 0.005, 0.4  # the latter in log hazards a standard deviation
 
 
