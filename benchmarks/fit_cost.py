@@ -24,7 +24,7 @@ NAMES = (
     "bike",
     "support2",
 )
-FOR_EBM = ("pima", "insurance", "hmeq")
+FOR_EBM = ("pima", "hungarian")  # on hmeq its defaults take minutes
 
 
 def commands(folder, released):
