@@ -5,7 +5,8 @@ import itertools
 import numpy as np
 import pandas as pd
 
-from featurefront import read_table
+from featurefront import ParetoClassifier, ParetoRegressor, ParetoSurvival, read_table
+from featurefront.findings.notices import noticing
 
 import twins
 
@@ -124,6 +125,17 @@ def outcome_of(score, task, rng):
         return pd.Series(rng.poisson(np.exp(1 + score / 4)), name="y")
     y = (score + rng.logistic(size=len(score))).rename("y")
     return {"numbers": y, "two": y > 0, "more": pd.cut(y, [-np.inf, -1, 1, np.inf], labels=list("pqr"))}[task]
+
+
+def predictor(task, **options):
+    """For a task of `outcome_of`."""
+    kinds = {"numbers": ParetoRegressor, "counts": ParetoRegressor, "survival": ParetoSurvival}
+    return kinds.get(task, ParetoClassifier)(**options)
+
+
+def fitted(task, X, y, roles=None, **options):
+    with noticing(silent=True):
+        return predictor(task, **options).fit(X, y, **roles or {})
 
 
 def paired(n_rows=1500, task="numbers", gaps=0.0, seed=0):

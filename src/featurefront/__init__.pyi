@@ -6,6 +6,7 @@ from .estimators.predictors import ParetoRegressor as ParetoRegressor
 from .estimators.predictors import ParetoSurvival as ParetoSurvival
 from .estimators.restoring import load_result as load_result
 from .estimators.selection_problem import SelectionProblem as SelectionProblem
+from .estimators.updating import update as update
 from .estimators.validating import validate as validate
 from .exporting.document import load_model as load_model
 from .exporting.writing import export as export

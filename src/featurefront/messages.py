@@ -63,8 +63,13 @@ def option(name: str, value: object) -> str:
     elif isinstance(value, bool):
         typed = f"--{flag}" if value else f"--no-{flag}"
     else:
-        typed = f"--{flag} {value!r}"
+        typed = f"--{flag} {_for_a_shell(value)}"
     return f"{typed} (in Python, {name}={value!r})"
+
+
+def _for_a_shell(value: object) -> str:
+    """Python's own spelling, wherever a shell reads that alike."""
+    return shlex.quote(value) if isinstance(value, str) and "'" in value else repr(value)
 
 
 def suggestion(typed: object, known: Iterable[str]) -> str:

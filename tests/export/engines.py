@@ -63,7 +63,7 @@ def database(request):
         yield connection
 
 
-def queried(database, example, types=None, records=None):
+def queried(database, example, types=None, records=None, with_notes=False):
     """The names of the columns, and the rows."""
     kinds = {name: TYPES[dtype.kind] for name, dtype in example.rows.dtypes.items()} | (types or {})
     columns = ", ".join('"' + name.replace('"', '""') + f'" {kind}' for name, kind in kinds.items())
@@ -76,7 +76,10 @@ def queried(database, example, types=None, records=None):
     values = ", ".join(f"({place}{f', {mark}' * len(kinds)})" for place in range(len(rows)))
     cursor.execute(f"INSERT INTO input VALUES {values}", [cell for row in rows for cell in row])
     cursor.execute(sql.render(example.card).replace("\nSELECT\n", "\nSELECT id,\n", 1))  # as its comment says
-    return [column[0] for column in cursor.description[1:]], [row[1:] for row in sorted(cursor.fetchall())]
+    end = None if with_notes else -1
+    return [column[0] for column in cursor.description[1:end]], [
+        row[1:end] for row in sorted(cursor.fetchall())
+    ]
 
 
 def workbook_of(card, n_rows):
@@ -120,6 +123,8 @@ return arguments[0].map((row) => {
     field.querySelector(".gap input").checked = row[place] === null;
     field.querySelector(".value").value = row[place] ?? "";
   });
+  document.querySelector("form").dispatchEvent(new Event("input"));
+  document.querySelectorAll(".confirm input").forEach((box) => (box.checked = true));
   document.querySelector("form").dispatchEvent(new Event("input"));
   const [prediction, verdict] = document.querySelectorAll("#prediction, #verdict");
   return [prediction.dataset.values, verdict.textContent];

@@ -12,10 +12,11 @@ from featurefront.findings.notices import noticing
 from featurefront.learners.fitted import FittedModel
 from featurefront.model.formula import formula_of
 from featurefront.model.hazards import Baseline, ProportionalHazards
-from featurefront.model.inputs import Input
+from featurefront.model.inputs import Input, with_gaps_blank
 from featurefront.model.links import Identity, Logit, Softmax
 from featurefront.model.model import Model
 from featurefront.model.terms import MainEffect
+from featurefront.present.row_notes import row_notes
 
 import samples
 
@@ -35,6 +36,7 @@ SEEDED = [f"{kind}-{seed}" for kind in KINDS for seed in range(2)]
 FITTED = ["two", "more", "numbers", "survival", "without"]
 FITTED += ["causes", "entries", "causes and entries"]
 FITTED += [f"{task} of pairs" for task in ("two", "more", "counts", "without")]
+FITTED += ["two in points", "survival in points"]
 REAL = ["hmeq", "penguins", "automobile", "pbc"]
 
 
@@ -57,6 +59,13 @@ class Example(NamedTuple):
     @property
     def classes(self):
         return [str(each) for each in self.model.predict(self.rows)]
+
+    @property
+    def notes(self):
+        """As `apply` gives them."""
+        inputs = self.card.model.all_inputs
+        ranges = {each.name: self.card.range_of(each) for each in inputs if each.kind != "level"}
+        return row_notes(with_gaps_blank(self.rows, inputs), inputs, ranges, pd.DataFrame()).tolist()
 
     def with_model(self, **changes):
         return self._replace(card=replace(self.card, model=replace(self.card.model, **changes)))
@@ -120,14 +129,14 @@ def fitted(name):
     """With stand-ins, codes or pairs, and rows with every number of gaps."""
     if "causes" in name or "entries" in name:
         return with_causes(name)
-    first, _, of_pairs = name.partition(" ")
+    first, of_pairs = name.split()[0], name.endswith("pairs")
     task, make = "two" if first == "without" else first, samples.paired if of_pairs else samples.correlated
-    kind = {"numbers": ParetoRegressor, "counts": ParetoRegressor, "survival": ParetoSurvival}
     options = {"min_features": 4} if of_pairs else {"min_features": 5, "codes": {"d": [-9]}}
     if task == "counts":
         options |= {"link": "log", "monotonic_cst": {"c": 1}}
-    with noticing(silent=True):
-        model = kind.get(task, ParetoClassifier)(**options).fit(*make(600, task, gaps=0.1))
+    model = samples.fitted(
+        task, *make(600, task, gaps=0.1), points=20 if "points" in name else None, **options
+    )
     assert len(model.model_.additive.pairs) == 2 * bool(of_pairs)
     model = model.without("b" if of_pairs else "a") if first == "without" else model
     rows = make(60, seed=1)[0].replace({"d": {0: -9, 1: -9}, "ward": {"west": "new"}})

@@ -1,6 +1,8 @@
 """The calculator in headless Chromium."""
 
+import base64
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,13 +12,22 @@ from export.engines import FILL, calculated, entries
 from export.examples import AWKWARD, FITTED, seeded
 from report.test_browser import texts
 
+from featurefront import assess
+from featurefront.exporting.card import card_of
+
+import samples
+
 
 def test_it_predicts_as_python_does(opened, example):
     days = {name: column.dt.normalize() for name, column in example.rows.select_dtypes("datetime").items()}
-    example = example._replace(rows=example.rows.assign(**days))
+    example = example._replace(
+        rows=example.rows.assign(**days).dropna(how="all", subset=example.card.model.features)
+    )
     outputs, verdicts = calculated(opened(example.card), example)
     example.check(outputs)
-    if example.card.model.classes:
+    if example.card.model.positive is not None and not example.card.model.cutoff:
+        assert not any(verdicts)
+    elif example.card.model.classes:
         assert [verdict.partition(": ")[2] for verdict in verdicts] == example.classes
 
 
@@ -42,14 +53,63 @@ def test_it_answers_only_when_each_field_is_given_and_fits_a_phone(opened):
     field.clear()
     field.send_keys("2,5e20")
     example = example._replace(rows=example.rows[3:4].assign(**{AWKWARD[0]: 2.5e20}))
-    assert texts(page, "#prediction") == [f"{example.expected[0, 0]:.1%}"]
-    assert texts(page, ".note")[0].startswith("Outside the range")
+    assert texts(page, "#prediction, #doubts") == [
+        "",
+        f"Far outside the model's data: {AWKWARD[0]}. Correct or confirm it.",
+    ]
+    page.execute_script("document.querySelector('.confirm input').click()")
+    assert texts(page, "#prediction, #doubts") == [
+        f"{example.expected[0, 0]:.1%}",
+        f"Unlike the model's data: {AWKWARD[0]}.",
+    ]
     adds = example.model.contributions(example.rows).to_numpy()[0, 1:]
     np.testing.assert_allclose(list(map(float, texts(page, ".adds"))), adds, rtol=0.05)
     assert page.execute_script("return document.documentElement.scrollWidth") <= 340
     assert (
         page.execute_script("return document.getElementById('answer').getBoundingClientRect().bottom") < 641
     )
+    field.send_keys("0")  # another value, which has not been confirmed
+    assert texts(page, "#prediction") == [""]
+
+
+def test_a_slip_or_another_unit_is_withheld_two_values_are_a_choice_and_no_value_gives_the_base_rate(opened):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"age": rng.uniform(26, 78, 900), "glucose": rng.uniform(3.5, 15, 900)})
+    X["dose"] = rng.choice([0.5, 1.5], 900)
+    y = X["age"] / 15 + X["glucose"] / 3 + 2 * X["dose"] + rng.logistic(size=900) > 10
+    page = opened(card_of(samples.fitted("two", X, y, min_features=3, labels={"age": "Age"}).result_))
+
+    def answer(*cells):
+        page.execute_script(FILL.replace("box.checked = true", "0"), [cells])
+        return texts(page, "#prediction, #verdict, #doubts")
+
+    assert texts(page, "#field-2 option")[1:] == ["0.5", "1.5"]
+    assert answer("-61", "5", "0.5")[::2] == ["", "Far outside the model's data: Age. Correct or confirm it."]
+    assert answer("61", "90", "0.5")[0] == ""
+    shown, verdict, doubts = answer("85", "5", "1.5")
+    assert (shown[-1], verdict, doubts) == ("%", "", "Unlike the model's data: Age.")
+    assert answer(None, None, None)[:2] == [
+        f"{y.mean():.1%}",
+        "Nothing is recorded, so this is only the base rate of the model's data.",
+    ]
+
+
+def test_a_numbers_margin_holds_nine_cases_in_ten_at_either_end(opened):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"x": rng.uniform(0, 2, 4000)})
+    model = samples.fitted("numbers", X, y := np.exp(X["x"] + 0.3 * rng.normal(size=4000)))
+    page = opened(card_of(model.complete_result(estimate=assess(model, X, y))))
+    for x in (0.3, 1.7):
+        page.execute_script(FILL, [[str(x)]])
+        ends = re.findall(r"\d+\.\d+|\d+", texts(page, "#margin")[0])
+        np.testing.assert_allclose([*map(float, ends)], np.exp(x + 0.3 * 1.645 * np.array([-1, 1])), rtol=0.1)
+
+
+def test_a_score_shows_its_total_and_prints_as_one_page(opened, example_named):
+    page = opened((example := example_named("survival in points")).card)
+    calculated(page, example._replace(rows=example.rows[:1]))
+    assert texts(page, "#sum") == [f"Total: {example.model.predict_points(example.rows[:1])[0]} points."]
+    assert len(re.findall(rb"/Type /Page\b", base64.b64decode(page.print_page()))) == 1
 
 
 def test_names_stay_text(opened):
@@ -62,7 +122,7 @@ def test_names_stay_text(opened):
     assert not texts(page, "main :is(r, script, p b)")
 
 
-@pytest.mark.parametrize("name", FITTED)
+@pytest.mark.parametrize("name", [name for name in FITTED if "points" not in name])
 def test_its_range_is_that_of_python(opened, example_named, name):
     page, expected = opened((example := example_named(name)).card), example.model.predict_range(example.rows)
     script = FILL.replace(

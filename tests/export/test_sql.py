@@ -25,13 +25,14 @@ def alone(place, cells):
 
 @pytest.mark.slow
 def test_it_predicts_as_python_does(database, example):
-    names, rows = queried(database, example)
-    model = example.card.model
+    names, rows = queried(database, example, with_notes=True)
+    model, columns = example.card.model, dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))
     outputs = [f"probability_{name}" for name in model.classes] if len(model.classes) > 2 else ["prediction"]
-    assert names == ([*outputs, "predicted_class"] if model.cutoff else outputs)
+    others = {"predicted_class": example.classes} if model.cutoff else {}
+    others |= {"points": example.model.predict_points(example.rows).tolist()} if model.per_point else {}
+    assert names == [*outputs, *others, "note"]
     example.check([row[: len(outputs)] for row in rows])
-    if model.cutoff:
-        assert [row[-1] for row in rows] == example.classes
+    assert {name: columns[name] for name in names[len(outputs) :]} == others | {"note": example.notes}
 
 
 def test_the_query_grows_no_faster_than_the_classes():

@@ -13,7 +13,7 @@ def recalculated(example_named, tmp_path_factory):
     names = [*SEEDED, *FITTED, *(REAL if os.environ.get("FEATUREFRONT_TEST_DATA") else ())]
     books = {name: filled(example_named(name).card, example_named(name).records()) for name in names}
     typed = [["high"], ["12"], [None] * 8 + ["soon"], [1e300], [None] * 3 + ["unheard of"], [None]]
-    books["typed"] = filled(seeded("two-0").card, typed)
+    books["typed"] = filled(seeded("cutoff-0").card, typed)
     return recalculate(books, tmp_path_factory.mktemp("workbooks"))
 
 
@@ -23,8 +23,14 @@ def test_it_predicts_as_python_does(example, name, recalculated):
     *rows, unused = zip(*(columns[title] for title in example.card.outputs), strict=True)
     example.check(rows)
     assert not any(unused)
-    if example.card.model.classes:
-        assert columns["predicted_class"][:-1] == example.classes
+    model = example.card.model
+    assert columns.get("predicted_class", [])[:-1] == (
+        example.classes if model.cutoff or len(model.classes) > 2 else []
+    )
+    if model.per_point:
+        assert columns["points"][:-1] == example.model.predict_points(example.rows).tolist()
+    if name in FITTED:
+        assert [note or None for note in columns["Note"][:-1]] == example.notes
     if len(example.card.model.intercept) == 1:
         adds = [own[:-1] for title, own in columns.items() if title.endswith((" adds", " add"))]
         expected = example.with_model(stand_ins=None).model.contributions(example.rows).to_numpy().T[1:]
@@ -37,7 +43,8 @@ def test_text_for_a_number_is_an_error_and_odd_cells_get_a_note(recalculated):
     assert columns["prediction"][:3] == columns["predicted_class"][:3] == ["#N/A"] * 3
     assert columns["Note"][:6] == [
         *(f"Cannot read: {name}" for name in (AWKWARD[0], AWKWARD[0], "select")),
-        *(f"Unlike the model's data: {name}" for name in (AWKWARD[0], AWKWARD[3])),
+        f"Far outside the model's data: {AWKWARD[0]}",
+        f"Unlike the model's data: {AWKWARD[3]}",
         "9 not recorded",
     ]
 

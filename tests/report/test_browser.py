@@ -9,6 +9,7 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
+from featurefront import load_result
 from featurefront.present.report.page import render_page
 
 WITHOUT_WEBGL = """
@@ -51,6 +52,7 @@ def opened(browser, tmp_path):
         browser.get(path.as_uri())
         browser.execute_cdp_cmd("Page.removeScriptToEvaluateOnNewDocument", script)
         wait_for(browser, "document.body.dataset.drawn")
+        browser.execute_script("document.querySelectorAll('.more').forEach(each => each.open = true)")
         yield browser
         assert browser.get_log("browser") == []
         events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
@@ -153,10 +155,41 @@ def test_the_front_can_be_explored(opened, awkward, awkward_names):
         assert shlex.split(texts(page, "#chosen-command")[0])[3:] == [f"--feature={name}" for name in best]
         assert page.find_element("css selector", "#all-subsets tr:not([hidden]) td.names").rect["width"] > 300
         Select(page.find_element("id", "bar")).select_by_index(1)  # the kept column, which every subset has
+        assert column(0) != []  # since the arrow keys choose each column that they pass
+        page.find_element("id", "add-bar").click()
         assert column(0) == []
-        assert shlex.split(texts(page, "#exclude-command")[0])[3:] == [f"--exclude={awkward_names[0]}"]
+        assert not page.find_element("id", "chosen").is_displayed()
+        assert shlex.split(texts(page, "#limits-command")[0])[3:] == [
+            "--max-features=2",
+            f"--exclude={awkward_names[0]}",
+        ]
         names = page.execute_script(
             "return [...document.querySelectorAll('.plot')].map(e => "
             "e._context.toImageButtonOptions.filename)"
         )
         assert len(set(names)) == len(names) > 1
+
+
+def test_the_command_for_some_limits_picks_within_them_and_a_print_says_what_they_hide(
+    opened, run, table, tmp_path
+):
+    table[0].assign(ill=table[1]).to_csv(file := tmp_path / "table.csv", index=False)
+    run("fit", file, "--target=ill", "--no-estimate", "--out", tmp_path / "run")
+    with opened(load_result(tmp_path / "run")) as page:
+        page.find_element("id", "most-features").send_keys("2")
+        page.find_element("id", "most-incomplete").send_keys("0")
+        commands = texts(page, "#limits-command")
+        Select(page.find_element("id", "bar")).select_by_visible_text("a")
+        page.find_element("id", "add-bar").click()
+        commands += texts(page, "#limits-command")
+        page.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
+        printed = page.find_element("id", "all-subsets").text
+        page.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
+    assert "at most 2 features; at most 0% of rows incomplete; without a." in printed
+    for command, has_a in zip(commands, (True, False), strict=True):
+        picked = json.loads(run("pick", tmp_path / "run", *shlex.split(command)[3:], "--json").out)["picked"]
+        assert (picked["n_features"] <= 2, picked["complete_rows"], "a" in picked["features"]) == (
+            True,
+            120,
+            has_a,
+        )

@@ -16,7 +16,7 @@ from featurefront.messages import listed
 from featurefront.model.inputs import Input
 from featurefront.model.model import Model
 from featurefront.tables.blurring import FEWEST_ROWS, round_range
-from featurefront.tables.frames import as_dates, is_numeric, levels_of, numbers_in
+from featurefront.tables.frames import as_dates, is_numeric, level_name, levels_of, numbers_in
 from featurefront.tables.preparation import encode_levels
 
 _SHARES = (0, 0.05, 0.25, 0.5, 0.75, 0.95, 1)
@@ -33,7 +33,7 @@ class ColumnProfile(TypedDict):
     commonest: int  # the rows that have the commonest value
     is_date: bool
     quantiles: list[Finite]  # rounded: the least, 5%, the quartiles, 95% and the greatest; none for levels
-    levels: dict[str, int]  # the commonest first, and none of very few rows
+    levels: dict[str, int]  # the commonest first, and none of very few rows; or a number's only two values
     rare: int  # the rows whose level is not listed
 
 
@@ -64,9 +64,10 @@ def _column_profile(column: pd.Series) -> ColumnProfile:
         if len(numbers) < FEWEST_ROWS:  # its quantiles would be its values
             inner = np.interp(_SHARES[1:-1], (0, 1), (least, most))
         profile["quantiles"] = _rounded([least, *inner.clip(least, most).tolist(), most])
-        return profile | {
-            "commonest": int(np.diff(np.flatnonzero(np.r_[True, numbers[1:] != numbers[:-1], True])).max())
-        }
+        counts = np.diff(np.flatnonzero(np.r_[True, numbers[1:] != numbers[:-1], True])).tolist()
+        if len(counts) == 2 and min(counts) >= FEWEST_ROWS and not profile["is_date"]:
+            profile["levels"] = {level_name(numbers[0]): counts[0], level_name(numbers[-1]): counts[1]}
+        return profile | {"commonest": max(counts)}
     codes, names = levels_of(column)
     counts = np.bincount(codes[codes >= 0])
     shared = np.argsort(-counts, kind="stable")[: min(_MOST_LEVELS, (counts >= FEWEST_ROWS).sum())]
@@ -85,21 +86,6 @@ def _rounded(quantiles: list[float]) -> list[float]:
         float(f"{way(round(each / step, 6)) * step:.15g}") if abs(each) < 1e15 * step else each
         for way, each in zip(ways, quantiles, strict=True)
     ]
-
-
-def summary_of(profile: ColumnProfile) -> str:
-    """The median and the quartiles, or the commonest levels."""
-    if quantiles := profile["quantiles"]:
-        low, middle, high = (
-            str(np.datetime64(round(each), "s"))[:10] if profile["is_date"] else f"{each:,.6g}"
-            for each in quantiles[2:5]
-        )
-        return f"{middle} ({low} to {high})"
-    shares = [
-        f"{name} {count / (profile['rows'] - profile['gaps']):.0%}"
-        for name, count in profile["levels"].items()
-    ]
-    return ", ".join(shares[:3])
 
 
 def input_of(name: str, profile: ColumnProfile) -> Input:

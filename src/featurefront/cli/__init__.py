@@ -18,9 +18,10 @@ from featurefront.cli.fit import fit
 from featurefront.cli.inspect import inspect
 from featurefront.cli.pick import pick
 from featurefront.cli.report import report
-from featurefront.cli.sections import SectionedCommand
+from featurefront.cli.sections import FitCommand, SectionedCommand
 from featurefront.cli.select import select
 from featurefront.cli.study import study
+from featurefront.cli.update import update
 from featurefront.cli.validate import validate
 from featurefront.messages import InputError, Notice
 from featurefront.search.interrupting import repeat_lost_interrupt
@@ -29,11 +30,12 @@ from featurefront.terminal import say
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-app.command()(fit)
+app.command(cls=FitCommand)(fit)
 app.command(cls=SectionedCommand)(select)
 app.command()(pick)
 app.command()(assess)
 app.command()(validate)
+app.command()(update)
 app.command()(apply)
 app.command()(export)
 app.command()(report)

@@ -63,7 +63,7 @@ def apply(
     from featurefront.learners.fitted import IF_NOT_COLLECTED
     from featurefront.model.hazards import ProportionalHazards
     from featurefront.present.row_notes import NOTE, has_odd_rows, row_notes
-    from featurefront.present.wording import risk_sentences
+    from featurefront.present.wording import output_title, risk_sentences
     from featurefront.reading import find_column
     from featurefront.store.files import write_files
     from featurefront.store.outputs import check_output
@@ -106,7 +106,12 @@ def apply(
     del rows, read  # they hold the whole file
     notes, ranges = {}, {name: own["quantiles"] for name, own in profile.items()}
     if model and model.additive and isinstance(link := model.additive.link, ProportionalHazards):
-        say(" ".join([f"{link.title(result.target)}.", *risk_sentences(link)]), stderr=True)
+        say(
+            " ".join(
+                [f"{output_title(model.additive, result.target, result.labels)}.", *risk_sentences(link)]
+            ),
+            stderr=True,
+        )
         inputs += [each for each in link.inputs if each.name in frame]
         ranges |= {each.name: [*link.entry_range] for each in link.inputs}
     if model and "is_rate" in result.data:
@@ -149,6 +154,8 @@ def _predictions(
     values = target.classes[found["prediction"].to_numpy(int)] if target.class_names else found["prediction"]
     title = "predicted_log_hazard" if is_survival else f"predicted_{target.name}"
     columns = {title: _without_needless_decimals(pd.Series(values))} if predicts else {}
+    if model.additive and model.additive.per_point and (predicts or gives_probabilities):
+        columns["points"] = pd.Series(model.predict_points(frame))
     if not gives_probabilities:
         return columns
     if found.shape[1] == 1:

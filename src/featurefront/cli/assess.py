@@ -43,6 +43,7 @@ def assess(
     with locked(home := run_folder(folder)):
         if (result := load_result(folder, training=file or training)).partial:
             raise InputError("The run is partial. Finish it first: give its command again, with --resume.")
+        result.check_not_updated("An estimate")
         plan = stored_plan(result, jobs, verbose=True)
         switches = {
             name: each for name, each in reading.items() if each is False and name != "skip_bad_lines"

@@ -15,29 +15,11 @@ from featurefront.messages import InputError, check_choice
 if TYPE_CHECKING:
     from featurefront.workflow.plan import Plan
 
-_COMMON = {
-    "exclude",
-    "keep",
-    "allow",
-    "accept",
-    "max_features",
-    "max_incomplete_rows",
-    "gap_price",
-    "code",
-    "group",
-    "order",
-    "estimate",
-    "resamples",
-    "out",
-    "as_json",
-    "seed",
-}
 
-
-@option_group("reading", reading_options, shown=_COMMON)
-@option_group("search", search_options, shown=_COMMON)
-@option_group("subsets", subset_options, shown=_COMMON)
-@option_group("run", run_options, shown=_COMMON)
+@option_group("reading", reading_options)
+@option_group("search", search_options)
+@option_group("subsets", subset_options)
+@option_group("run", run_options)
 def fit(
     *,
     file: Annotated[Path, Argument(help="The table.", readable=False)],
@@ -83,20 +65,20 @@ def fit(
     falling: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="The prediction never rises as it grows. Repeatable.")
     ] = None,
+    points: Annotated[
+        int | None, Option(metavar="N", help="Make it a score in whole points, from 0 to at most N.")
+    ] = None,
     scoring: Annotated[
         str | None,
-        Option(metavar="NAME", hidden=True, help="A scikit-learn scorer, to search by cross-validation."),
+        Option(metavar="NAME", help="A scikit-learn scorer, to search by cross-validation."),
     ] = None,
-    cv: Annotated[int, Option(hidden=True, help="The number of folds of such a search.")] = 5,
+    cv: Annotated[int, Option(help="The number of folds of such a search.")] = 5,
     subsets: Options,
     run: RunOptions,
     search: Options,
     reading: Reading,
 ) -> None:
-    """Fit a small model that can be read, and say how well it will do on new rows.
-
-    It also takes select's options for reading a file, costs, limits, searching, resuming and clusters.
-    """
+    """Fit a small model that can be read, and say how well it will do on new rows."""
     from featurefront.cli.running import run_on_file
     from featurefront.estimators.predictors import PREDICTORS
     from featurefront.workflow.roles import as_task, with_censored
@@ -119,6 +101,7 @@ def fit(
             "scoring": scoring,
             "cv": cv,
             "link": link,
+            "points": points,
             "max_pairs": max_pairs,
             "monotonic_cst": _signs(rising or [], falling or [], columns),
         }

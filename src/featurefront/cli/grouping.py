@@ -1,7 +1,7 @@
 """Options that belong together, declared once as the parameters of a function."""
 
 import inspect
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from copy import copy
 from functools import wraps
 from typing import Annotated, Any, get_args
@@ -18,18 +18,13 @@ _TITLES = {
 }
 
 
-def option_group(
-    keyword: str, options: Callable[..., Any], shown: Container[str] | None = None
-) -> Callable[[Command], Command]:
-    """A decorator that gives a command these options. It receives the function's result as `keyword`.
-
-    If some are `shown`, the help leaves out the others.
-    """
+def option_group(keyword: str, options: Callable[..., Any]) -> Callable[[Command], Command]:
+    """A decorator that gives a command these options. It receives the function's result as `keyword`."""
     shared = dict(inspect.signature(options).parameters)
     for name, parameter in shared.items():
         kind, option = get_args(parameter.annotation)
         option = copy(option)
-        option.hidden, option.rich_help_panel = shown is not None and name not in shown, _TITLES[keyword]
+        option.rich_help_panel = _TITLES[keyword]
         shared[name] = parameter.replace(annotation=Annotated[kind, option])
 
     def decorate(command: Command) -> Command:

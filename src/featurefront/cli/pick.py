@@ -73,7 +73,7 @@ def pick(
         if is_asked and save:
             save_again(result, home)
             say(f"The run in {home} now has this pick.", stderr=True)
-    print_result(result, as_json)
+    print_result(result, as_json, home if save else None)
 
 
 def _picked_again(result: "Result", rule: str | None, given: dict[str, Any], is_file_named: bool) -> "Result":

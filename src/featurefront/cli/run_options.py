@@ -19,6 +19,18 @@ Censored = Annotated[
         help="A value of the event column that is censoring, and does not compete. Repeatable.",
     ),
 ]
+Event = Annotated[
+    str | None, Option(metavar="COLUMN[=VALUE]", help="The event, if it is coded otherwise here.")
+]
+Exposure = Annotated[
+    str | None, Option(metavar="COLUMN", help="For a model of rates, if it has another name here.")
+]
+Labels = Annotated[
+    Path | None,
+    Option(
+        metavar="FILE", help="A table of columns and what to call them, with their units.", readable=False
+    ),
+]
 Absent = Annotated[
     list[str] | None,
     Option(metavar="COLUMN", help="A column that is not collected here: the others stand in. Repeatable."),
@@ -51,6 +63,7 @@ class RunOptions(NamedTuple):
     overwrite: bool
     resume: bool
     keeps_data: bool | None  # None stores no rows, but leaves those of a finished run
+    labels: Path | None
     writes_report: bool
     as_json: bool
     scheduler: str | None
@@ -93,6 +106,7 @@ def run_options(
             help="Whether to store the training rows, so that the run needs its file no more.  [default: no]",
         ),
     ] = None,
+    labels: Labels = None,
     report: Annotated[bool, Option(help="Whether to store the report too.")] = True,
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
     seed: Annotated[int, Option(help="One seed gives one result.")] = 0,
@@ -117,6 +131,7 @@ def run_options(
         overwrite,
         resume,
         data,
+        labels,
         report,
         as_json,
         scheduler,

@@ -20,6 +20,8 @@ from featurefront.messages import InputError
 from featurefront.picking.limits import PickLimits
 from featurefront.present.showing import print_result
 from featurefront.reading import Table, find_column
+from featurefront.reading.labels import labels_from
+from featurefront.results.labelling import labelled
 from featurefront.results.records import Reading
 from featurefront.results.result import Result
 from featurefront.store.checkpoint import Checkpoint
@@ -44,7 +46,7 @@ def run_on_file(
 ) -> None:
     """`build` gives the plan and its y. It gets y, `subsets` as parameters, and the file's columns."""
     reading, accept = for_training(reading), options.parameters["accept"]
-    limits, out = PickLimits.of(options.limits), options.out
+    limits, out, labels = PickLimits.of(options.limits), options.out, labels_from(options.labels)
     with (
         Destination.claimed(out, file, options.overwrite, options.resume)
         if out
@@ -88,11 +90,12 @@ def run_on_file(
                     result = to_store(run, bool(options.keeps_data))
                 except KeyboardInterrupt as interrupt:  # the spare models are not worth the answer
                     result, failure = to_store(run, bool(options.keeps_data), fits_spares=False), interrupt
+        result = labelled(result, labels, table.labels)
         try:
             if destination and result is not stored:
                 destination.store(result := result.stored_in(destination.folder), options.writes_report)
         finally:  # a full disk does not cost the answer, nor a closed pipe the stored run
-            print_result(result, options.as_json)
+            print_result(result, options.as_json, out)
         if failure:
             raise failure
 

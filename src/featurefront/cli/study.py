@@ -1,6 +1,7 @@
 """featurefront study"""
 
 import re
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -191,7 +192,7 @@ def _read_tables(names: dict[str, str], targets: list[str], reading: Reading, ou
         if len(columns) != 1:
             raise InputError(
                 f"{file} needs one target, and has {listed(columns) or 'none'}. Give --target COLUMN for all "
-                f"files, or --target {name}=COLUMN for this one."
+                f"files, or --target {shlex.quote(f'{name}=COLUMN')} for this one."
             )
         with prefixing_messages(f"Table {name!r}"):
             tables[name] = split_target(read(file, for_training(reading), columns[0]).frame, columns[0])

@@ -1,24 +1,17 @@
 """featurefront validate"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-from rich import box
-from rich.table import Table
 from typer import Argument, Option
 
 from featurefront.cli.reading import Reading, Training, reads_tables
-from featurefront.cli.run_options import Absent, Accept, Censored
-from featurefront.findings.notices import noticing, stopping
+from featurefront.cli.run_options import Absent, Accept, Censored, Event, Exposure
 from featurefront.findings.registry import in_words
-from featurefront.messages import InputError
-from featurefront.terminal import plain, say, show_table
+from featurefront.terminal import say
 
 if TYPE_CHECKING:
     from featurefront.estimators.validating import Validation
-    from featurefront.results.records import ValidationRecord
-
-_OF_TIMES = ("event", "censored", "entry")  # without which the outcome cannot be read
 
 
 @reads_tables
@@ -29,13 +22,9 @@ def validate(
     by: Annotated[
         str | None, Option(metavar="COLUMN", help="Repeat the metrics for each site or subgroup.")
     ] = None,
-    event: Annotated[
-        str | None, Option(metavar="COLUMN[=VALUE]", help="The event, if it is coded otherwise here.")
-    ] = None,
+    event: Event = None,
     censored: Censored = None,
-    exposure: Annotated[
-        str | None, Option(metavar="COLUMN", help="For a model of rates, if it has another name here.")
-    ] = None,
+    exposure: Exposure = None,
     out: Annotated[
         Path | None,
         Option(
@@ -51,61 +40,22 @@ def validate(
     reading: Reading,
 ) -> None:
     """Measure a run's model on new rows, and write a page about it. The model is not changed."""
-    import pandas as pd
 
-    from featurefront.cli.new_rows import NewRows
+    from featurefront.cli.outcomes import rows_with_outcomes
     from featurefront.estimators import validating
     from featurefront.estimators.restoring import load_result
-    from featurefront.learners.fitted import IF_NOT_COLLECTED
-    from featurefront.reading import find_column
+    from featurefront.present.showing import print_validation
     from featurefront.store.files import json_text
     from featurefront.store.storage import run_folder
-    from featurefront.tables.frames import match_columns
-    from featurefront.workflow.roles import column_and_value, resolve_roles, split_roles, with_censored
-    from featurefront.workflow.validation import accepted_among, columns_to_judge
+    from featurefront.workflow.validation import accepted_among
 
     result, home = load_result(folder, training=training).able_to_predict(), run_folder(folder)
     result = result.without(absent or [])
     if out:
         validating.check_file(out.expanduser(), result, overwrite, [file, folder])
-    roles: Any = {role: text for role, text in result.roles.items() if role != "order"}
-    roles |= {"exposure": exposure} if exposure else {}
-    if result.task == "survival":
-        if event or censored or "event" not in roles:
-            usual = (
-                f"event={result.formula['cause']}" if result.formula and result.formula["event"] else "event"
-            )
-            roles |= with_censored(event or roles.get("event", usual), censored)
-        if result.formula and (entry := result.formula.get("entry")):
-            roles["entry"] = entry
-    with noticing() as notices, stopping(accept):
-        rows = NewRows(file, reading, result)
-        target = "time" if result.task == "survival" and not result.reading else result.target
-        if target not in rows.names:
-            raise InputError(
-                f"{file} has no column {target!r}, the target. Without outcomes, use apply to predict."
-            )
-        roles = {
-            role: name for role, name in roles.items() if name and (role in _OF_TIMES or name in rows.names)
-        }
-        by, others = (
-            by and find_column(rows.names, by),
-            [column_and_value(rows.names, each)[0] for each in roles.values()],
-        )
-        match_columns(
-            pd.DataFrame(columns=rows.names),
-            result.feature_names,
-            True,
-            result.picked["features"],
-            "the model",
-            IF_NOT_COLLECTED if result.formula else "",
-        )
-        roles = resolve_roles(rows.names, roles, target)
-        read = rows.read([target, by or target, *others, *columns_to_judge(result)])
-        read.report_unreadable()
-        X, y, of_rows = split_roles(read.frame[read.is_readable], target, roles, result.data)
-        if result.formula and result.formula.get("cause", "1") != "1":  # a model from Python
-            y = y.assign(event=y["event"].map({0: "0", 1: result.formula["cause"], 2: "another cause"}))
+    X, y, of_rows, by, notices = rows_with_outcomes(
+        file, reading, result, accept, event, censored, exposure, by
+    )
     found = validating.validate(result, X, y, by=by, accept=accept, **of_rows)
     found.record["file"] = file.name
     found.record["accepted"] = sorted({*found.record["accepted"], *accepted_among(notices)})
@@ -118,7 +68,7 @@ def validate(
         if as_json:
             print(json_text(found.to_json()), end="")
         else:
-            _show(found.record)
+            print_validation(found.record, result)
             say(found, "bold")
 
 
@@ -131,53 +81,3 @@ def _save_in(home: Path, found: "Validation", file: Path) -> Path:
     page = free_name(home / f"validation-{name}.html", content)
     write_files(home, {page.name: content})
     return page
-
-
-def _show(record: "ValidationRecord") -> None:
-    from featurefront.audit.shifts import summary_of
-    from featurefront.metrics.registry import METRICS
-    from featurefront.present.performance import with_span
-
-    def table(header: list[str], rows: list[list[str]]) -> None:
-        drawn = Table(*header, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-        for row in rows:
-            drawn.add_row(*map(plain, row))
-        show_table(drawn)
-        say("")
-
-    samples = record["training_profile"], record["profile"]
-    table(
-        ["column", "development", "gaps", "new rows", "gaps"],
-        [
-            [
-                name,
-                *(
-                    text
-                    for own in (each.get(name) for each in samples)
-                    for text in ((summary_of(own), f"{own['gaps'] / own['rows']:.0%}") if own else ("", ""))
-                ),
-            ]
-            for name in record["features"]
-        ],
-    )
-    both = record["metrics"], record["development"]
-    table(
-        ["metric", "new rows (95% interval)", "development"],
-        [
-            [METRICS[name].title, *(with_span(each[name]) if name in each else "" for each in both)]
-            for name in both[0]
-        ],
-    )
-    if record["subgroups"]:
-        names = [name for place, name in enumerate(both[0]) if place < 2 or name == "calibration_slope"]
-        table(
-            ["subgroup", "rows", *(METRICS[name].title for name in names)],
-            [
-                [
-                    title,
-                    f"{own['rows']:,}",
-                    *(with_span(own["metrics"][name]) if name in own["metrics"] else "" for name in names),
-                ]
-                for title, own in record["subgroups"].items()
-            ],
-        )

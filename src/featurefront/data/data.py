@@ -12,10 +12,12 @@ from featurefront.arrays import Floats, Masks, Rows, Split
 from featurefront.data.roles import as_rates, read_groups, read_weights
 from featurefront.tables.codes import Codes
 from featurefront.tables.dates import read_order
-from featurefront.tables.frames import as_frame, has_names
+from featurefront.tables.frames import as_frame, has_names, level_name
 from featurefront.tables.limits import check_table
 from featurefront.targets.catalog import read_target
 from featurefront.targets.target import Target
+
+MOST_NAMED_GROUPS = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,7 @@ class Data:
     column_keys: Sequence[Any] = ()  # as the given table had them, which may be numbers
     all_columns: Sequence[str] = ()  # the table's, if the frame has only some
     is_used: Masks | None = None  # for each given row, if some were left out
+    group_names: Sequence[str] = ()  # of the user's groups, if they are few
     digest: str = ""  # `hash_of` the table as it was given
 
     # What the audit decided
@@ -110,6 +113,9 @@ def read_data(
         is_used &= ~unwanted(data)
     if not is_used.all():
         data = replace(data.as_table(np.flatnonzero(is_used)), is_used=is_used)
+    if data.groups is not None and data.groups.max() < MOST_NAMED_GROUPS:
+        firsts = data.given_places[np.unique(data.groups, return_index=True)[1]]
+        data = replace(data, group_names=list(map(level_name, np.asarray(groups, object).ravel()[firsts])))
     return replace(data, target=data.target.with_options(**target_options))
 
 

@@ -62,6 +62,7 @@ def assess(
         )
     pick, given = None, selector
     if fitted := getattr(selector, "result_", None):
+        fitted.check_not_updated("An estimate")
         selector, pick = clone(selector).set_params(random_state=fitted.seed), fitted.pick
         if ("is_rate" in fitted.data) != (exposure is not None):
             raise InputError("A model of rates is assessed with its exposure, and no other model takes one.")

@@ -7,12 +7,13 @@ import pandas as pd
 
 from featurefront.metrics.curves import Curves
 from featurefront.metrics.intervals import Interval
+from featurefront.present import notebook
 from featurefront.present.performance import estimate_sentences
 from featurefront.results.records import Estimate, Identity, Pick
 from featurefront.results.result import Result
 from featurefront.targets.target import Target
 
-_EVIDENCE = ("metrics", "curves", "baselines", "expected", "without", "sample_size", "stability")
+_EVIDENCE = ("metrics", "curves", "baselines", "expected", "without", "sample_size", "stability", "by_group")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,7 +26,7 @@ class Assessment:
         Each metric, the main one first, as its `value` and the `low` and `high` of a 95% interval.
     evidence : dict
         Also the `baselines`, what is `expected` within limits and `without` a feature, the `sample_size`, the
-        `stability` and the `curves`.
+        `stability` and the `curves`; and with a few large groups, the metrics `by_group`.
     error, error_sd : float
         In the procedure's `scoring`: the mean over the outer folds, and their standard deviation.
     majority_error, all_features_error : float
@@ -104,6 +105,9 @@ class Assessment:
             "majority": self._record["beats_majority"],
             "all_features": self._record["beats_all_features"],
         }[baseline]
+
+    def _repr_html_(self) -> str:
+        return notebook.metrics_table(self.metrics) + notebook.paragraph(repr(self))
 
     def __repr__(self) -> str:
         return " ".join(estimate_sentences(self._record, type(self._target)))

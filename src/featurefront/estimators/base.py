@@ -1,7 +1,7 @@
 """What selectors and predictors share: their parameters become a plan, and the workflow does the rest."""
 
 from contextlib import nullcontext
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -17,9 +17,13 @@ from featurefront.estimators.assessment import Assessment
 from featurefront.findings.notices import noticing, stopping
 from featurefront.learners.fitted import FittedModel
 from featurefront.messages import InputError
+from featurefront.model.formula import model_of
 from featurefront.picking.limits import PickLimits
+from featurefront.present import notebook
 from featurefront.present.saving import save_run
 from featurefront.reading.declarations import gaps_carried_by
+from featurefront.reading.labels import labels_carried_by, labels_from
+from featurefront.results.labelling import labelled
 from featurefront.results.result import Result
 from featurefront.store.checkpoint import CHECKPOINT_FILE, Checkpoint
 from featurefront.store.files import locked
@@ -50,7 +54,7 @@ class _InMemory:
         return _InMemory(deepcopy(self.run, memo))
 
 
-class Procedure(BaseEstimator):
+class Procedure(notebook.ShownInNotebooks, BaseEstimator):
     """A subclass supplies its parameters and `plan`."""
 
     accept: Any
@@ -63,7 +67,7 @@ class Procedure(BaseEstimator):
         raise NotImplementedError
 
     def _fit(self, X: Any, y: Any, checkpoint: Folder, **roles: Any) -> Self:
-        plan = self.plan()
+        plan, labels = self.plan(), labels_from(getattr(self, "labels", None))
         # So that a fit which is cut short never leaves an earlier table's answer, whole or in part.
         for name in ("result_", "model_", "front_", "exact_", "n_evaluations_", "features_", "_held"):
             self.__dict__.pop(name, None)
@@ -79,7 +83,8 @@ class Procedure(BaseEstimator):
         self._remember_columns(X, data.frame)
         if gap_codes := gaps_carried_by(X):
             run = run.with_result(data=run.result.data | {"gap_codes": gap_codes})
-        self._adopt(run.with_result(findings=findings))
+        result = labelled(replace(run.result, findings=findings), labels, labels_carried_by(X))
+        self._adopt(replace(run, result=result))
         if run.result.partial:
             raise KeyboardInterrupt
         return self
@@ -91,8 +96,13 @@ class Procedure(BaseEstimator):
         self.exact_, self.n_evaluations_ = run.result.exact, run.result.n_evaluations
         self.result_ = run.result.without_rows()  # last, since it marks the estimator as fitted
 
-    def _forget_rows(self) -> None:
-        self._held = _InMemory()
+    def _with_formula_of(self, result: Result) -> Self:
+        """A copy with another model of its features. It has no rows, since those were the first model's."""
+        assert result.formula
+        twin = copy(self)
+        twin.model_, twin.result_ = self.model_.with_terms(model_of(result.formula)), result
+        twin._held = _InMemory()
+        return twin
 
     def set_params(self, **params: Any) -> Self:
         """As in scikit-learn. `accept` takes effect at once, so that a stop at new rows needs no new fit."""
@@ -173,6 +183,9 @@ class Procedure(BaseEstimator):
     def _remember_columns(self, X: Any, frame: pd.DataFrame) -> None:
         has_text_names = has_names(X) and all(isinstance(name, str) for name in X.columns)
         validate_data(self, frame if has_text_names else np.empty((0, frame.shape[1])), skip_check_array=True)
+
+    def _as_html(self) -> str | None:
+        return notebook.run_summary(type(self).__name__, self.result_) if hasattr(self, "result_") else None
 
     def _check_fitted(self) -> None:
         check_is_fitted(self)

@@ -22,8 +22,13 @@ from featurefront.workflow.strategies import FrontSearch
 
 Parameters = Mapping[str, Any]
 
-_OF_SHAPES = ("max_pairs", "monotonic_cst", "link")
-_WITHOUT_EFFECT = ("n_jobs", "verbose", "random_state")  # the seed is stored beside the settings
+_OF_SHAPES = ("max_pairs", "monotonic_cst", "points", "link")
+_WITHOUT_EFFECT = (
+    "n_jobs",
+    "verbose",
+    "random_state",
+    "labels",
+)  # the last two are stored beside the settings
 
 
 def method_of(given: Parameters, task: str | None = None, preferred_scoring: str | None = None) -> Method:
@@ -34,9 +39,8 @@ def method_of(given: Parameters, task: str | None = None, preferred_scoring: str
     if shapes := {name: given[name] for name in _OF_SHAPES if as_json(given.get(name)) not in (None, "auto")}:
         if not isinstance(learner, AdditiveLearner):
             raise InputError(f"{next(iter(shapes))} is for the additive and linear models only.")
-        learner = replace(
-            learner, max_pairs=given["max_pairs"], monotonic_cst=as_json(given["monotonic_cst"])
-        )
+        signs = as_json(given["monotonic_cst"])
+        learner = replace(learner, max_pairs=given["max_pairs"], monotonic_cst=signs, points=given["points"])
     return Method(
         learner, learner.choose_scoring(given["scoring"], preferred_scoring), given["cv"], seed, n_jobs
     )

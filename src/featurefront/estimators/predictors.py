@@ -1,6 +1,5 @@
 """The predictors: a small model, chosen from the front of such models."""
 
-from copy import copy
 from dataclasses import KW_ONLY, dataclass
 from os import PathLike
 from typing import Any, ClassVar, Self
@@ -16,7 +15,10 @@ from featurefront.estimators.base import Folder, Procedure, with_estimate
 from featurefront.estimators.planning import front_search_of, method_of, shared_parts_of, subset_rules_of
 from featurefront.exporting.writing import export
 from featurefront.findings.notices import notify
-from featurefront.messages import InputError
+from featurefront.messages import InputError, check_count
+from featurefront.model.model import Model
+from featurefront.model.tables import effects_of, terms_of, totals_of
+from featurefront.reading.options import as_list
 from featurefront.results.cautions import model_cautions
 from featurefront.targets.catalog import OPTIONS
 from featurefront.targets.numbers import Numbers
@@ -56,6 +58,12 @@ class BasePredictor(Procedure):
     monotonic_cst : dict, sequence or None
         1 for a column with which the prediction must never fall, and -1 for one with which it must never
         rise, as in scikit-learn. With two classes the prediction is the positive one's probability.
+    points : int or None
+        For two classes or survival, make the model a score in whole points, from 0 to at most this. Unless
+        `max_features` is given, it has at most a third as many features, or five.
+    labels : dict or None
+        What to call a column wherever it is shown, as in {"bili": "Bilirubin (mg/dL)"}. The target, and for
+        survival "time" and "event", take one too.
     objectives : sequence or None
         None is "error", "n_features" and "incomplete_rows", and "cost" if there are costs.
     scoring : str, callable or None
@@ -71,6 +79,13 @@ class BasePredictor(Procedure):
     front_ : DataFrame
         A row a model. Its `error` is the search score. After `assess`, `expected` is the main metric to
         expect on new rows.
+    terms_ : DataFrame
+        The whole model: a row for each knot, band, level or gap, with what it `adds`, and any `points`.
+    effects_ : DataFrame
+        Each feature's `ratio` (of odds, hazards, rates or means) or `difference` over its `contrast`, with
+        the `low` and `high` of a 95% interval. They hold beside the other chosen columns, and are not causal.
+    totals_ : DataFrame
+        With `points`, the `risk` at each total.
     model_ : FittedModel
         Its `formula` is the table of terms.
     exact_, n_evaluations_, result_
@@ -91,6 +106,8 @@ class BasePredictor(Procedure):
     link: str = "auto"
     max_pairs: int | None = None
     monotonic_cst: Any = None
+    points: int | None = None
+    labels: Any = None
     algorithm: str = "auto"
     objectives: Any = None
     scoring: Any = None
@@ -147,11 +164,11 @@ class BasePredictor(Procedure):
     def plan(self) -> Plan:
         given = self.get_params(deep=False)
         usual = OBJECTIVES if self.costs is None else (*OBJECTIVES, "cost")
+        method = method_of(given, self.task, self._preferred_scoring)
+        own = {"objectives": usual if self.objectives is None else self.objectives}
         return Plan(
-            method=method_of(given, self.task, self._preferred_scoring),
-            subsets=subset_rules_of(
-                given | {"objectives": usual if self.objectives is None else self.objectives}
-            ),
+            method=method,
+            subsets=subset_rules_of(given | own | {"max_features": self._most_features()}),
             task=self.task,
             target_options={name: given[name] for name in OPTIONS},
             default_rules={"auto": "priced", "limits": "auto"},
@@ -161,6 +178,15 @@ class BasePredictor(Procedure):
             **front_search_of(given),
             **shared_parts_of(given),
         )
+
+    def _most_features(self) -> int | None:
+        """Every feature of a score gets a point, and most need several."""
+        if self.points is None:
+            return self.max_features
+        if self.max_features is None:
+            return min(self.points, max(5, self.points // 3, self.min_features, len(as_list(self.keep))))
+        check_count("max_features", self.max_features)
+        return min(self.points, self.max_features)
 
     def _adopt(self, run: Run) -> None:
         super()._adopt(run)
@@ -200,19 +226,47 @@ class BasePredictor(Procedure):
         The other features stand in for them, and their absence says nothing. New rows need not have them.
         """
         self._check_fitted()
-        twin = copy(self)
-        twin.model_, twin.result_ = self.model_.without(*columns), self.result_.without(columns)
-        twin.features_ = list(twin.model_.features)
-        twin._forget_rows()
+        model = self.model_.without(*columns)
+        twin = self._with_formula_of(self.result_.without(columns))
+        twin.model_, twin.features_ = model, list(model.features)
         return twin
 
-    def export(self, file: str | PathLike[str], *, estimate: Any = None, overwrite: bool = False) -> None:
+    @property
+    def _terms(self) -> Model:
+        self._check_fitted()
+        if not (model := self.result_.additive):
+            raise AttributeError("Only an additive or linear model has terms.")
+        return model
+
+    @property
+    def terms_(self) -> pd.DataFrame:
+        return terms_of(self._terms)
+
+    @property
+    def effects_(self) -> pd.DataFrame:
+        return effects_of(self._terms)
+
+    @property
+    def totals_(self) -> pd.DataFrame:
+        if not self._terms.per_point:
+            raise AttributeError("Only a points score has totals. Fit one with points=N.")
+        return totals_of(self._terms)
+
+    @available_if(lambda predictor: predictor.points is not None)
+    def predict_points(self, X: Any) -> NDArray[Any]:
+        """With `points`, each row's total."""
+        self._check_fitted()
+        return self.model_.predict_points(X)
+
+    def export(
+        self, file: str | PathLike[str], *, estimate: Any = None, labels: Any = None, overwrite: bool = False
+    ) -> None:
         """Write the model as .json, .sql, .xlsx or .html, to predict without Python.
 
         With `estimate`, which is what `assess` gave, the file states the performance to expect.
         """
         self._check_fitted()
-        export(with_estimate(self.result_, estimate), file, overwrite=overwrite)
+        export(with_estimate(self.result_, estimate), file, labels=labels, overwrite=overwrite)
 
 
 def _has_probabilities(predictor: "ParetoClassifier") -> bool:

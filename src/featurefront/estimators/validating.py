@@ -8,9 +8,11 @@ from typing import Any
 
 from featurefront.estimators.restoring import load_result
 from featurefront.findings.notices import accepted_codes
+from featurefront.learners.fitted import FittedModel
 from featurefront.messages import InputError, counted
 from featurefront.metrics.curves import Curves
 from featurefront.metrics.intervals import Interval
+from featurefront.present import notebook
 from featurefront.present.performance import headline
 from featurefront.results.records import Subgroup, ValidationRecord
 from featurefront.results.result import Result
@@ -61,6 +63,9 @@ class Validation:
         content = json_text(self.record) if path.suffix.lower() == ".json" else self.page()
         write_files(path.parent, {path.name: content})
 
+    def _repr_html_(self) -> str:
+        return notebook.paragraph(repr(self)) + notebook.metrics_table(self.metrics)
+
     def __repr__(self) -> str:
         return headline(self.metrics, f"On {counted(self.record['rows'], 'new row')}")
 
@@ -109,7 +114,12 @@ def validate(
     >>> 0.3 < r2["low"] < r2["value"] < r2["high"] < 0.7
     True
     """
+    result, frozen = frozen_model(model, accept)
+    roles = {"sample_weight": sample_weight, "groups": groups, "exposure": exposure}
+    return Validation(validation.validate(result, frozen, X, y, by, **roles), result)
+
+
+def frozen_model(model: Any, accept: Any) -> tuple[Result, FittedModel]:
     result = load_result(model) if isinstance(model, str | PathLike) else result_of(model)
     frozen = getattr(model, "model_", None) or result.model()
-    frozen = frozen.accepting(frozen.accept | accepted_codes(accept))
-    return Validation(validation.validate(result, frozen, X, y, by, sample_weight, groups, exposure), result)
+    return result, frozen.accepting(frozen.accept | accepted_codes(accept))

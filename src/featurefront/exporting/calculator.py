@@ -9,25 +9,29 @@ from featurefront.exporting.steps import computation_of
 from featurefront.model.formula import formula_of
 from featurefront.model.model import Model
 from featurefront.model.ranges import reach_of
+from featurefront.present.reading_a_model import points_by_feature, risk_by_total
 
 _LONG_SPAN = 60 * 86400  # in a shorter one, a date's field asks for the time of day too
 
 
 def render(card: Card) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("featurefront.exporting"),
+        loader=jinja2.ChoiceLoader(
+            [jinja2.PackageLoader(f"featurefront.{package}") for package in ("exporting", "present.report")]
+        ),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters["visible"] = _visible
+    environment.globals |= {"points_by_feature": points_by_feature, "risk_by_total": risk_by_total}
     model = card.model
     inputs = [
-        {"name": each.name, "kind": each.kind, "had_gaps": each.gap_share > 0}
+        {"name": each.name, "title": each.title, "kind": each.kind, "had_gaps": each.gap_share > 0}
         | {"gap_words": each.gap_words, "gap_numbers": each.gap_numbers, "codes": each.codes}
         | {"is_box": each.blank is not None, "is_feature": each in model.inputs}
-        | {"range": None if each.kind == "level" else card.range_of(each)}
+        | ({} if each.kind == "level" else {"range": card.range_of(each), "limits": card.limits_of(each)})
         for each in model.all_inputs
     ]
     for_script = {
@@ -39,7 +43,12 @@ def render(card: Card) -> str:
         "stood_in": _stood_in(model),
         "classes": model.classes,
         "positive": model.positive,
-        "threshold": card.threshold,
+        "cutoff": model.cutoff,
+        "per_point": model.per_point,
+        "base_rate": card.base_rate,
+        "margins": card.margins,
+        "least": 0 if model.link.multiplies else getattr(model.link, "least", None),
+        "is_rate": bool(card.rate_of),
         "multiplies": model.link.multiplies,
         "gives_probabilities": card.gives_probabilities,
     }

@@ -35,8 +35,9 @@ def write_tables(sheet: Sheet, of_stand_ins: Sheet, model: Model) -> dict[Table,
                 if isinstance(node, Table) and node not in written:
                     counts[grid := grid_of(node)] += 1
                     side_by_side.setdefault((grid, counts[grid]), {})[score] = node
-        for ((name, _), _), tables in side_by_side.items():
-            title = name if name == term.name else f"{name}, in {term.name}"
+        for tables in side_by_side.values():
+            own = next(iter(tables.values())).input.title
+            title = own if len(term.inputs) == 1 else f"{own}, in {term.title}"
             block = add_tables(sheet, title, tables, len(adds))
             written |= {table: Written(block, score) for score, table in tables.items()}
     for node in nodes_in([*model.tree.scores, *model.tree.outputs]):

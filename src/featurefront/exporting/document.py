@@ -33,6 +33,10 @@ _RULES = {
     "`computation`.",
     "number": "Interpolate linearly between the knots. Beyond an outer knot, take its value; but a term with "
     "`ends` is a line, which goes on as far as those.",
+    "bands": "A term of the kind `bands` is not interpolated: a number takes the value of the last knot up "
+    "to "
+    "it, "
+    "or else of the first. Its values over the formula's `per_point` are whole points.",
     "date": "A number: the seconds since 1970-01-01 00:00 UTC.",
     "level": "Take the level that is spelt the same. Failing that, for a number, the only level that reads "
     "as that number. Failing that, the last that is the same without padding and letter case, where true is "
@@ -69,6 +73,7 @@ class Document(TypedDict):
     title: str
     origin: str
     target: str
+    labels: NotRequired[dict[str, str]]  # of the target and the event; those of the inputs are in the formula
     inputs: dict[str, Field]
     outputs: list[str]
     rules: dict[str, str]
@@ -98,6 +103,7 @@ def render(card: Card) -> str:
         title=card.title,
         origin=card.origin,
         target=card.target,
+        labels=dict(card.labels),
         inputs={each.name: _field(card, each) for each in model.all_inputs},
         outputs=card.outputs,
         rules=_RULES | {"prediction": _link_rule(card)},
@@ -165,7 +171,9 @@ def load_model(file: str | PathLike[str], *, accept: Any = None) -> FittedModel:
 def _is_as_described(document: Document) -> bool:
     """The title and the outputs name the classes and the horizon again, also in a file with no checksum."""
     model, classes = model_of(document["formula"]), document["formula"]["classes"] or []
-    card = Card(model, document["target"], document["columns"], 0, {}, {}, [])
+    card = Card(
+        model, document["target"], document["columns"], 0, {}, {}, [], labels=document.get("labels", {})
+    )
     is_sorted = len({isinstance(each, str) for each in classes}) < 2 and classes == sorted(set(classes))
     return is_sorted and (card.title, card.outputs) == (document["title"], document["outputs"])
 

@@ -8,9 +8,13 @@ from xlsxwriter.utility import xl_range_abs
 
 from featurefront.exporting.card import UNMEASURED, Card
 from featurefront.exporting.spellings import PADDING, gap_keys, number_places, text_places
+from featurefront.messages import capitalised
 from featurefront.model.expressions import Curve, Lookup, Table
 from featurefront.model.inputs import Input
+from featurefront.model.model import Model
+from featurefront.model.tables import effects_of, totals_of
 from featurefront.model.terms import ANY_OTHER, NOT_RECORDED, code_name
+from featurefront.present.reading_a_model import effects_guide, measure_of, points_by_feature
 from featurefront.tables.frames import level_name
 
 HEADER = {"bold": True, "font_color": "white", "bg_color": "#52606D", "text_wrap": True, "valign": "vcenter"}
@@ -108,6 +112,29 @@ def add_gaps(sheet: Sheet, feature: Input) -> tuple[Block, Block]:
     return sheet.add(words or [[""]]), sheet.add(codes)
 
 
+def add_effects(sheet: Sheet, card: Card) -> None:
+    """With numbers, for a user to format."""
+    table = effects_of(card.model).drop(columns="feature")
+    titles = {"label": "Feature", "low": "95% interval: low", "high": "95% interval: high"}
+    titles["ratio"] = capitalised(measure_of(card.model, bool(card.rate_of)))
+    sheet.add([[titles.get(name, capitalised(name)) for name in table]], HEADER)
+    sheet.add(
+        table.astype(object).where(table.notna(), None).to_numpy().tolist(),
+        {"num_format": "#,##0.00#", "align": "left"},
+    )
+    sheet.add([[], *([sentence] for sentence in effects_guide(card.model))])
+
+
+def add_score(sheet: Sheet, model: Model) -> None:
+    sheet.add([["Feature", "Value", "Points"]], HEADER)
+    for title, lines in points_by_feature(model):
+        sheet.add([[None if place else title, *line] for place, line in enumerate(lines)])
+    sheet.add([[], ["Total", "Risk"]], HEADER)
+    for total, risk in totals_of(model).itertuples(index=False):
+        sheet.put(sheet.n_rows, 1, risk, {"num_format": "0.0%", "align": "left"})
+        sheet.add([[total]], {"align": "left"})
+
+
 def describe(sheet: Sheet, card: Card, n_rows: int) -> None:
     def paragraph(text: str, **style: Any) -> None:
         row, look = sheet.n_rows, {"text_wrap": True, "valign": "top", **style}
@@ -131,12 +158,14 @@ def describe(sheet: Sheet, card: Card, n_rows: int) -> None:
         + (" The row's other values then stand in for it." if card.model.stand_ins else "")
     )
     paragraph(
-        "A yellow cell is unlike the model's data: check it and its unit. A red one should be a number or a "
+        "A yellow cell is unlike the model's data, and an orange one is far outside it: check the "
+        "value and its unit "
+        "before you use that row's prediction. A red one should be a number or a "
         "date, and its row gets no prediction."
     )
     paragraph(f"There are formulas for {n_rows:,} rows. For more, copy the whole of the last row downwards.")
     paragraph(
-        f"The grey columns show what each value adds to the score, against the average case. They add up to "
+        f"The grey columns show what each value adds to the score. With the intercept, they add up to "
         f"{card.scale}. They describe associations, not causes."
     )
     heading("Performance to expect on new cases")
@@ -155,5 +184,15 @@ def describe(sheet: Sheet, card: Card, n_rows: int) -> None:
             seen += f". Read as not recorded: {', '.join(each.missing)}"
         if each.codes:
             seen += f". Special codes: {', '.join(map(level_name, each.codes))}"
-        sheet.add([[each.name, kind, f"{each.gap_share:.1%}", seen]], lined)
+        sheet.add(
+            [
+                [
+                    f"{each.name}: {each.label}" if each.label else each.name,
+                    kind,
+                    f"{each.gap_share:.1%}",
+                    seen,
+                ]
+            ],
+            lined,
+        )
     sheet.cells.ignore_errors({"number_stored_as_text": f"A1:D{sheet.n_rows}"})

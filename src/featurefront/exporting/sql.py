@@ -27,6 +27,7 @@ from featurefront.model.expressions import (
 )
 from featurefront.model.inputs import Input
 from featurefront.model.notation import Notation, names_in
+from featurefront.present.row_notes import FAR, NOT_RECORDED, UNLIKE, UNREADABLE
 from featurefront.tables.frames import level_name
 
 _BARRIER = "\nLIMIT 1000000000000000 OFFSET 0 -- so that these are worked out once, and not at each use"
@@ -96,11 +97,11 @@ def render(card: Card) -> str:
         query = _select(columns, f"{prefix}step_{number} AS input") + (_BARRIER if len(names) > 1 else "")
     # A chain, since SQLite's parser refuses to nest so deep
     query = "WITH " + ",\n".join(steps) + f"\n{query}"
-    query = _select(
-        _outputs(card, list(map(sql.write, outputs))),
-        f"(\n{indented(query)}\n) AS input",
-        keeps_columns=False,
-    )
+    columns = _outputs(card, list(map(sql.write, outputs)))
+    if model.per_point:
+        columns["points"] = f"ROUND({sql.write((sums[0] - model.intercept[0]) / model.per_point)})"
+    columns["note"] = _note(card, sql.cells)
+    query = _select(columns, f"(\n{indented(query)}\n) AS input", keeps_columns=False)
     return f"{_comments(card)}\n{query};\n".replace(NEW_LINE, "\n")
 
 
@@ -132,15 +133,43 @@ def _comments(card: Card) -> str:
     ] or [UNMEASURED]
     lines += [f"Caution: {caution}" for caution in card.cautions]
     lines += ["", "It reads a table or view named input, with NULL for a value that was not recorded:"]
-    lines += [f"  {each.name!r}: {card.expects(each)}{_declared(each)}" for each in card.model.all_inputs]
+    lines += [f"  {each.name!r}: {_described(card, each)}" for each in card.model.all_inputs]
+    lines += [
+        "",
+        "The column note names a value that is unlike the model's data. Check it before you use that row.",
+    ]
     lines += ["", "To return another column of input, such as an id, name it after the first SELECT."]
     # A line break in a name would end its comment.
     return "\n".join(f"-- {line if line.isprintable() else repr(line)}".rstrip() for line in lines)
 
 
-def _declared(feature: Input) -> str:
+def _described(card: Card, feature: Input) -> str:
     words = {"read as gaps": feature.missing, "special codes": tuple(map(level_name, feature.codes))}
-    return "".join(f"; {title}: {listed(own)}" for title, own in words.items() if own)
+    declared = (f"{title}: {listed(own)}" for title, own in words.items() if own)
+    return "; ".join(filter(None, [feature.label, card.expects(feature), *declared]))
+
+
+def _note(card: Card, cells: Mapping[str, str]) -> str:
+    """As `row_notes` gives it."""
+    tests: dict[str, list[tuple[str, str]]] = {UNREADABLE: [], FAR: [], UNLIKE: []}
+    gaps = []
+    for each in card.model.all_inputs:
+        cell = cells[each.name]
+        is_gap = f"{cell}_gap = 1"
+        if each.kind != "level" and (codes := [*each.gap_numbers, *each.codes]):
+            is_gap = f"{is_gap} OR {is_among(cell, map(sql_number, codes))}"
+        gaps += [f"CASE WHEN {is_gap} THEN 1 ELSE 0 END"] if each.blank is None else []
+        if each.kind == "level":
+            tests[UNLIKE].append((f"{cell} = 0 AND NOT {is_gap}", each.name))
+            continue
+        tests[UNREADABLE].append((f"{cell} IS NULL AND {cell}_gap = 0", each.name))
+        for words, (low, high) in {FAR: card.limits_of(each), UNLIKE: card.range_of(each)}.items():
+            tests[words].append(
+                (f"{cell} NOT BETWEEN {sql_number(low)} AND {sql_number(high)} AND NOT ({is_gap})", each.name)
+            )
+    branches = [(test, sql_text(words + name)) for words, own in tests.items() for test, name in own]
+    count = "\n  + ".join(gaps or ["0"])
+    return case("", branches, f"NULLIF(CAST({count} AS TEXT), '0') || {sql_text(NOT_RECORDED)}")
 
 
 def _select(columns: Mapping[str, str], source: str, keeps_columns: bool = True) -> str:

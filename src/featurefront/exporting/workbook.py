@@ -17,15 +17,24 @@ from featurefront.exporting.cells import (
     place_formula,
     write_tables,
 )
-from featurefront.exporting.sheets import DATE, HEADER, Block, Sheet, describe, in_sheet_units
+from featurefront.exporting.sheets import (
+    DATE,
+    HEADER,
+    Block,
+    Sheet,
+    add_effects,
+    add_score,
+    describe,
+    in_sheet_units,
+)
 from featurefront.messages import InputError
 from featurefront.model.expressions import Node
 from featurefront.model.notation import names_in
-from featurefront.present.row_notes import NOT_RECORDED, NOTE, UNLIKE, UNREADABLE
+from featurefront.present.row_notes import FAR, NOT_RECORDED, NOTE, UNLIKE, UNREADABLE
 
 _MOST_ROWS, _MOST_FORMULAS, _MOST_COLUMNS, _LONGEST_FORMULA = 1000, 200_000, 16_384, 8192
 _MOST_TEXT = 50_000_000  # characters of all formulas
-_USUAL, _GAP, _UNUSUAL, _WRONG = range(4)  # the states of a cell
+_USUAL, _GAP, _UNUSUAL, _FAR, _WRONG = range(5)  # the states of a cell
 _LINED = {"border": 1, "border_color": "#DDE2E8"}
 _ANSWER = _LINED | {"bg_color": "#FFF4EC", "bold": True, "align": "center"}
 _WORKING = {"font_color": "#52606D", "num_format": "+#,##0.000;-#,##0.000;0"}
@@ -49,7 +58,7 @@ class _Layout:
             node: name for node, name in names_in([*scores, *outputs]).items() if node not in {*sums, *scores}
         }
         sizes = {"label": 1, "inputs": len(model.all_inputs), "outputs": len(outputs)}
-        sizes |= {"class": 1 if model.classes else 0, "note": 1}
+        sizes |= {"class": int(card.gives_a_class), "points": int(bool(model.per_point)), "note": 1}
         sizes |= {"adds": len(model.terms) * len(scores), "sums": len(sums)}
         sizes |= {"scores": 0 if scores == sums else len(scores)}
         sizes |= {
@@ -77,6 +86,9 @@ def render(card: Card) -> bytes:
     model, (_, sums, scores, _), stream = card.model, card.model.tree, io.BytesIO()
     with Workbook(stream, {"in_memory": True}) as book:
         rows, about = Sheet(book, "Predict"), Sheet(book, "About", [26, 12, 20, 66])
+        if model.per_point:
+            add_score(Sheet(book, "Points", [34, 34, 10]), model)
+        add_effects(Sheet(book, "Effects", [34, 34, 22, 22, 22]), card)
         tables = Sheet(book, "Model", [26, 7, 24, *[20] * 2 * len(scores)])
         spellings = Sheet(book, "Spellings")
         of_stand_ins = Sheet(book, "StandIns")
@@ -128,17 +140,22 @@ def _answers(card: Card, at: _Layout, formulas: Formulas, classes: Block) -> lis
         _Column(name, formulas.write(node), style, 18)
         for name, node in zip(card.outputs, model.tree.outputs, strict=True)
     ]
-    if model.classes:
+    if card.gives_a_class:
         place = f"MATCH(MAX({outputs}),{outputs},0)"
         if model.positive is not None:
-            sign, cutoff = card.threshold
-            place = f"IF({at.cell('outputs')}{sign}{cutoff:.17G},{model.positive + 1},{2 - model.positive})"
+            place = f"IF({at.cell('outputs')}>={model.cutoff:.17G},{model.positive + 1},{2 - model.positive})"
         columns.append(_Column("predicted_class", f"INDEX({classes.column(0)},{place})", _ANSWER, 17))
+    if model.per_point:
+        columns.append(
+            _Column(
+                "points", f"ROUND(SUM({at.span('adds')})/{formulas.number(model.per_point)},0)", _ANSWER, 9
+            )
+        )
     states, names = at.span("states"), at.span("inputs").replace("@", "$1")
     note = f'IF(COUNTIF({states},{_GAP})>0,COUNTIF({states},{_GAP})&"{NOT_RECORDED}","")'
-    for state, words in ((_UNUSUAL, UNLIKE), (_WRONG, UNREADABLE)):
+    for state, words in ((_UNUSUAL, UNLIKE), (_FAR, FAR), (_WRONG, UNREADABLE)):
         note = f'IF(COUNTIF({states},{state})>0,"{words}"&INDEX({names},MATCH({state},{states},0)),{note})'
-    return [*columns, _Column(NOTE, note, _LINED, 34)]
+    return [*columns, _Column(NOTE, note, _LINED, 44)]
 
 
 def _sums(card: Card, at: _Layout, formulas: Formulas, intercept: Block) -> list[_Column]:
@@ -147,7 +164,7 @@ def _sums(card: Card, at: _Layout, formulas: Formulas, intercept: Block) -> list
     for score, ending in enumerate(_endings(card)):
         for term, nodes in zip(terms, card.model.tree.terms, strict=True):
             verb = "adds" if len(term.inputs) == 1 else "add"
-            adds.append(_Column(f"{term.name} {verb}{ending}", formulas.write(nodes[score])))
+            adds.append(_Column(f"{term.title} {verb}{ending}", formulas.write(nodes[score])))
         own = at.span("adds", score * len(terms), (score + 1) * len(terms) - 1)
         title = "Sum" if card.model.stand_ins else "Score"
         sums.append(_Column(f"{title}{ending}", f"{intercept.column(3 + score)}+SUM({own})"))
@@ -172,11 +189,13 @@ def _hidden(
         cell, place = formulas.inputs[name], formulas.places[grids[name]]
         is_gap = f"{place}>={gap_place(blocks[grids[name]]) - len(feature.codes)}"
         if feature.kind == "level":
-            is_unusual = f"{place}=1"
+            state = f"IF({place}=1,{_UNUSUAL},{_USUAL})"
         else:
-            low, high = (in_sheet_units(feature, end) for end in card.range_of(feature))
-            is_unusual = f"OR(N({cell})<{low:.15G},N({cell})>{high:.15G})"
-        state = f"IF(ISERROR({place}),{_WRONG},IF({is_gap},{_GAP},IF({is_unusual},{_UNUSUAL},{_USUAL})))"
+            state = str(_USUAL)
+            for own, ends in {_UNUSUAL: card.range_of(feature), _FAR: card.limits_of(feature)}.items():
+                low, high = (in_sheet_units(feature, end) for end in ends)
+                state = f"IF(OR(N({cell})<{low:.15G},N({cell})>{high:.15G}),{own},{state})"
+        state = f"IF(ISERROR({place}),{_WRONG},IF({is_gap},{_GAP},{state}))"
         columns.append(_Column(f"State {number}", state))
     return columns
 
@@ -200,8 +219,8 @@ def _write_inputs(sheet: Sheet, card: Card, at: _Layout, blocks: Mapping[Grid, B
     for row in range(1, n_rows + 1):
         sheet.put(row, 0, None, _LINED | {"num_format": "@"})
     for place, feature in zip(at.groups["inputs"], card.model.all_inputs, strict=True):
-        sheet.put(0, place, feature.name, blue)
-        cells.set_column(place, place, min(28, 3 + max(9, *map(len, [feature.name, *feature.levels]))))
+        sheet.put(0, place, feature.title, blue)
+        cells.set_column(place, place, min(28, 3 + max(9, *map(len, [feature.title, *feature.levels]))))
         # Levels as text, or one such as 01 or 1-2 would be changed as it is typed.
         style = {"number": {}, "date": DATE, "level": {"num_format": "@"}}[feature.kind]
         for row in range(1, n_rows + 1):
@@ -213,7 +232,7 @@ def _write_inputs(sheet: Sheet, card: Card, at: _Layout, blocks: Mapping[Grid, B
             check |= {"validate": "list", "source": f"={levels}", "show_error": False}
         cells.data_validation(1, place, n_rows, place, check)
     state = f"{xl_col_to_name(at.groups['states'].start)}2"
-    for value, colour in ((_UNUSUAL, "#FFE98A"), (_WRONG, "#F8B4AD")):
+    for value, colour in ((_UNUSUAL, "#FFE98A"), (_FAR, "#FFB65C"), (_WRONG, "#F8B4AD")):
         rule = {"type": "formula", "criteria": f"={state}={value}"}
         cells.conditional_format(
             1, 1, n_rows, len(card.model.all_inputs), rule | {"format": sheet.format({"bg_color": colour})}

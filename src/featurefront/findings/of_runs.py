@@ -7,7 +7,8 @@ from featurefront.messages import counted, listed
 
 # The rare class need not be the positive one, and then a lower cutoff alone would do harm.
 _LOWER_CUTOFF = (
-    "To flag the likeliest rows, give fit --positive {class!r} and a lower --cutoff (positive=, cutoff=). "
+    "To flag the likeliest rows, give fit --positive {class:shell} and a lower --cutoff (positive=, "
+    "cutoff=). "
     "The report shows what each gives."
 )
 
@@ -146,6 +147,11 @@ KINDS: dict[str, Kind] = {
         when="Tied votes make the figures depend on the names of the classes",
     ),
     # The estimate
+    "unused_labels": Kind(
+        "nothing",
+        "The labels of {columns:list} are not used, since the table has no such column.",
+        when="A label is given for a name that is no column.",
+    ),
     "named_features": Kind(
         "nothing",
         "You named these features. If you did so after seeing these rows, the estimate cannot account for "

@@ -35,6 +35,7 @@ from featurefront.targets.events import read_entries
 from featurefront.targets.horizons import link_at
 from featurefront.targets.target import Target
 
+_MOST_SHOWN = 12
 IF_NOT_COLLECTED = (
     " If a column is not collected here, give --absent COLUMN (in Python, model.without(COLUMN))."
 )
@@ -184,9 +185,13 @@ class FittedModel(BaseEstimator):
 
     def without(self, *columns: str) -> Self:
         """A new model, for where these columns are not collected. The others stand in for them."""
-        model, additive = copy(self), model_without(self.additive, columns)
-        model._predictor, model.features = AdditivePredictor(additive), additive.features
+        model = self.with_terms(model_without(self.additive, columns))
         model.searched = [name for name in self.searched if name not in columns]
+        return model
+
+    def with_terms(self, additive: Model) -> Self:
+        model = copy(self)
+        model._predictor, model.features = AdditivePredictor(additive), additive.features
         return model
 
     def accepting(self, accept: Any) -> Self:
@@ -260,6 +265,12 @@ class FittedModel(BaseEstimator):
             raise InputError("Only an additive or linear model gives a range.")
         ranges = ranges_of(model, self.inputs_of(X))
         return ranges.set_axis(X.index) if isinstance(X, pd.DataFrame) else ranges
+
+    def predict_points(self, X: Any) -> NDArray[np.int64]:
+        """Of a points score, each row's total."""
+        if not ((model := self.additive) and model.per_point):
+            raise InputError("Only a points score gives points. Fit one with points=N.")
+        return model.points(self.columns_of(X))
 
     def with_cutoff(self, cutoff: float | None) -> Self:
         """The same model, deciding at another probability."""
@@ -345,7 +356,19 @@ class FittedModel(BaseEstimator):
         return tags
 
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
-        return f"Model(features={self.features!r})"
+        shown = (
+            repr(self.features)
+            if len(self.features) <= _MOST_SHOWN
+            else f"({listed(self.features, _MOST_SHOWN)})"
+        )
+        return f"Model(features={shown})"
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        """Not scikit-learn's box of parameters, which are none of the user's."""
+        return {"text/plain": repr(self)}
+
+    def _repr_html_(self) -> None:
+        return None
 
 
 def model_without(model: Model | None, columns: Sequence[str]) -> Model:

@@ -207,6 +207,10 @@ class Learner(ABC):
         """One that is quicker to fit and predicts held-out rows alike, for models that are only compared."""
         return self
 
+    def without_points(self) -> Self:
+        """If it makes a points score, the learner of the curves that the score is made from."""
+        return self
+
     def check_takes_weights(self) -> None:
         raise InputError(
             f"Weights cannot be used with {self.description}. The additive and linear models take them."

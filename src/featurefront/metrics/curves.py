@@ -44,7 +44,9 @@ class Curves(TypedDict, total=False):
     net_benefit: Curve
     net_benefit_of_all: Curve
     cutoffs: list[Cutoff]
+    horizon: Finite  # of the risks, for survival
     cloud: Cloud
+    margins: Band  # at some predictions of a number, the median miss, and its 5% and 95% points
 
 
 def _listed(values: Floats) -> list[float]:
@@ -196,3 +198,17 @@ def risk_groups(
             places = times.searchsorted(grid, "right").clip(max=len(free) - 1)
             curves[name] = _curve(np.append(start, grid), np.append(1, free[places]))
     return curves
+
+
+def margins(predicted: Floats, observed: Floats, weights: Floats) -> Band:
+    """In up to five parts of the rows, by their prediction. They are rounded, since each is one row's."""
+    count, found = int(np.clip(len(predicted) // 100, 1, 5)), []
+    for rows in np.array_split(np.argsort(predicted, kind="stable"), count):
+        misses = observed[rows] / 2 - predicted[rows] / 2
+        ends = 2 * np.quantile(misses, (0.5, 0.05, 0.95), weights=weights[rows], method="inverted_cdf")
+        middle = float(predicted[rows[len(rows) // 2]])
+        found.append(
+            [rounded_down(middle, float(ends[2] - ends[1]) / 50), *(float(f"{end:.2g}") for end in ends)]
+        )
+    x, y, low, high = np.nan_to_num(found).T.tolist()
+    return Band(x=x, y=y, low=low, high=high)

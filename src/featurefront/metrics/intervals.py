@@ -1,6 +1,6 @@
 """95% intervals of metrics, by the Bayesian bootstrap (Rubin 1981) of rows or of whole groups."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypedDict
 
@@ -37,6 +37,23 @@ class Interval(TypedDict):
     value: Finite
     low: Finite
     high: Finite
+
+
+def spread_of(metric: str, groups: Sequence[Interval]) -> Interval:
+    """The mean of some groups' true values, and a 95% prediction interval for another's.
+
+    It is a random-effects meta-analysis, so what the groups differ by chance is taken out.
+    """
+    forth, back = _SCALES[METRICS[metric].scale]
+    values, lows, highs = forth(np.array([[each["value"], each["low"], each["high"]] for each in groups]).T)
+    variances = ((highs - lows) / 4) ** 2 + 1e-12
+    weights = 1 / variances
+    excess = weights @ (values - np.average(values, weights=weights)) ** 2 - (len(values) - 1)
+    between = max(0.0, excess / (weights.sum() - weights @ weights / weights.sum()))
+    weights = 1 / (variances + between)
+    margin = stats.t.ppf(0.975, len(values) - 1) * np.sqrt(between + 1 / weights.sum())
+    value, low, high = back(np.average(values, weights=weights) + margin * np.array([0, -1, 1])).tolist()
+    return Interval(value=value, low=low, high=high)
 
 
 def _units(groups: Rows) -> Rows:

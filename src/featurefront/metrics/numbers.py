@@ -12,7 +12,7 @@ from sklearn.metrics import r2_score
 from featurefront.arrays import Floats, Rows
 from featurefront.messages import InputError
 from featurefront.metrics import classes, sizes
-from featurefront.metrics.curves import Curves, cloud
+from featurefront.metrics.curves import Curves, cloud, margins
 from featurefront.metrics.evaluation import Evaluation
 from featurefront.metrics.measures import Measure, linear_slope, mean_of
 from featurefront.targets.numbers import Numbers
@@ -56,8 +56,10 @@ class OfNumbers(Evaluation[Numbers]):
         return sizes.for_numbers(n_parameters, float(r2))
 
     def curves(self, predictions: pd.DataFrame) -> Curves:
-        return cloud(
+        columns = (
             predictions["prediction"].to_numpy(),
             self.target.values.astype(float),
             self.target.effective_weights(),
         )
+        # A rate's margin depends on the row's exposure.
+        return cloud(*columns) | (Curves() if self.target.is_rate else Curves(margins=margins(*columns)))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 _SHRINKAGE, _OPTIMISM, _MARGIN = 0.9, 0.05, 0.05
 _USUAL, _LEAST = 0.15, 0.03  # shares of the greatest R²: Riley's default, and what counts as no evidence
+MOST_R2 = 0.85  # the criteria break down as R² nears the shrinkage that they ask for
 
 
 class Need(NamedTuple):
@@ -17,7 +18,7 @@ class Need(NamedTuple):
 
 
 def _anticipated(r2: float, most: float) -> tuple[float, bool]:
-    return (min(r2, 0.95 * most, 0.85), False) if r2 >= _LEAST * most else (_USUAL * most, True)
+    return (min(r2, 0.95 * most, MOST_R2), False) if r2 >= _LEAST * most else (_USUAL * most, True)
 
 
 def _for_events(n_parameters: int, r2: float, log_likelihood: float, for_precision: float) -> Need:

@@ -103,6 +103,7 @@ class OfSurvival(Evaluation[Survival]):
             return groups
         known = weights * target.known_weights(weights)
         known *= (known.sum() / (known @ known or 1)) / target.design_effect
+        groups["horizon"] = target.horizon
         return groups | risk_curves("", predictions["risk"].to_numpy(), target.is_case, known, cutoff=0.5)
 
     def judgeable(self, predictions: pd.DataFrame) -> pd.DataFrame:

@@ -90,7 +90,11 @@ class Curve(Table):
 
     def at(self, cells: Floats) -> Floats:
         if self.is_stepped:
-            values = np.array(self.values, float)[np.searchsorted(self.knots[1:], cells, "right")]
+            places = np.searchsorted(self.knots[1:], cells, "right")
+            for place, knot in enumerate(self.knots):
+                if knot % 1:  # in single precision, 0.7 is a little under 0.7
+                    np.putmask(places, cells == float(np.float32(knot)), place)
+            values = np.array(self.values, float)[places]
         elif math.isfinite(self.knots[-1] - self.knots[0]):
             values = np.interp(cells, self.knots, self.values)
         else:  # halved, since the range of the largest floats overflows

@@ -29,6 +29,7 @@ class Formula(TypedDict):
     inputs: list[Json]  # the fields of each
     terms: list[Json]  # the `kind` of each, its `features`, and its other fields
     stand_ins: Json | None
+    per_point: Finite | None
     classes: list[ClassName] | None
     least: NotRequired[float | None]
     positive: NotRequired[ClassName]
@@ -52,6 +53,7 @@ def formula_of(model: Model) -> Formula:
         "inputs": _plain(model.inputs),
         "terms": [_stored_term(term) for term in model.terms],
         "stand_ins": _plain(model.stand_ins),
+        "per_point": model.per_point,
     }
     return cast(Formula, formula | _plain(model.link))
 
@@ -69,6 +71,7 @@ def model_of(formula: Formula) -> Model:
         terms=tuple(terms),
         link=msgspec.convert(formula, LINKS[formula["link"]]),
         stand_ins=msgspec.convert(formula["stand_ins"], StandIns | None),
+        per_point=formula["per_point"],
     )
 
 

@@ -65,6 +65,10 @@ class ProportionalHazards(Link):
     name = "proportional_hazards"
 
     @property
+    def ratio(self) -> str:
+        return "cumulative hazard ratio" if self.scope == "at_horizon" else "hazard ratio"
+
+    @property
     def start(self) -> float:
         """The time from which risks count."""
         return 0.0

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from featurefront.arrays import Finite
+from featurefront.arrays import Finite, Masks
 from featurefront.reading.gaps import GAPS_AMONG_NUMBERS, GapSpellings
 from featurefront.reading.numerals import parse_number
 from featurefront.tables.codes import Codes, with_codes_as_gaps
@@ -30,12 +30,17 @@ class Input:
     missing: tuple[str, ...] = ()  # the codes and words that were declared to be gaps
     not_missing: tuple[str, ...] = ()  # the usual words for a gap that were declared not to be
     codes: tuple[Finite, ...] = ()  # numbers that are gaps too, but for which a term may have a value
+    label: str = ""  # what a reader is shown in the place of its name
 
     def __post_init__(self) -> None:
         if len(set(self.levels)) < len(self.levels) or (self.levels and self.kind != "level"):
             raise ValueError(f"{self.name!r} repeats a level, or has levels and is a {self.kind}.")
         if self.codes and self.kind != "number":
             raise ValueError(f"{self.name!r} has codes, and is a {self.kind}.")
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
 
     def with_gaps(self, declared: DeclaredGaps) -> Self:
         if (own := declared.get(self.name)) is None:
@@ -119,8 +124,14 @@ class Input:
         column = self.with_gaps_blank(column)
         return numbers_in(as_dates(column) if self.kind == "date" else column)
 
+    def is_gap(self, cells: NDArray[Any]) -> Masks:
+        """Of cells as it reads them. An unticked box is a value."""
+        return np.asarray((cells == 0 if self.kind == "level" else np.isnan(cells)) & (self.blank is None))
+
     def spell(self, number: float) -> str:
-        return str(np.datetime64(round(number), "s"))[:10] if self.kind == "date" else f"{number:.6g}"
+        if self.kind == "date":
+            return str(np.datetime64(round(number), "s"))[:10]
+        return f"{number:.15g}" if abs(number) >= 1e6 else f"{number:.7g}"
 
 
 def with_gaps_blank(frame: pd.DataFrame, inputs: Sequence[Input]) -> pd.DataFrame:

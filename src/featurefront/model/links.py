@@ -42,6 +42,11 @@ class Link(ABC):
         """What the terms add up to, for a target of that name."""
 
     @property
+    def ratio(self) -> str:
+        """What the exponential of a difference of scores is called, if that is how an effect is stated."""
+        return ""
+
+    @property
     def score_names(self) -> list[str]:
         """What each score is for. A sole score needs no name."""
         return [""]
@@ -96,6 +101,10 @@ class Identity(Link):
 class Log(Link):
     name, multiplies = "log", True
 
+    @property
+    def ratio(self) -> str:
+        return "ratio of means"
+
     def outputs(self, scores: Sequence[Named]) -> list[Node]:
         return [exp(scores[0])]
 
@@ -109,6 +118,10 @@ class Log(Link):
 @dataclass(frozen=True)
 class ClassLink(Link):
     classes: tuple[ClassName, ...]
+
+    @property
+    def ratio(self) -> str:
+        return "odds ratio"
 
     def probabilities(self, scores: Sequence[Named]) -> list[Node]:
         """One for each class."""
@@ -146,7 +159,7 @@ class Logit(ClassLink):
         return [1 / (1 + exp(-scores[0] if each == self.positive else scores[0])) for each in self.classes]
 
     def scale(self, target: str) -> str:
-        return f"the log odds of {self.positive!r}"
+        return f"the log odds that {target} is {level_name(self.positive)}"
 
 
 @dataclass(frozen=True)

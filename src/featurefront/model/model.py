@@ -10,12 +10,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from featurefront.arrays import Floats, Masks
+from featurefront.messages import listed
 from featurefront.model.expressions import Expression, Named, Node, evaluate, total
 from featurefront.model.hazards import ProportionalHazards
 from featurefront.model.inputs import DeclaredGaps, Input
 from featurefront.model.links import ClassLink, Link, Logit
 from featurefront.model.stand_ins import StandIns
-from featurefront.model.terms import MainEffect, Pair, Term
+from featurefront.model.terms import Bands, MainEffect, Pair, Term, exact
 from featurefront.tables.codes import Codes
 from featurefront.tables.frames import level_name
 
@@ -46,6 +47,7 @@ class Model:
     terms: tuple[Term, ...]
     link: Link
     stand_ins: StandIns | None = None
+    per_point: float | None = None  # in a points score, what one point adds to the score
 
     def __post_init__(self) -> None:
         read = [term.inputs for term in self.terms]
@@ -55,6 +57,16 @@ class Model:
             raise ValueError("A model's inputs are those that its terms read.")
         if {len(self.intercept), *map(len, self._adds)} != {len(self.link.score_names)}:
             raise ValueError("The intercept and each term need a value for each of the link's scores.")
+        if self.per_point is not None and not (
+            self.per_point > 0
+            and all(isinstance(term, Bands) for term in self.terms)
+            and all(
+                value >= 0 and value % self.per_point == 0
+                for term in self.terms
+                for _, (value,) in term.tabulate()
+            )
+        ):
+            raise ValueError("The terms of a points score are bands, each with a whole number of points.")
         if self.stand_ins and not (
             len(self.stand_ins.means[0]) == len(self.intercept)
             and {term.features for term in self.terms} <= set(self.stand_ins.terms)
@@ -65,6 +77,9 @@ class Model:
             )
         ):
             raise ValueError("The stand-ins must be those of the model's terms.")
+
+    def __repr__(self) -> str:
+        return f"Model({self.link.name}: {listed(term.name for term in self.terms)})"
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -160,6 +175,11 @@ class Model:
         assert isinstance(link, ClassLink)
         return self.by_parts(lambda cells: link.apply(self.scores_of(cells), link.probabilities), frame)
 
+    def points(self, frame: pd.DataFrame) -> NDArray[np.int64]:
+        """Of a points score, each row's total."""
+        assert self.per_point
+        return np.rint((self.scores(frame)[0] - self.intercept[0]) / self.per_point).astype(np.int64)
+
     @property
     def contributors(self) -> list[tuple[str, ...]]:
         """The features of each term, and then of those that are stood in for in every row."""
@@ -193,8 +213,7 @@ class Model:
         is_absent = np.ones((len(self._flags), len(cells[self.inputs[0].name])), bool)
         for place, name in enumerate(self.stand_ins.features if self.stand_ins else ()):
             if term := self.main_effects.get(name):
-                own = cells[name] == 0 if term.input.kind == "level" else np.isnan(cells[name])
-                is_absent[place] = own if term.input.blank is None else False
+                is_absent[place] = term.input.is_gap(cells[name])
         return is_absent
 
     def seen_in(self, cells: Cells) -> Floats:
@@ -221,6 +240,9 @@ class Model:
 
     def uncollected(self, feature: str) -> Floats:
         """What its terms add to each score, before the stand-ins, where its absence says nothing."""
+        if self.per_point:
+            term = self.main_effects[feature]
+            return exact([np.average(term.values[0], weights=np.add(term.shares, 1e-9))])
         if not (stand_ins := self.stand_ins):
             return np.zeros(len(self.intercept))  # the mean of a term
         means = [
@@ -249,6 +271,29 @@ class Model:
 
     def strongest_first(self) -> list[Term]:
         return sorted(self.terms, key=lambda term: -term.spread)
+
+    def rescaled(self, factors: Floats, shifts: Floats) -> Self:
+        """Each contributor times its factors, of shape (contributors, scores), and the intercept shifted."""
+        intercept, per_point = self.intercept + shifts, self.per_point
+        if per_point:  # the points stay, and only what they are worth changes
+            intercept, per_point = exact(intercept), float(exact(max(per_point * factors[0, 0], 1e-6)))
+            factors = np.full_like(factors, per_point / (self.per_point or 1))
+        model = replace(self, intercept=tuple(intercept.tolist()))
+        if (factors == 1).all():
+            return model
+        own = dict(zip(self.contributors, factors, strict=True))
+        stand_ins = self.stand_ins and self.stand_ins.scaled(
+            np.array([own[features] for features in self.stand_ins.terms])
+        )
+        terms = tuple(term.scaled(own[term.features]) for term in self.terms)
+        return replace(model, terms=terms, stand_ins=stand_ins, per_point=per_point)
+
+    def with_labels(self, labels: Mapping[str, str]) -> Self:
+        if labels.keys().isdisjoint(self.features):
+            return self
+        return self._with_inputs(
+            replace(each, label=labels.get(each.name, each.label)) for each in self.inputs
+        )
 
     def with_boxes(self, boxes: Mapping[str, int | str]) -> Self:
         """The model that takes a blank in each of these columns for the value given, and not for a gap."""

@@ -1,6 +1,7 @@
 """Where a row's prediction would lie, nine times in ten, were its gaps recorded."""
 
-from functools import partial
+import itertools
+from functools import partial, reduce
 
 import numpy as np
 import pandas as pd
@@ -16,10 +17,14 @@ _SLACK = 1e-9  # so that rounding does not put a term's own extreme outside the 
 
 def ranges_of(model: Model, frame: pd.DataFrame) -> pd.DataFrame:
     """Of the model's output; with more than two classes, of the probability of the row's likeliest."""
-    if not model.stand_ins:
+    if model.stand_ins:
+        find, features = partial(_ranges, model, model.stand_ins), model.stand_ins.features
+    elif model.per_point:
+        find, features = partial(_ranges_of_points, model, model.per_point), model.features
+    else:
         raise InputError("This model has no stand-ins, which a range needs. Fit it again.")
-    low, high, needed = model.by_parts(partial(_ranges, model, model.stand_ins), frame)
-    names = np.array([*model.stand_ins.features, None], object)
+    low, high, needed = model.by_parts(find, frame)
+    names = np.array([*features, None], object)
     ranges = pd.DataFrame({"low": low, "high": high, "most_needed": names[needed.astype(int)]})
     if len(model.classes) > 2:
         ranges["class"] = np.array(model.classes)[model.outputs(frame).argmax(axis=0)]
@@ -57,6 +62,27 @@ def _ranges(model: Model, stand_ins: StandIns, cells: Cells) -> Floats:
     # An effect of absence can put the prediction itself outside, and a decision rests on that too.
     low, high = np.minimum(ends[0], predicted), np.maximum(ends[1], predicted)
     return np.where(has_gaps, [low, high, spread.most_needed], [predicted, predicted, np.full(len(top), -1)])
+
+
+def _ranges_of_points(model: Model, per_point: float, cells: Cells) -> Floats:
+    """A score has no stand-ins, so each absent feature's band is drawn by its share of the training rows."""
+    terms = [model.main_effects[name] for name in model.features]
+    is_absent = np.array([term.input.is_gap(cells[term.name]) for term in terms])
+    adds = np.array([term.adds(cells)[0] for term in terms])
+    chances = [
+        np.bincount(np.rint(np.divide(term.values[0], per_point)).astype(int), np.add(term.shares, 1e-9))
+        for term in terms
+    ]
+    variances = np.array([np.cov(np.arange(len(each)), aweights=each, ddof=0) for each in chances])
+    patterns, own = np.unique(is_absent.T, axis=0, return_inverse=True)
+    tails = np.zeros((len(patterns), 2))
+    for tail, pattern in zip(tails, patterns, strict=True):
+        passed = reduce(np.convolve, itertools.compress(chances, pattern), np.ones(1)).cumsum()
+        tail[:] = passed.searchsorted(np.multiply((0.05, 0.95), passed[-1]))
+    ends = model.intercept[0] + (adds * ~is_absent).sum(axis=0) + per_point * tails[own.ravel()].T
+    outputs = [model.link.apply(each[None], cells=cells)[0] for each in (*ends, model.scores_of(cells)[0])]
+    needed = np.where(is_absent.any(axis=0), np.where(is_absent, variances[:, None], -1).argmax(axis=0), -1)
+    return np.array([np.min(outputs, axis=0), np.max(outputs, axis=0), needed])
 
 
 def reach_of(stand_ins: StandIns, term: Term) -> Floats:

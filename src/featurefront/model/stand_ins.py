@@ -106,6 +106,17 @@ class StandIns:
             cross=tuple(map(as_matrix, self._cross[:, :, kept])),
         )
 
+    def scaled(self, factors: Floats) -> Self:
+        """For terms that were multiplied by these, of shape (terms, scores)."""
+        sizes = factors.mean(axis=1)
+        return replace(
+            self,
+            means=as_matrix(factors * self.means),
+            uncollected=as_matrix(factors[: len(self.features)] * self.uncollected),
+            cross=tuple(map(as_matrix, factors[:, :, None] * self._cross)),
+            variances=as_matrix(np.outer(sizes, sizes) * self._variances),
+        )
+
     def shifts(self, is_absent: Masks, seen: Floats) -> tuple[Floats, Floats]:
         """What standing in adds to each score, and the variance that it leaves: each row's doubt."""
         patterns, own = _patterns_of(is_absent)

@@ -11,8 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from featurefront.arrays import Finite, Floats
+from featurefront.messages import InputError
 from featurefront.model.expressions import Curve, Lookup, Named, Node, Table, evaluate, knots_in, total
 from featurefront.model.inputs import Input
+from featurefront.model.stand_ins import Matrix, as_matrix
 from featurefront.tables.codes import as_gaps
 from featurefront.tables.frames import level_name
 
@@ -49,8 +51,16 @@ class Term(ABC):
     def name(self) -> str:
         return " and ".join(self.features)
 
+    @property
+    def title(self) -> str:
+        return " and ".join(each.title for each in self.inputs)
+
     def with_inputs(self, inputs: tuple[Input, ...]) -> Self:
         return replace(self, inputs=inputs)
+
+    def scaled(self, factors: Floats) -> Self:
+        """With what it adds to each score multiplied by that score's factor."""
+        raise InputError(f"A term of the kind {self.kind!r} cannot be given another slope.")
 
     def tabulate(self) -> list[tuple[tuple[str, ...], list[float]]]:
         """Each combination of its inputs' knots, levels and gaps, and what it adds there to each score."""
@@ -87,6 +97,10 @@ class MainEffect(Term):
     codes: tuple[Finite, ...] = ()  # those of its input that have a value of their own
     coded: tuple[tuple[Finite, ...], ...] = ()  # for each of them, what it adds to each score
     ends: tuple[Finite, ...] = ()  # of a straight line: how far it goes on, beyond its outer knots
+    contrast: tuple[Finite, ...] = ()  # of a number: the two values that its effect is stated between
+    errors: Matrix = ()  # the standard errors of `values`, where they are known
+    # For each score, those of its effect, or of each level against the commonest
+    contrast_errors: Matrix = ()
 
     kind = "main_effect"
 
@@ -103,6 +117,9 @@ class MainEffect(Term):
             )
             and set(self.codes) <= set(self.input.codes)
             and [*map(len, self.coded)] == [len(self.gap)] * len(self.codes)
+            and np.shape(self.errors) in ((0,), np.shape(self.values))
+            and len(self.contrast) in (0, 2)
+            and np.shape(self.contrast_errors) in ((0,), (len(self.gap), len(self.input.levels) or 1))
         ):
             raise ValueError(f"The term of {self.name!r} needs a value at each rising knot, or each level.")
 
@@ -139,6 +156,18 @@ class MainEffect(Term):
         return Curve(self.input, values, gap, knots, coded=coded or {})
 
     @property
+    def commonest(self) -> int:
+        """The place of the level that the others are compared with."""
+        return int(np.argmax(self.shares))
+
+    def contrasts(self) -> Floats:
+        """Of shape (scores, contrasts): its rise along `contrast`, or from the commonest level to each."""
+        if not self.knots:
+            values = np.array(self.values)
+            return values - values[:, [self.commonest]] if self.shares else values
+        return np.diff(self.adds({self.name: np.array(self.contrast or (self.knots[0], self.knots[-1]))}))
+
+    @property
     def recorded(self) -> Floats:
         """Of shape (scores, cells): all that a recorded value within the training range can add."""
         return np.array(self.values) if self.knots else np.column_stack([self.values, self.unseen])
@@ -147,6 +176,63 @@ class MainEffect(Term):
         """Its `gap` is documented as what a blank adds, so it follows a tick box."""
         term = super().with_inputs(inputs)
         return replace(term, gap=tuple(table.gap for table in term.lower()))
+
+    def scaled(self, factors: Floats) -> Self:
+        """The standard errors were those of another model."""
+        return replace(
+            self,
+            values=as_matrix(factors[:, None] * self.values),
+            gap=tuple((factors * self.gap).tolist()),
+            unseen=tuple((factors * self.unseen).tolist()),
+            coded=tuple(tuple((factors * own).tolist()) for own in self.coded),
+            spread=self.spread * float(np.abs(factors).mean()),
+            errors=(),
+            contrast_errors=(),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bands(MainEffect):
+    """A term of a points score. A number's knots are where its bands begin; the first has no lower end."""
+
+    kind = "bands"
+
+    @property
+    def cell_names(self) -> list[str]:
+        if not self.knots:
+            return list(self.input.levels)
+        if not (cuts := list(map(self.input.spell, self.knots[1:]))):
+            return ["any value"]
+        below, above = ("before", "later") if self.input.kind == "date" else ("under", "more")
+        between = [f"{start} to {below} {end}" for start, end in itertools.pairwise(cuts)]
+        return [f"{below} {cuts[0]}", *between, f"{cuts[-1]} or {above}"]
+
+    def table(
+        self, values: Sequence[float], gap: float, unseen: float, coded: Mapping[float, float] | None = None
+    ) -> Table:
+        table = super().table(values, gap, unseen, coded)
+        return replace(table, is_stepped=True) if isinstance(table, Curve) else table
+
+    def tabulate(self) -> list[tuple[tuple[str, ...], list[float]]]:
+        rows = super().tabulate()
+        named = [((name,), values) for name, (_, values) in zip(self.cell_names, rows, strict=False)]
+        return [*named, *rows[len(named) :]]
+
+    def scaled(self, factors: Floats) -> Self:
+        """Exactly, if the factor takes one `exact` step to another."""
+        term = super().scaled(factors)
+        return replace(
+            term,
+            values=as_matrix(exact(term.values)),
+            coded=as_matrix(exact(term.coded)),
+            gap=tuple(exact(term.gap).tolist()),
+            unseen=tuple(exact(term.unseen).tolist()),
+        )
+
+
+def exact(values: Any) -> Floats:
+    """Rounded so that their sums have no rounding error, and so rows of one total get the very same risk."""
+    return np.asarray(np.round(np.multiply(values, 2**20)) / 2**20)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -181,6 +267,14 @@ class Pair(Term):
     @property
     def recorded(self) -> Floats:
         return np.reshape(self.values, (len(self.gap), -1))
+
+    def scaled(self, factors: Floats) -> Self:
+        return replace(
+            self,
+            values=tuple(map(as_matrix, factors[:, None, None] * self.values)),
+            gap=tuple((factors * self.gap).tolist()),
+            spread=self.spread * float(np.abs(factors).mean()),
+        )
 
     def lower(self) -> list[Node]:
         """A sum over the cells of the shorter side: that cell's weight, times a table of the other input."""
@@ -221,4 +315,4 @@ class Pair(Term):
         return np.asarray(sum(parts, np.array(self.gap)[:, None]))
 
 
-TERMS: dict[str, type[Term]] = {kind.kind: kind for kind in (MainEffect, Pair)}
+TERMS: dict[str, type[Term]] = {kind.kind: kind for kind in (MainEffect, Bands, Pair)}

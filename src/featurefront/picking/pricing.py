@@ -11,10 +11,7 @@ from featurefront.results.records import Grounds, Subset, figure_of
 from featurefront.results.result import Result
 from featurefront.settings import as_json
 
-METHOD = (
-    "the subset of the front with the best performance after paying for its features, their cost and its "
-    "incomplete rows"
-)
+METHOD = "the subset of the front that performed best after a penalty"
 
 # Of a feature, of the whole cost of the best subset, and of all rows being incomplete
 _OF_A_RANKING, _OF_R2, _OF_AN_ERROR = (0.0006, 0.01, 0.05), (0.0012, 0.02, 0.05), (0.002, 0.02, 0.08)
@@ -73,7 +70,7 @@ def priced(front: pd.DataFrame, result: Result) -> tuple[Subset, str, Grounds]:
     prices, front = _prices_of(result, front), _without_copies(front, result.copies)
     pick, noun = _cheapest(front, result, prices), "subset" if result.n_splits else "model"
     rivals = {} if result.has_signal is False else _rivals_of(pick, front, result, prices)
-    grounds = Grounds(method=f"{METHOD} ({prices})", rivals=as_json(rivals))
+    grounds = Grounds(method=f"{METHOD} of {prices}", rivals=as_json(rivals))
     if result.has_signal is False:
         return pick, "No model does clearly better than none, and this is the smallest.", grounds
     if len(result.front) == 1:

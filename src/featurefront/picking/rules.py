@@ -195,8 +195,7 @@ RULES = {
         needs_resampling=True,
     ),
     "sufficient": Rule(
-        "the model of least cost, size and reliance on filled-in values among those whose search score the "
-        "data could not tell from the best",
+        "the simplest model whose search score the data could not tell from the best",
         sufficient,
     ),
     "named": Rule(

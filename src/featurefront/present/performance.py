@@ -1,11 +1,26 @@
 """The sentences about a model's performance, which the terminal and the report share."""
 
+from collections.abc import Mapping
+
+import numpy as np
+
 from featurefront.messages import capitalised, counted
 from featurefront.metrics.catalog import EVALUATIONS
 from featurefront.metrics.intervals import Interval
 from featurefront.metrics.registry import METRICS, baseline_name, error_name, in_a_sentence, metric_of
+from featurefront.metrics.sizes import MOST_R2
 from featurefront.model.formula import model_of
-from featurefront.results.records import Estimate, SampleSize, Stability, Subset, figure_of
+from featurefront.results.records import (
+    ByGroup,
+    Comparison,
+    Estimate,
+    SampleSize,
+    Stability,
+    Subgroup,
+    Subset,
+    Update,
+    figure_of,
+)
 from featurefront.results.result import Result
 from featurefront.targets.target import Target
 
@@ -13,6 +28,12 @@ _BASELINES = {
     "no_features": "a model with no columns",
     "kept": "one with the kept columns alone",
     "all_columns": "one with all columns",
+}
+_UPDATES = {
+    "none": "The rows gave no clear reason for a change, so the model is as it was.",
+    "intercept": "The model got a new {level}.",
+    "slope": "The model got a new {level}, and its terms were multiplied by {slope}.",
+    "terms": "The model got a new {level}, and each term a factor of its own, from {low} to {high}.",
 }
 
 
@@ -24,6 +45,17 @@ def number(value: float) -> str:
     if not value or 0.001 <= abs(value) < 1:
         return f"{value + 0.0:.3f}"
     return format(value, ",.0f" if 99.95 <= abs(value) < 1e9 else "#.3g" if abs(value) >= 1 else ".2g")
+
+
+def digits(value: float) -> str:
+    """Four significant ones, or all that stand before the point.
+
+    >>> [digits(value) for value in (0.123456, -23456.7, 0.00001234)]
+    ['0.1235', '-23,457', '0.00001234']
+    """
+    if 1e-9 < abs(value) < 1000:
+        return np.format_float_positional(value, 4, fractional=False, trim="-")
+    return f"{value:z,.0f}" if abs(value) < 1e15 else f"{value:.4g}"
 
 
 def span(interval: Interval) -> str:
@@ -55,10 +87,56 @@ def headline(metrics: dict[str, Interval], lead: str = "To expect on new rows") 
 def estimate_sentences(estimate: Estimate, kind: type[Target]) -> list[str]:
     """The headline first, and then what it is worth beside the baselines."""
     sentences = [headline(estimate["metrics"]), *verdicts(estimate)] if estimate["metrics"] else []
+    if curves := estimate["baselines"].get("curves"):
+        sentences.append(points_sentence(curves, main_title(estimate)))
     is_measured = metric_of(estimate["scoring"]) in {*estimate["metrics"], "concordance"}  # or has no meaning
     if not estimate["baselines"] or not is_measured:
         sentences.append(error_sentence(estimate, kind))  # the intervals do not speak for its scoring
     return sentences
+
+
+def points_sentence(curves: Comparison, metric: str) -> str:
+    gain = curves["gain"]
+    return (
+        f"As smooth curves, the same columns give {in_a_sentence(metric)} {curves['value']:.3f}: "
+        "whole points "
+        f"change it by {gain['value']:+z.3f} ({gain['low']:+z.3f} to {gain['high']:+z.3f})."
+    )
+
+
+def update_sentence(update: Update, task: str) -> str:
+    factors = [factor for own in update["factors"].values() for factor in own]
+    done = _UPDATES[update["method"]].format(
+        level="baseline hazard" if task == "survival" else "intercept",
+        slope=" and ".join(dict.fromkeys(f"{each:.2f}" for each in factors)),
+        low=f"{min(factors):.2f}",
+        high=f"{max(factors):.2f}",
+    )
+    source = f"The model of the run {update['folder']!r}" if "folder" in update else "The model"
+    file = f" of {update['file']}" if "file" in update else ""
+    return f"{source} was updated on {counted(update['rows'], 'new row')}{file}. {done}"
+
+
+def measured_in(groups: Mapping[str, Subgroup]) -> list[str]:
+    """The main metric, and those of calibration."""
+    names = dict.fromkeys(name for each in groups.values() for name in each["metrics"])
+    return [
+        name
+        for place, name in enumerate(names)
+        if not place or name in ("calibration_slope", "observed_expected")
+    ]
+
+
+def spread_sentence(by_group: ByGroup) -> str:
+    groups = list(by_group["groups"].values())
+    sentences = []
+    for name in measured_in(by_group["groups"]):
+        values = [each["metrics"][name]["value"] for each in groups if name in each["metrics"]]
+        words = f"{METRICS[name].title} runs from {number(min(values))} to {number(max(values))}"
+        if spread := by_group["spread"].get(name):
+            words += f", and in another such group expect {span(spread)}"
+        sentences.append(f"{words}.")
+    return " ".join([f"{len(groups)} groups are large enough to be judged alone.", *sentences])
 
 
 def futility(result: Result) -> str:
@@ -115,8 +193,7 @@ def error_sentence(estimate: Estimate, kind: type[Target]) -> str:
 
 def missing_estimate_sentence(result: Result) -> str:
     if result.outdated_estimate:
-        command = "assess DIR" if result.training_path else "assess DIR FILE"
-        return f"The run's estimate was made for another pick. For this one, run featurefront {command}."
+        return "The run's estimate was made for another pick."
     return "The performance to expect on new rows was not estimated."
 
 
@@ -156,15 +233,24 @@ def expected(result: Result, limit: str) -> dict[float, Interval]:
 def scale_of(result: Result) -> str:
     """What the terms add up to."""
     formula = result.formula or next(iter(result.other_formulas), None)
-    return model_of(formula).link.scale(result.target) if formula else "its link"
+    return model_of(formula).link.scale(result.label(result.target)) if formula else "its link"
 
 
-def size_sentence(size: SampleSize) -> str:
+def anticipated_r2(size: SampleSize, task: str) -> str:
+    """The R² that Riley's criteria were given, which is capped, and for an event is not the usual one."""
+    if task != "numbers":
+        return f"an {'assumed' if size['is_r2_assumed'] else 'anticipated'} Cox-Snell R² of {size['r2']:.2f}"
+    if size["r2"] >= MOST_R2:
+        return "an R² as high as this model's"
+    return f"{'an assumed' if size['is_r2_assumed'] else 'the estimated'} R² of {size['r2']:.2f}"
+
+
+def size_sentence(size: SampleSize, task: str) -> str:
     verdict = "is large enough" if size["rows"] >= size["needed"] else "is small for its columns"
-    r2 = "an assumed" if size["is_r2_assumed"] else "this model's"
     return (
-        f"The table {verdict}: for {counted(size['parameters'], 'candidate parameter')} and {r2} R² of "
-        f"{size['r2']:.2f}, Riley's criteria ask for {size['needed']:,} rows, and it has {size['rows']:,.0f}."
+        f"The table {verdict}: for {counted(size['parameters'], 'candidate parameter')} and "
+        f"{anticipated_r2(size, task)}, Riley's criteria ask for {size['needed']:,} rows, and it has "
+        f"{size['rows']:,.0f}."
     )
 
 

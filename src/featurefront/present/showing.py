@@ -1,36 +1,53 @@
 """A result, as text for a terminal. The answer comes last, where the eye is when the command ends."""
 
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+
+from rich import box
+from rich.table import Table
 
 from featurefront.findings.registry import in_words
-from featurefront.model.formula import model_of
-from featurefront.present import performance, wording
+from featurefront.metrics.intervals import Interval
+from featurefront.metrics.registry import METRICS
+from featurefront.present import performance, samples, wording
 from featurefront.present.terminal_front import print_front
 from featurefront.present.terminal_terms import print_terms
 from featurefront.results.cautions import cautions
-from featurefront.results.records import Estimate
+from featurefront.results.records import Estimate, Subgroup, ValidationRecord
 from featurefront.results.result import Result
 from featurefront.store.files import json_text
-from featurefront.terminal import say
+from featurefront.terminal import plain, say, show_table
 
 _MOST_STAND_INS = 3
-_MOST_CLASSES = 8
+_MOST_CLASSES, _MOST_GROUPS = 8, 12
 
 
-def print_result(result: Result, as_json: bool) -> None:
+def print_result(result: Result, as_json: bool, folder: Path | None = None) -> None:
+    """`folder` is where the run is stored, for the commands that it suggests."""
     if as_json:
         print(json_text(result.to_json()), end="")
         _print_cautions(result, stderr=True)
+        return
+    if result.updates:
+        _print_update(result)
         return
     if blind := performance.futility(result):
         say(f"Selection does no better than {blind}, as far as these rows can tell.", "bold yellow")
     say(wording.data_sentence(result))
     say(" ".join(wording.search_sentences(result)))
     print_front(result)
-    if result.formula:
-        print_terms(model_of(result.formula), result.target)
+    if result.additive:
+        print_terms(result.additive, result.label(result.target))
+    if result.estimate and (by_group := result.estimate.get("by_group")):
+        largest = dict(islice(by_group["groups"].items(), _MOST_GROUPS))
+        _print_subgroups(
+            "held-out group" if largest == by_group["groups"] else "largest held-out groups", largest
+        )
+        say(performance.spread_sentence(by_group))
     if result.estimate and (size := result.estimate.get("sample_size")) and size["rows"] < size["needed"]:
-        say(performance.size_sentence(size))
+        say(performance.size_sentence(size, result.task))
     _print_cautions(result, stderr=False)
     title = f"Picked, but no better than {blind}" if blind else "Recommended"
     say(f"* {title}: {', '.join(result.picked['features'])}", "bold")
@@ -41,11 +58,72 @@ def print_result(result: Result, as_json: bool) -> None:
         say(sentences)
     if not result.estimate:
         say(performance.missing_estimate_sentence(result))
+        if result.outdated_estimate and folder:
+            need = "" if result.training_path else ", with the training file after it"
+            say(f"To estimate this one{need}: {shlex.join(['featurefront', 'assess', str(folder)])}")
         return
     first, *others = performance.estimate_sentences(result.estimate, result.target_kind)
     say(first, "bold")
     if others := [*others, *_recall_sentences(result.estimate)]:
         say(" ".join(others))
+
+
+def _print_update(result: Result) -> None:
+    update = result.updates[-1]
+    assert result.additive
+    print_terms(result.additive, result.label(result.target))
+    _print_metrics({"updated (95% interval)": update["metrics"], "before": update["before"]})
+    _print_cautions(result, stderr=False)
+    for each in result.updates:
+        say(performance.update_sentence(each, result.task))
+    say(performance.headline(update["metrics"], "To expect on more rows from there"), "bold")
+
+
+def print_validation(record: ValidationRecord, result: Result) -> None:
+    lines = samples.against_development(record, result)
+    _print_table(
+        ["column", "", "development", "new rows"],
+        [
+            [column if not place or column != lines[place - 1][0] else "", *cells]
+            for place, (column, *cells) in enumerate(lines)
+        ],
+    )
+    _print_metrics({"new rows (95% interval)": record["metrics"], "development": record["development"]})
+    if record["subgroups"]:
+        _print_subgroups(record.get("by", "subgroup"), record["subgroups"])
+
+
+def _print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for title in header:
+        table.add_column(plain(title), overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    show_table(table)
+    say("")
+
+
+def _spans(metrics: Mapping[str, Interval], name: str) -> str:
+    return performance.with_span(metrics[name]) if name in metrics else ""
+
+
+def _print_metrics(columns: Mapping[str, Mapping[str, Interval]]) -> None:
+    names = next(iter(columns.values()))
+    _print_table(
+        ["metric", *columns],
+        [[METRICS[name].title, *(_spans(each, name) for each in columns.values())] for name in names],
+    )
+
+
+def _print_subgroups(title: str, groups: Mapping[str, Subgroup]) -> None:
+    names = performance.measured_in(groups)
+    _print_table(
+        [title, "rows", *(METRICS[name].title for name in names)],
+        [
+            [group, f"{own['rows']:,}", *(_spans(own["metrics"], name) for name in names)]
+            for group, own in groups.items()
+        ],
+    )
 
 
 def _print_cautions(result: Result, stderr: bool) -> None:

@@ -86,7 +86,8 @@ def _alternatives(result: Result) -> Iterator[Offer]:
     offers = []
     for title, rule, limit, most in _wishes(result):
         with suppress(InputError):  # the front has nothing within the limit
-            offers.append(Offer(title, choose(result, rule, PickLimits.of({limit: most})).picked))
+            subset = choose(result, rule, PickLimits.of({limit: most})).picked
+            offers.append(Offer(title.format(size=subset["n_features"]), subset))
     offers += [
         Offer(_RIVALS[title], with_tuple(each)) for title, each in result.pick.get("rivals", {}).items()
     ]
@@ -102,7 +103,7 @@ def _wishes(result: Result) -> Iterator[tuple[str, str, str, float]]:
     size, share = result.picked["n_features"], performance.incomplete_share(result, result.picked)
     near = [each for each in SIZES if each <= max(size + 1, 3)]
     for place in np.unique(np.linspace(0, len(near) - 1, _MOST_SIZES).round().astype(int)):
-        yield f"best of {near[place]}", "best", "max_features", near[place]
+        yield "best of {size}", "best", "max_features", near[place]
     largest = best(result.front)[0]["n_features"]
     yield "best of all", "best", "max_features", next((each for each in SIZES if each >= largest), largest)
     for most in (0.2 if share > 0.3 else 0.05, 0):

@@ -9,40 +9,94 @@ from featurefront.messages import counted
 from featurefront.model.model import Model
 from featurefront.model.terms import ANY_OTHER, NOT_RECORDED, MainEffect, Pair, Term, code_name
 from featurefront.present.performance import number
+from featurefront.present.reading_a_model import points_by_feature, risk_by_total
 from featurefront.tables.frames import level_name
-from featurefront.terminal import plain, say, show_table
+from featurefront.terminal import console, plain, say, show_table
 
-_MOST_TERMS, _MOST_CELLS = 5, 4
+_MOST_TERMS, _MOST_CELLS = 8, 4  # of a model that is too large to be printed whole
+_SMALL_MODEL = 120  # cells
+_WIDEST_TITLE = 28
 
 
 def print_terms(model: Model, target: str) -> None:
+    if model.per_point:
+        _print_points(model)
+        return
+    lead, rows, rest = term_rows(model, target)
+    say(lead)
+    _print_rows(rows)
+    if rest:
+        say(f"{rest} --json and --out have all.", "dim")
+    say("")
+
+
+def term_rows(model: Model, target: str) -> tuple[str, list[tuple[str, list[str]]], str]:
+    """How the terms add up; each one's title and cells; and what is left out, unless the model is small."""
     terms, (intercept, *others) = model.strongest_first(), model.intercept
+    is_whole = (
+        len(model.classes) < 3
+        and sum(len(_cells(term)) for term in terms) * len(model.intercept) <= _SMALL_MODEL
+    )
+    shown = terms if is_whole else terms[:_MOST_TERMS]
     start = f" and {number(intercept)}" if intercept and not others else ""
     lead = f"The terms{start} add up to {model.link.scale(target)}."
     if model.link.multiplies:
         lead = f"The prediction of {target} is {number(math.exp(intercept))} times a factor for each term."
-    say(f"{lead} The strongest come first:")
-    table = Table(box=None, show_header=False)
-    for term in terms[:_MOST_TERMS]:
-        cells = _by_class(term, model) if others and model.classes else _values(term, model.link.multiplies)
-        table.add_row(plain(term.name, "bold"), plain("   ".join(cells)))
-        if others and not model.classes:
-            table.add_row(plain(f"  {model.link.score_names[1]}"), plain("   ".join(_values(term, False, 1))))
-    show_table(table)
-    if len(terms) > _MOST_TERMS:
-        say(f"And {counted(len(terms) - _MOST_TERMS, 'more term')}, which --json and --out have.", "dim")
+    rows = []
+    for term in shown:
+        if others and model.classes:
+            rows.append((term.title, _by_class(term, model)))
+            continue
+        rows.append((term.title, _values(term, model.link.multiplies, 0, is_whole)))
+        if others:
+            rows.append((f"  {model.link.score_names[1]}", _values(term, False, 1, is_whole)))
+    more = (
+        f", and {counted(len(terms) - len(shown), 'more term is', 'more terms are')} left out"
+        if terms != shown
+        else ""
+    )
+    return (
+        f"{lead} The strongest come first.",
+        rows,
+        "" if is_whole else f"Each is shown at a few of its values{more}.",
+    )
+
+
+def _print_points(model: Model) -> None:
+    say("Add up the points, and read off the risk:")
+    rows = [
+        (title, [f"{line}: {points}" for line, points in lines]) for title, lines in points_by_feature(model)
+    ]
+    _print_rows([*rows, ("Total: risk", [f"{total}: {risk}" for total, risk in risk_by_total(model)])])
     say("")
 
 
-def _values(term: Term, multiplies: bool, score: int = 0) -> list[str]:
+def _print_rows(rows: list[tuple[str, list[str]]]) -> None:
+    """A line is broken only between cells."""
+    table = Table(box=None, show_header=False)
+    table.add_column(max_width=_WIDEST_TITLE, overflow="fold")
+    table.add_column(overflow="fold")
+    room = max(20, console().width - min(_WIDEST_TITLE, max(len(title) for title, _ in rows)) - 5)
+    for title, cells in rows:
+        lines = cells[:1] or [""]
+        for cell in cells[1:]:
+            lines[-1:] = (
+                [f"{lines[-1]}   {cell}"] if len(lines[-1]) + 3 + len(cell) <= room else [lines[-1], cell]
+            )
+        for place, line in enumerate(lines):
+            table.add_row(plain("" if place else title, "bold"), plain(line))
+    show_table(table)
+
+
+def _values(term: Term, multiplies: bool, score: int, is_whole: bool) -> list[str]:
     """Along a curve. Of any other term, from the least to the most."""
     cells = [(name, values[score]) for name, values in _cells(term)]
-    if isinstance(term, Pair):
+    if isinstance(term, Pair) and not is_whole:
         cells = _extremes(term, score)
-    elif not (isinstance(term, MainEffect) and term.knots):
+    elif not isinstance(term, Pair) and not (isinstance(term, MainEffect) and term.knots):
         cells.sort(key=lambda cell: cell[1])
     places = np.linspace(0, len(cells) - 1, _MOST_CELLS).round().tolist()
-    shown = [cell for place, cell in enumerate(cells) if place in places]
+    shown = [cell for place, cell in enumerate(cells) if is_whole or place in places]
     if isinstance(term, MainEffect) and term.input.gap_share:
         shown += [
             (f"code {level_name(code)}", own[score]) for code, own in zip(term.codes, term.coded, strict=True)

@@ -1,10 +1,13 @@
 """The sentences that the terminal and the report share."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 from featurefront.messages import counted
 from featurefront.metrics.registry import error_name
-from featurefront.model.formula import model_of
 from featurefront.model.hazards import CumulativeIncidence, ProportionalHazards
 from featurefront.model.links import Link
+from featurefront.model.model import Model
 from featurefront.results.records import Genetic, Resampling, Sample, Stability
 from featurefront.results.result import Result
 
@@ -36,8 +39,9 @@ def data_sentence(result: Result) -> str:
     kind = " ".join(result.target_kind.describe(data["classes"]))
     groups = f" in {counted(result.n_groups, 'group')}" if result.n_groups else ""
     table = (
-        f"{counted(data['rows'], 'row')}{groups}, {counted(data['features'], 'feature')}, "
-        f"{counted(data['missing_cells'], 'missing cell')}; the target {result.target!r} {kind}."
+        f"{counted(data['rows'], 'row')}{groups}, {counted(result.n_candidates, 'feature')}, "
+        f"{counted(data['missing_cells'], 'missing cell')}; the target "
+        f"{result.label(result.target)!r} {kind}."
     )
     return " ".join([table, *sampling_sentences(result)])
 
@@ -52,9 +56,9 @@ def sampling_sentences(result: Result) -> list[str]:
             f"{counted(data['events'], 'row has', 'rows have')} the event{f' ({event})' if event else ''}, "
             f"{competing}and the other {data['rows'] - data['events'] - n_competing:,} count as censored."
         )
-        if result.formula and isinstance(link := model_of(result.formula).link, ProportionalHazards):
-            title = link.title(result.target).replace("Risk", "risk", 1)
-            sentences += [f"The model gives the {title}{chosen}.", *risk_sentences(link)]
+        if model := result.additive:
+            title = output_title(model, result.target, result.labels).replace("Risk", "risk", 1)
+            sentences += [f"The model gives the {title}{chosen}.", *risk_sentences(model.link)]
         if "judged_from" in data:
             sentences.append(
                 f"The metrics at the horizon are of the risk from {data['judged_from']:,.10g} on."
@@ -73,6 +77,19 @@ def sampling_sentences(result: Result) -> list[str]:
     if "is_ordered" in data:
         sentences.append("Every split tests on later rows than it trains on.")
     return sentences
+
+
+def output_title(model: Model, target: str, labels: Mapping[str, str]) -> str:
+    """What the model predicts."""
+    name = labels.get(target, target)
+    if isinstance(link := model.link, ProportionalHazards):
+        event = link.event or ("the event" if target in labels else "")
+        if label := labels.get("event"):  # a column of several kinds of end needs its value too
+            event = label if not link.event or link.event.endswith(" = 1") else f"{label} ({link.event})"
+        return replace(link, event=event).title(name)
+    if model.positive is not None:
+        return f"Probability that {name} is {model.classes[model.positive]}"
+    return f"Probability of each class of {name}" if model.classes else f"Predicted {name}"
 
 
 def risk_sentences(link: Link) -> list[str]:
@@ -128,9 +145,12 @@ def genetic_sentence(genetic: Genetic) -> str:
 
 
 def agreement_of(result: Result) -> Resampling | Stability | None:
-    """From the learner that was really used, if there is any such evidence; else from its stand-in."""
-    estimate, resampling = result.estimate or result.outdated_estimate, result.resampling
-    own = estimate.get("stability") if estimate else None
+    """From reruns of the whole procedure with the present rule and limits; else from a quick selection."""
+    estimate, resampling = result.estimate, result.resampling
+    is_alike = estimate and all(
+        dict(estimate["pick"])[key] == dict(result.pick)[key] for key in ("decided_by", "limits")
+    )
+    own = estimate.get("stability") if estimate and is_alike else None
     return (
         resampling if not own or (own["are_folds"] and resampling and resampling["is_own_learner"]) else own
     )
@@ -144,8 +164,9 @@ def stability_sentence(result: Result) -> str:
         agreement["stability"],
         counted(agreement["n_resamples"], "outer fold" if agreement.get("are_folds") else "resample"),
     )
+    subject = "" if "movement" in agreement else " of a quick forward selection"
     if index is None:
         return f"All {runs} chose every feature that was open to them."
     band = "high" if index > 0.75 else "moderate" if index >= 0.4 else "low"
     gloss = "1 means the same columns each time"
-    return f"Stability across {runs} is {band} (Nogueira's index {index:.2f}: {gloss})."
+    return f"Stability{subject} across {runs} is {band} (Nogueira's index {index:.2f}: {gloss})."

@@ -84,10 +84,10 @@ class Trainer:
             return baseline_error(self.data.target, self.splits, self.scoring) or 1.0
         return 1.0
 
-    def model(self, features: Sequence[str], is_only_compared: bool = False) -> FittedModel:
-        """The learner, fitted on these columns of all the rows."""
+    def model(self, features: Sequence[str], variant: Learner | None = None) -> FittedModel:
+        """The learner, or a variant that prepares alike, fitted on these columns of all the rows."""
         model = FittedModel.fitted(
-            self.learner.for_comparing() if is_only_compared else self.learner,
+            variant or self.learner,
             self.training,
             features,
             searched=list(self.data.frame.columns[self._usable]),

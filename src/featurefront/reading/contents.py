@@ -73,6 +73,7 @@ class Contents:
     how: How
     plain: Callable[[str], Plain | None] = lambda name: None
     empty_records: Sequence[int] = ()  # for each record without any cell, the row before which it stands
+    labels: Mapping[str, str] = field(default_factory=dict, kw_only=True)  # of the columns
     names_a_row: Callable[[str], bool] = lambda name: False  # as in a table that should be transposed
 
     def renamed(self, names: list[str]) -> Self:

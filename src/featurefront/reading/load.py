@@ -1,7 +1,7 @@
 """The steps of reading, joined."""
 
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -18,6 +18,7 @@ from featurefront.reading.decimals import decimal_marks
 from featurefront.reading.declarations import Declaration, carrying_gaps, declare
 from featurefront.reading.formats import read_contents
 from featurefront.reading.kinds import settle
+from featurefront.reading.labels import carrying_labels
 from featurefront.reading.options import Columns, ReadOptions, Spellings
 
 _MOST_BLOCKS = 90  # pandas warns of a frame in more pieces
@@ -32,6 +33,7 @@ class Table:
     how: How  # format and, where they apply, delimiter, decimal, encoding, header and sheet
     declared: dict[str, Declaration]
     written: dict[str, pd.Categorical]
+    labels: Mapping[str, str]  # of the columns, if the file has any
 
     def declarations(self, columns: Iterable[str] | None = None) -> dict[str, dict[str, Any]]:
         """JSON for `ReadOptions(inherited=...)`, which reads another file's columns as these were read.
@@ -110,7 +112,7 @@ def read_table(
     )
     with stopping(accept):
         table = load_table(path, options)
-    return carrying_gaps(table.frame, table.declared)
+    return carrying_labels(carrying_gaps(table.frame, table.declared), table.labels)
 
 
 def load_table(path: str | PathLike[str], options: ReadOptions | None = None) -> Table:
@@ -162,4 +164,5 @@ def settle_table(contents: Contents, options: ReadOptions, only: Container[str] 
         how,
         declared,
         written,
+        contents.labels,
     )

@@ -63,7 +63,9 @@ def read_package(path: Path, kind: str, encoding: str | None) -> Contents:
         own = contents.column(name)
         return _as_single(own) if is_single and isinstance(own, pd.Series) else own
 
-    return replace(contents, column=column)
+    titles = {name: about.column_names_to_labels.get(stored) for name, stored in stored_names.items()}
+    titles = {name: title for name, title in titles.items() if title and title != name}
+    return replace(contents, column=column, labels=titles)
 
 
 def _holds_times(values: pd.Series) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from featurefront.findings.catalog import KINDS
 from featurefront.findings.finding import Finding
 from featurefront.metrics.registry import METRICS
-from featurefront.model.formula import model_of
 from featurefront.model.hazards import ProportionalHazards
 from featurefront.model.model import Model
 from featurefront.results.records import Estimate
@@ -13,6 +12,7 @@ from featurefront.results.result import Result
 
 _CLEAR_LEAD, _LEAST_RECALL = 0.02, 0.1
 _LEAST_SHARE_OF_THE_SPREAD = 0.2
+_OF_THE_CUTOFF = ("flags_nobody", "finds_few_cases")
 _DOUBTS = ("leak", "spread_like_codes", "wild_target")
 
 
@@ -24,6 +24,15 @@ def cautions(result: Result) -> list[Finding]:
         if "features" in estimate["pick"]["limits"]:
             found.append(Finding("named_features"))
     return found
+
+
+def readers_cautions(result: Result) -> list[Finding]:
+    """For whoever is handed risks.
+
+    What a cutoff of 0.5 would flag is nothing to them, unless it was chosen.
+    """
+    gives_risks = result.command == "fit" and result.settings.get("cutoff") is None
+    return [each for each in cautions(result) if not (gives_risks and each.code in _OF_THE_CUTOFF)]
 
 
 def _travels(finding: Finding, result: Result) -> bool:
@@ -38,9 +47,8 @@ def model_cautions(result: Result) -> Iterator[Finding]:
         yield Finding("nothing_predicts", (result.target,))
     elif result.unflagged:
         yield Finding("flags_nobody", facts={"class": result.unflagged})
-    if not result.formula:
+    if not (model := result.additive):
         return
-    model = model_of(result.formula)
     if result.has_signal is not False and (absent := predicting_by_absence(model)):
         yield Finding("predicts_by_absence", absent)
     yield from _of_drift(model)  # even with no signal, since hazards that cross average to nothing

@@ -11,14 +11,17 @@ import pandas as pd
 
 from featurefront import __version__
 from featurefront.arrays import Floats
+from featurefront.audit.shifts import profile_of
 from featurefront.data.data import Data
 from featurefront.data.folds import parts_of
 from featurefront.learners.learner import Learner, LearnerRecord
 from featurefront.problem.problem import Problem
 from featurefront.problem.space import Masks
-from featurefront.results.records import GapSummary
+from featurefront.results.records import GapSummary, Outcome
 from featurefront.settings import as_json
 from featurefront.tables.frames import is_numeric
+from featurefront.targets.survival import Survival
+from featurefront.targets.target import Target
 
 _MOST_PATTERNS = 15
 _MOST_COLUMNS_OF_A_PATTERN = 40
@@ -81,8 +84,16 @@ def describe_table(problem: Problem, stated_task: str | None) -> dict[str, Any]:
         "excluded": problem.subsets.excluded,
         "set_aside": dict(data.set_aside),
         "gaps": _describe_gaps(problem),
+        "outcome": describe_outcome(target),
         "n_groups": None if data.groups is None or data.n_repeats else int(data.groups.max()) + 1,
     }
+
+
+def describe_outcome(target: Target) -> Outcome:
+    values = pd.Series(target.own_times if isinstance(target, Survival) else target.plain_values)
+    profile = profile_of((values.astype("category") if target.class_names else values).to_frame("y"))["y"]
+    groups = {name: int(rows.sum()) for name, rows in target.outcome_groups().items() if rows.any()}
+    return Outcome(profile=profile, base_rate=target.base_rate(), groups=groups)
 
 
 def _describe_sampling(data: Data) -> dict[str, Any]:

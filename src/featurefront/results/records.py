@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict, cast
 from msgspec import Meta
 
 from featurefront.arrays import Finite
-from featurefront.audit.shifts import TrainingProfile
+from featurefront.audit.shifts import ColumnProfile, TrainingProfile
+from featurefront.audit.sketch import Sketch
 from featurefront.learners.learner import LearnerRecord
 from featurefront.metrics.curves import Curves
 from featurefront.metrics.intervals import Interval
@@ -128,6 +129,18 @@ class Stability(TypedDict):
     largest_movement: Finite  # the same at the 95th percentile of the rows
 
 
+class Subgroup(TypedDict):
+    rows: Positive
+    metrics: dict[str, Interval]
+
+
+class ByGroup(TypedDict):
+    """Each large group, as predicted by a model that never saw it."""
+
+    groups: dict[str, Subgroup]
+    spread: dict[str, Interval]  # for a metric, the groups' mean, and where 95% of such groups' would lie
+
+
 class Estimate(TypedDict):
     """What the outer folds measured."""
 
@@ -138,6 +151,7 @@ class Estimate(TypedDict):
     without: dict[str, Interval]  # the main metric when a feature is blank
     stability: NotRequired[Stability]
     sample_size: NotRequired[SampleSize]
+    by_group: NotRequired[ByGroup]
     beats_majority: bool  # by the gain over "no_features"
     beats_all_features: bool  # by the gain over "all_columns"
 
@@ -159,9 +173,23 @@ class RunEstimate(Estimate):
     pick: Pick
 
 
-class Subgroup(TypedDict):
-    rows: Positive
-    metrics: dict[str, Interval]
+class Outcome(TypedDict):
+    profile: ColumnProfile  # of the target; for survival, of the times
+    base_rate: list[Finite]  # the mean, the shares of the classes, or the risk by the horizon
+    groups: dict[str, Count]  # the rows of each class or kind of end, or on each side of the median
+
+
+class Update(Subgroup):
+    """A recalibration on new rows. Its `metrics` are cross-validated on them."""
+
+    method: Literal["none", "intercept", "slope", "terms"]
+    factors: dict[str, list[Finite]]  # by which each term was multiplied, for each score
+    before: dict[str, Interval]  # the model's metrics on those rows, as it came
+    curves: Curves
+    sketch: Sketch | None
+    origin: str  # the seal of the run that was updated
+    folder: NotRequired[str]  # the name of that run's
+    file: NotRequired[str]  # the name of that of the new rows
 
 
 class ValidationRecord(Subgroup):
@@ -176,6 +204,8 @@ class ValidationRecord(Subgroup):
     training_profile: TrainingProfile
     notices: list[str]
     accepted: list[str]  # the codes of the stops that were passed
+    outcome: Outcome
+    by: NotRequired[str]  # the column of the subgroups
     file: NotRequired[str]  # the name of that of the new rows
 
 

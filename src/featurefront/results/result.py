@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -22,6 +23,7 @@ from featurefront.messages import InputError, listed
 from featurefront.metrics.registry import error_name
 from featurefront.model.formula import Formula, features_of, formula_of, model_of
 from featurefront.model.inputs import DeclaredGaps
+from featurefront.model.model import Model
 from featurefront.parallel import count_jobs
 from featurefront.reading.load import Table
 from featurefront.results import records
@@ -51,6 +53,9 @@ class TableRecord:
     gaps: records.GapSummary
     n_groups: Positive | None
     profile: TrainingProfile = field(default_factory=dict)
+    by_outcome: dict[str, TrainingProfile] = field(default_factory=dict)  # the same, for each kind of row
+    outcome: records.Outcome | None = None
+    labels: dict[str, str] = field(default_factory=dict)  # of columns, the target, and for survival "event"
     sketch: Sketch | None = None
     reading: records.Reading | None = None
     findings: list[Finding] = field(default_factory=list)
@@ -61,6 +66,9 @@ class TableRecord:
     @property
     def notices(self) -> list[str]:
         return list(map(in_words, self.findings))
+
+    def label(self, column: str) -> str:
+        return self.labels.get(column, column)
 
     @property
     def target_kind(self) -> type[Target]:
@@ -82,6 +90,22 @@ class TableRecord:
     def roles(self) -> dict[str, str]:
         """The file's columns of the groups, the weights and so on."""
         return self.reading["roles"] if self.reading else {}
+
+    @property
+    def role_columns(self) -> dict[str, str]:
+        """The role of each of those.
+
+        They are among the `feature_names`, and excluded, but are no features.
+        """
+        names = {
+            role: text if text in self.feature_names else text.rpartition("=")[0]
+            for role, text in self.roles.items()
+        }
+        return {name: role for role, name in reversed(names.items()) if name in self.excluded}
+
+    @property
+    def n_candidates(self) -> int:
+        return self.data["features"] - len(self.role_columns)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -150,11 +174,18 @@ class Result(Provenance, SearchRecord, TableRecord):
     renamed: records.ReversedClasses | None = None
     estimate: records.RunEstimate | None = None
     outdated_estimate: records.RunEstimate | None = None  # that of an earlier pick, kept in case it returns
+    updates: list[records.Update] = field(
+        default_factory=list
+    )  # what was done to the formula since, in order
 
     training_rows: Data | None = field(default=None, repr=False)
     predictions: pd.DataFrame | None = field(default=None, repr=False)  # the estimate's, out of fold
     training_path: Path | None = field(default=None, repr=False)  # the training file, on this machine
     reread: Callable[["Result"], "Result"] | None = field(default=None, repr=False)  # gives it its rows
+
+    def __repr__(self) -> str:
+        picked = listed(self.picked["features"])
+        return f"Result({self.command} for {self.target!r}: {picked}, from a front of {len(self.front):,})"
 
     def to_json(self) -> dict[str, Any]:
         stored = {"format_version": FORMAT_VERSION} | {name: getattr(self, name) for name in STORED_FIELDS}
@@ -172,12 +203,32 @@ class Result(Provenance, SearchRecord, TableRecord):
 
     def with_estimate(self, estimate: records.Estimate, predictions: pd.DataFrame) -> Self:
         """One that was made for the present pick."""
+        self.check_not_updated("An estimate")
         own = records.RunEstimate(**estimate, features=list(self.picked["features"]), pick=self.pick)
         result = replace(self, estimate=own, outdated_estimate=None, predictions=predictions)
         if (expected := result.expected([*self.front["error"], self.picked["error"]])) is None:
             return result
         front, picked = self.front.assign(expected=expected[:-1]), self.picked | {"expected": expected[-1]}
         return replace(result, front=front, picked=picked)
+
+    def check_not_updated(self, wanted: str) -> None:
+        if self.updates:
+            raise InputError(
+                f"{wanted} is for the run that this model was first fitted in, and this one was updated on "
+                "other rows. Use that run, and then update it again."
+            )
+
+    @cached_property
+    def additive(self) -> Model | None:
+        """The pick's formula as a model, with the run's labels and its words for a gap."""
+        if not self.formula:
+            return None
+        return model_of(self.formula).with_gaps(self.declared_gaps).with_labels(self.labels)
+
+    @property
+    def held_out(self) -> records.Estimate | records.Update | None:
+        """What was measured of the model as it now is: both kinds have `metrics` and `curves`."""
+        return self.updates[-1] if self.updates else self.estimate
 
     def expected(self, errors: Sequence[float]) -> list[float] | None:
         """The main metric to expect of subsets with these search errors, if there is an estimate."""
@@ -233,7 +284,18 @@ class Result(Provenance, SearchRecord, TableRecord):
                 for name, each in reading["declarations"].items()
             }
             reading = reading | {"declarations": declarations}
-        return replace(self, training_rows=None, predictions=None, profile=profile, reading=reading)
+        by_outcome = {
+            group: {name: each for name, each in own.items() if name in used}
+            for group, own in self.by_outcome.items()
+        }
+        return replace(
+            self,
+            training_rows=None,
+            predictions=None,
+            profile=profile,
+            by_outcome=by_outcome,
+            reading=reading,
+        )
 
     def able_to_predict(self) -> "Result":
         """With the rows of its training file, if its model must be refitted and it has none."""
@@ -290,6 +352,7 @@ class Result(Provenance, SearchRecord, TableRecord):
             ),
             estimate=None,
             outdated_estimate=None,
+            updates=[each | {"metrics": {}, "before": {}, "curves": {}} for each in self.updates],
             predictions=None,
             training_rows=None,
             profile=self.training_profile(),

@@ -92,11 +92,12 @@ def _formula_2(formula: Json) -> Json:
         if not term["knots"]:  # even a column of dates, if it was all gaps
             kind = "level"
         own = {"levels": term["levels"], "gap_share": term["gap_share"], "blank": None}
-        own |= {"missing": [], "not_missing": [], "codes": []}
+        own |= {"missing": [], "not_missing": [], "codes": [], "label": ""}
         inputs.append({"name": name, "kind": kind} | own)
         added = {"kind": "main_effect", "features": [name], "is_date": kind == "date"}
-        terms.append(term | added | {"codes": [], "coded": [], "ends": []})
-    return formula | {"link": link, "inputs": inputs, "terms": terms, "stand_ins": None}
+        empty = ("codes", "coded", "ends", "contrast", "errors", "contrast_errors")
+        terms.append(term | added | {key: [] for key in empty})
+    return formula | {"link": link, "inputs": inputs, "terms": terms, "stand_ins": None, "per_point": None}
 
 
 def _exported_model_1(stored: Json) -> Json:
@@ -122,7 +123,9 @@ def _result_2(stored: Json) -> Json:
         if stored[name]:
             empty: Json = {"metrics": {}, "curves": {}, "baselines": {}, "expected": [], "without": {}}
             stored[name] = empty | {"scoring": stored["scoring"]} | stored[name]
-    stored["sketch"] = None
+            if stored[name]["curves"] and "horizon" in stored["data"]:
+                stored[name]["curves"]["horizon"] = stored["data"]["horizon"]
+    stored |= {"sketch": None, "labels": {}, "outcome": None, "by_outcome": {}, "updates": []}
     stored["formula"] = stored["formula"] and _formula_2(stored["formula"])
     stored["other_formulas"] = [_formula_2(each) for each in stored["other_formulas"]]
     return stored

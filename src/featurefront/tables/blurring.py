@@ -1,5 +1,6 @@
 """Round numbers in the place of one person's own, for whatever is stored or exported."""
 
+import itertools
 import math
 
 from featurefront.arrays import Floats
@@ -55,3 +56,22 @@ def round_range(ordered: Floats) -> tuple[float, float]:
         least if is_shared and ordered[FEWEST_ROWS - 1] == least else rounded_down(least, step),
         most if is_shared and ordered[-FEWEST_ROWS] == most else rounded_up(most, step),
     )
+
+
+def roundest_between(low: float, high: float) -> float:
+    """The roundest number that is above `low` and at most `high`.
+
+    >>> roundest_between(61, 68), roundest_between(0.82, 1.3), roundest_between(2, 3), roundest_between(-4, 9)
+    (65.0, 1.0, 3.0, 0.0)
+    """
+    if low < 0 <= high:
+        return 0.0
+    top = math.floor(math.log10(max(abs(low), abs(high))))
+    for power, lead in itertools.product(range(top, top - 6, -1), (10, 5, 2, 1)):
+        if 1e-300 < (step := float(f"{lead}e{power}")) < 1e300:
+            middle = low / 2 + high / 2
+            below, above = rounded_down(middle, step), rounded_up(middle, step)
+            for each in sorted((below, above), key=lambda each: abs(each - middle)):
+                if low < each <= high:
+                    return each
+    return high

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
-from featurefront.arrays import Floats, Rows
+from featurefront.arrays import Floats, Masks, Rows
 from featurefront.messages import InputError, counted, listed
 from featurefront.model.links import Link, Logit, Softmax
 from featurefront.settings import as_json
@@ -20,6 +20,8 @@ from featurefront.targets.guessing import look_of
 from featurefront.targets.likelihood import Likelihood
 from featurefront.targets.logistic import Logistic
 from featurefront.targets.target import Target, folds_of
+
+_MOST_DESCRIBED = 6
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,14 @@ class Classes(Target):
         return (
             {} if self.named_positive is None else {"positive": level_name(self.class_names[self.positive])}
         )
+
+    def base_rate(self) -> list[float]:
+        sums = np.bincount(self.labels, self.weights, len(self.classes))
+        return list((sums / sums.sum())[[self.positive] if len(sums) == 2 else slice(None)].tolist())
+
+    def outcome_groups(self) -> dict[str, Masks]:
+        commonest = np.sort(np.argsort(-self.class_sizes, kind="stable")[:_MOST_DESCRIBED])
+        return {level_name(self.class_names[place]): self.labels == place for place in commonest}
 
     def reversed(self) -> Self:
         """As if the names sorted the other way. The positive class stays."""

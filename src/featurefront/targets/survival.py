@@ -194,6 +194,16 @@ class Survival(Target):
             counts | {"horizon": self.horizon} | ({"judged_from": self.judged_from} if self.has_entry else {})
         )
 
+    def base_rate(self) -> list[float]:
+        judged = replace(self, start=self.judged_from) if self.has_entry else self
+        weights = judged.effective_weights()
+        weights = weights * judged.known_weights(weights)
+        return [float(weights @ judged.is_case / (weights.sum() or 1))]
+
+    def outcome_groups(self) -> dict[str, Masks]:
+        whole = replace(self, scope="any_time", start=0.0)
+        return {"event": whole.is_event, "competing event": whole.is_competing, "censored": ~whole.has_ended}
+
     @property
     def strata(self) -> Rows:
         """Censored rows, events and competing ones, each early and late."""

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pandas.api import types
 from sklearn.utils import column_or_1d
 
-from featurefront.arrays import Floats, Rows
+from featurefront.arrays import Floats, Masks, Rows
 from featurefront.messages import InputError, counted
 from featurefront.model.links import Link
 from featurefront.tables.frames import unmasked
@@ -83,6 +83,16 @@ class Target(ABC):
     def facts(self) -> dict[str, Any]:
         """Further keys of a result's `data`."""
         return {}
+
+    def base_rate(self) -> list[float]:
+        """What a model would output for a row of which nothing is known."""
+        weights = self.effective_weights()
+        return [float(self.values.astype(float) @ (weights / weights.sum()))]
+
+    def outcome_groups(self) -> dict[str, Masks]:
+        """A few kinds of row by their outcome, to be described side by side."""
+        is_high = self.labels > np.median(self.labels)
+        return {"up to the median": ~is_high, "above the median": is_high}
 
     @property
     def class_names(self) -> list[Any] | None:

@@ -7,7 +7,7 @@ from featurefront.picking.rules import choose
 from featurefront.problem.problem import Problem
 from featurefront.results.records import ReversedClasses
 from featurefront.results.result import Result
-from featurefront.workflow.picks import profile_with, resampled
+from featurefront.workflow.picks import resampled, with_profiles
 from featurefront.workflow.searching import Run
 
 _MOST_PROFILES = 300
@@ -49,14 +49,13 @@ def columns_to_store(run: Run) -> Sequence[str]:
 def to_store(run: Run, keeps_rows: bool, fits_spares: bool = True) -> Result:
     result, data = run.result, run.problem.data
     if keeps_rows:
-        profile = profile_with(run, result.columns_in_use()[:_MOST_PROFILES])
         rows = replace(data, frame=data.frame[columns_to_store(run)])
-        return replace(result, profile=profile, training_rows=rows)
+        return replace(with_profiles(run, result.columns_in_use()[:_MOST_PROFILES]), training_rows=rows)
     if result.formula and fits_spares:
         spare = [run.problem.trainer.model(features).formula for features in _likely_picks(result)]
         result = replace(result, other_formulas=[*result.other_formulas, *filter(None, spare)])
     used = [name for name in result.feature_names if any(name in each for each in result.formulas())]
-    return replace(result, profile=profile_with(run, used)).without_rows()
+    return with_profiles(replace(run, result=result), used).without_rows()
 
 
 def _likely_picks(result: Result) -> list[tuple[str, ...]]:

@@ -22,6 +22,7 @@ from featurefront.results.records import (
 )
 from featurefront.tables.frames import is_numeric
 from featurefront.targets.target import Target
+from featurefront.workflow.by_group import by_group
 from featurefront.workflow.reruns import BLANK, PICK, Rerun
 
 _STRETCHES = 40
@@ -43,6 +44,8 @@ def estimate_of(
     folds = _of_folds([rerun.fold for rerun in reruns if rerun.fold], target)
     own = {"metrics": metrics, "curves": evaluation.curves(picked), "scoring": scoring}
     estimate = cast(Estimate, own | rivals | folds)
+    if metrics and (groups := by_group(data, rows, held_out["fold"].to_numpy(), picked, next(iter(metrics)))):
+        estimate["by_group"] = groups
     if need := evaluation.needed_rows(count := _count_parameters(problem), picked):
         have = round(float(data.target.effective_weights().sum()), 1)
         estimate["sample_size"] = SampleSize(

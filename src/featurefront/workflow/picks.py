@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from featurefront.audit.shifts import TrainingProfile, profile_of
+from featurefront.audit.shifts import profile_of
 from featurefront.audit.sketch import Sketch, sketch_of
 from featurefront.data.data import Data
 from featurefront.findings.notices import noticing
@@ -29,6 +29,7 @@ from featurefront.workflow.searching import Interrupted, Run, search
 
 NO_LIMITS = PickLimits()
 _RARE, _MOST_TRIED = 0.25, 1000
+_FEWEST_DESCRIBED = 20  # rows: the quartiles of fewer are too nearly single rows' values
 
 
 def fit(plan: Plan, data: Data, checkpoint: Checkpoint | None = None) -> Run:
@@ -57,9 +58,9 @@ def pick(run: Run, rule: str, limits: PickLimits = NO_LIMITS) -> Run:
     run = chosen(run, rule, limits)
     trainer, features = run.problem.trainer, run.result.picked["features"]
     model = trainer.model(features)
-    unflagged, profile = _class_never_predicted(trainer.data, model), profile_with(run, features)
-    model.profile = {name: profile[name] for name in features}
-    result = replace(run.result, formula=model.formula, profile=profile, unflagged=unflagged)
+    unflagged = _class_never_predicted(trainer.data, model)
+    result = replace(with_profiles(run, features), formula=model.formula, unflagged=unflagged)
+    model.profile = {name: result.profile[name] for name in features}
     if result.pick["decided_by"] == "priced" and result.has_signal and model.additive:
         result = _saying_why_gaps_are_kept(result, predicting_by_absence(model.additive))
     return Run(run.plan, Problem(run.problem.subsets, trainer.released()), result, model)
@@ -88,9 +89,16 @@ def resampled(run: Run) -> Run:
         return run.with_result(resampling=study_agreement(run.problem, run.result.front, show))
 
 
-def profile_with(run: Run, names: Iterable[str]) -> TrainingProfile:
-    known = run.result.profile
-    return known | profile_of(run.problem.data.frame[[name for name in names if name not in known]])
+def with_profiles(run: Run, names: Iterable[str]) -> Result:
+    """With these columns described too: in all rows, and by outcome."""
+    result, data = run.result, run.problem.data
+    frame = data.frame[[name for name in names if name not in result.profile]]
+    by_outcome = {
+        group: result.by_outcome.get(group, {}) | profile_of(frame[rows])
+        for group, rows in data.target.outcome_groups().items()
+        if rows.sum() >= _FEWEST_DESCRIBED
+    }
+    return replace(result, profile=result.profile | profile_of(frame), by_outcome=by_outcome)
 
 
 def _class_never_predicted(data: Data, model: FittedModel) -> str | None:
@@ -133,6 +141,7 @@ def pick_stored(
 
     If it has no rows, and cannot do without them, `needs` tells the user how to supply them.
     """
+    result.check_not_updated("Another pick")
     if result.training_rows is not None and (result.formula or limits.exclude or limits.features):
         if absent := [name for name in limits.features if name not in result.training_rows.frame]:
             raise InputError(f"The run did not store {listed(absent)}. Use --keep in a new run.")

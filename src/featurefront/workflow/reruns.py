@@ -94,7 +94,10 @@ def _selected(
 def _tested(setting: Setting, split: Split, fold: CheckpointFold | None) -> Rerun:
     problem, picked, result = _selected(setting, split.train, fold["features"] if fold else None)
     test = setting.data.take(split.test)
-    model_of = cache(lambda features: problem.trainer.model(features, is_only_compared=features != picked))
+    quicker = problem.trainer.learner.for_comparing()
+    model_of = cache(
+        lambda features: problem.trainer.model(features, None if features == picked else quicker)
+    )
     evaluation = evaluation_of(test.target)
     predict = cache(
         lambda features: evaluation.predictions_for(setting.leader, model_of(features), test.frame)
@@ -150,11 +153,14 @@ def _alternatives(result: Result) -> dict[str, list[str]]:
 
 
 def _rivals(setting: Setting, split: Split, problem: Problem, model: FittedModel) -> dict[str, pd.DataFrame]:
-    """The predictions of no features, of trees, and of the model with each of its columns blank."""
+    """The predictions of no features, of trees, of a score's curves, and with each column blank."""
     frame, target = setting.data.frame.take(split.test), setting.data.target
     rivals = {"no_features": evaluation_of(target.take(split.train)).blind_predictions(len(frame))}
     if model.additive and not setting.leader:  # trees are judged by the first metric only
         rivals["flexible"] = flexible_predictions(problem, frame)
+    if model.additive and model.additive.per_point:
+        curves = problem.trainer.model(model.features, problem.trainer.learner.without_points())
+        rivals["curves"] = evaluation_of(target).predictions_for(setting.leader, curves, frame)
     for name in model.features[:_MOST_BLANKED]:
         blanked = frame.copy(deep=False)
         blanked[name] = frame[name].where(np.zeros(len(frame), bool))

@@ -1,7 +1,7 @@
 """A frozen model, judged on new rows."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,9 @@ from featurefront.audit.outcomes import new_outcomes
 from featurefront.audit.pairing import report_other_order
 from featurefront.audit.people import groups_of_people
 from featurefront.audit.shifts import profile_of
-from featurefront.audit.sketch import are_mostly_sketched
+from featurefront.audit.sketch import Sketch, are_mostly_sketched, sketch_of
 from featurefront.audit.units import outcome_factor
+from featurefront.data.data import Data
 from featurefront.data.roles import as_rates, read_groups, read_weights
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import noticing, notify, stopping
@@ -22,31 +23,45 @@ from featurefront.learners.fitted import FittedModel
 from featurefront.messages import InputError
 from featurefront.metrics.catalog import evaluation_of
 from featurefront.metrics.intervals import Interval, Judge
+from featurefront.results.describing import describe_outcome
 from featurefront.results.records import Subgroup, ValidationRecord
 from featurefront.results.result import Result
 from featurefront.tables.frames import as_frame, has_names, levels_of, take_rows
-from featurefront.targets.target import Target
 
 FORMAT_VERSION = 1
 _FEW, _MOST_SUBGROUPS = 30, 50
 
 
-def validate(
+class NewSample(NamedTuple):
+    """New rows with a known outcome, read and checked as the model's own were."""
+
+    data: Data  # with the model's columns
+    rows: Rows  # their places among the given ones
+    predictions: pd.DataFrame
+    findings: list[Finding]
+    sketch: Sketch | None
+
+    def metrics(self, places: Rows | None = None) -> dict[str, Interval]:
+        own = self.data if places is None else self.data.take(places)
+        predictions = self.predictions if places is None else self.predictions.take(places)
+        with noticing(silent=True):
+            predictions = evaluation_of(own.target).judgeable(predictions)
+        return Judge(own.target, np.zeros(len(own), np.intp), own.groups).metrics(predictions)
+
+
+def new_sample(
     result: Result,
     model: FittedModel,
     X: Any,
     y: Any,
-    by: Any = None,
     sample_weight: Any = None,
     groups: Any = None,
     exposure: Any = None,
-) -> ValidationRecord:
-    """`by` names a column of `X`, or has a value for each row. The model says which stops to pass."""
+) -> NewSample:
+    """The model says which stops to pass."""
     n_rows = len(frame := as_frame(X))
-    if isinstance(by, str) and by not in frame:
-        raise InputError(f"by names {by!r}, which is no column of X.")
     with noticing() as findings, stopping(model.accept):
-        report_other_order(X, y=y, by=by, sample_weight=sample_weight, groups=groups)
+        report_other_order(X, y=y, sample_weight=sample_weight, groups=groups)
         weights = read_weights(_role(result, frame, "sample_weight", sample_weight), n_rows)
         units = read_groups(_role(result, frame, "groups", groups), n_rows)
         outcomes, is_stray = new_outcomes(model.target, y, n_rows)
@@ -58,7 +73,6 @@ def validate(
         if exposure is not None:
             outcomes, weights = as_rates(outcomes, exposure, weights)
         rows = np.flatnonzero(~is_stray if weights is None else ~is_stray & (weights > 0))
-        parts = _subgroups(frame[by] if isinstance(by, str) else by, n_rows, rows)
         X = X if len(rows) == n_rows else take_rows(X, rows)
         target = replace(outcomes, weights=weights).take(rows)
         evaluation, own = evaluation_of(target), model.columns_of(X)[list(model.features)]
@@ -66,34 +80,62 @@ def validate(
             predictions = evaluation.predictions(model, X)
         if factor := outcome_factor(target, predictions["prediction"].to_numpy(), model.additive):
             notify(Finding("outcome_in_other_unit", (target.name,), {"value": factor}))
-        predictions = evaluation.judgeable(predictions)
-        trained = {name: each for name, each in (model.profile or {}).items() if name in model.features}
-        profile = profile_of(own)
-        if profile == trained or _are_sketched(result, model, X, own, target):
+        predictions, whole = evaluation.judgeable(predictions), _as_sketched(result, model, X, own)
+        sketches = filter(None, [result.sketch, *(each["sketch"] for each in result.updates)])
+        if _have_one_profile(own, model) or any(
+            are_mostly_sketched(each, whole, target.values) for each in sketches
+        ):
             notify(Finding("validates_training_rows"))
-        _warn_if_few(target, parts)
+        if (count := target.information()) < _FEW:
+            notify(Finding("few_new_rows", facts={"count": round(count), "counted_as": target.counted_as}))
+    others = [name for name in columns_to_judge(result) if name in whole]
+    sketch = sketch_of(whole, target.values, model.features, others)
+    data = Data(own, target, None if units is None else read_groups(units[rows], len(rows)))
+    return NewSample(data, rows, predictions, findings, sketch)
 
+
+def validate(
+    result: Result, model: FittedModel, X: Any, y: Any, by: Any = None, **roles: Any
+) -> ValidationRecord:
+    """`by` names a column of `X`, or has a value for each row. The `roles` are those of `new_sample`."""
+    frame = as_frame(X)
+    if isinstance(by, str) and by not in frame:
+        raise InputError(f"by names {by!r}, which is no column of X.")
+    with noticing() as findings, stopping(model.accept):
+        report_other_order(X, by=by)
+        new = new_sample(result, model, X, y, **roles)
+        target, parts = (
+            new.data.target,
+            _subgroups(frame[by] if isinstance(by, str) else by, len(frame), new.rows),
+        )
+        thin = [name for name, own in parts.items() if target.take(own).information() < _FEW]
+        if thin and target.information() >= _FEW:
+            notify(
+                Finding(
+                    "thin_subgroups",
+                    facts={"subgroups": thin, "least": _FEW, "counted_as": target.counted_as},
+                )
+            )
     findings[:0] = [each for each in result.findings if each.action == "accepted"]
-
-    def metrics(places: Rows) -> dict[str, Interval]:
-        own = target.take(places)
-        judge = Judge(own, np.zeros(len(places), np.intp), None if units is None else units[rows][places])
-        with noticing(silent=True):
-            return judge.metrics(evaluation_of(own).judgeable(predictions.take(places)))
-
-    return ValidationRecord(
+    record = ValidationRecord(
         format_version=FORMAT_VERSION,
-        rows=len(rows),
+        rows=len(new.rows),
         features=list(model.features),
-        metrics=metrics(np.arange(len(rows))),
-        development=result.estimate["metrics"] if result.estimate else {},
-        subgroups={name: Subgroup(rows=len(own), metrics=metrics(own)) for name, own in parts.items()},
-        curves=evaluation.curves(predictions),
-        profile=profile,
-        training_profile=trained,
+        metrics=new.metrics(),
+        development=result.held_out["metrics"] if result.held_out else {},
+        subgroups={name: Subgroup(rows=len(own), metrics=new.metrics(own)) for name, own in parts.items()},
+        curves=evaluation_of(target).curves(new.predictions),
+        profile=profile_of(new.data.frame),
+        training_profile={
+            name: each for name, each in (model.profile or {}).items() if name in model.features
+        },
+        outcome=describe_outcome(target),
         notices=[in_words(finding.unquoted()) for finding in findings],
         accepted=accepted_among(findings),
     )
+    if name := by if isinstance(by, str) else getattr(by, "name", None):
+        record["by"] = str(name)
+    return record
 
 
 def accepted_among(findings: list[Finding]) -> list[str]:
@@ -120,23 +162,23 @@ def _role(result: Result, frame: pd.DataFrame, role: str, given: Any) -> Any:
     return frame[name] if role in result.roles else groups_of_people(frame[name])
 
 
-def _are_sketched(result: Result, model: FittedModel, X: Any, own: pd.DataFrame, target: Target) -> bool:
-    """`own` has the model's columns, as it reads them."""
-    if not result.sketch:
-        return False
+def _as_sketched(result: Result, model: FittedModel, X: Any, own: pd.DataFrame) -> pd.DataFrame:
+    """`own` has the model's columns, as it reads them. The others of X follow."""
     frame = as_frame(X)
     if not (model.is_named and has_names(X)):
         frame = frame.set_axis(model.columns, axis=1)
     others = without_blanks(frame.drop(columns=list(own), errors="ignore"), result.tick_boxes)
-    return are_mostly_sketched(result.sketch, pd.concat([own, others], axis=1), target.values)
+    return pd.concat([own, others], axis=1)
 
 
-def _warn_if_few(target: Target, parts: dict[str, Rows]) -> None:
-    noun = {"counted_as": target.counted_as}
-    if (count := target.information()) < _FEW:
-        notify(Finding("few_new_rows", facts={"count": round(count), **noun}))
-    elif thin := [name for name, own in parts.items() if target.take(own).information() < _FEW]:
-        notify(Finding("thin_subgroups", facts={"subgroups": thin, "least": _FEW, **noun}))
+def _have_one_profile(new: pd.DataFrame, model: FittedModel) -> bool:
+    """A number's two levels play no part, since an earlier release's profile lacks them."""
+    trained = model.profile or {}
+    return all(
+        name in trained
+        and own == (trained[name] | {"levels": own["levels"]} if own["quantiles"] else trained[name])
+        for name, own in profile_of(new).items()
+    )
 
 
 def _subgroups(by: Any, n_rows: int, rows: Any) -> dict[str, Any]:

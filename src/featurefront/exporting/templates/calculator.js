@@ -50,10 +50,10 @@ function numberIn(text, input) {
 // A field's number or its level's place, if it has been answered, and what to say about it.
 function read(input, text, isGap) {
   if (isGap) {
-    return { isGap, note: input.had_gaps ? "" : "This was always recorded in the model's data, so take care." };
+    return { isGap, isDoubtful: !input.had_gaps && !input.is_box, note: input.had_gaps || input.is_box ? "" : "This was always recorded in the model's data, so take care." };
   }
   if (!text) return {};
-  if (text === "other" && input.kind === "level") return { x: -1, note: "The model knows nothing of other values." };
+  if (text === "other" && input.kind === "level") return { x: -1, isDoubtful: true, note: "The model knows nothing of other values." };
   if (input.kind === "level") return { x: Number(text) };
   const x = numberIn(text, input);
   // A lone sign or point is the start of a number that is still being typed.
@@ -63,8 +63,11 @@ function read(input, text, isGap) {
   if (!Number.isFinite(x)) {
     return { isBad: true, note: input.kind === "date" ? "Enter a date." : "Enter a number, such as 1250 or 12.5." };
   }
+  if (x < input.limits[0] || x > input.limits[1]) {
+    return { x, isFar: true, isDoubtful: true, note: "Far outside the range that the model has seen. Check the value and its unit." };
+  }
   const isOutside = x < input.range[0] || x > input.range[1];
-  return { x, note: isOutside ? "Outside the range that the model has seen. Check the value and its unit." : "" };
+  return { x, isDoubtful: isOutside, note: isOutside ? "Outside the range that the model has seen. Check the value and its unit." : "" };
 }
 
 function figure(value, signDisplay = "auto") {
@@ -88,12 +91,18 @@ function classItem(name, share) {
   return item;
 }
 
+function inWords(adds) {
+  if (!model.per_point) return model.multiplies ? `times ${figure(Math.exp(adds))}` : figure(adds, "exceptZero");
+  const points = Math.round(adds / model.per_point);
+  return `${points} ${points === 1 ? "point" : "points"}`;
+}
+
 function showTerms(adds, competing) {
   // The longest bar is the largest part, or a typical one if all are small.
   const reach = Math.max(model.spread, ...adds.map((each) => Math.abs(each || 0)));
   for (const bar of form.querySelectorAll(".bar")) {
     const own = adds[bar.dataset.term];
-    bar.nextElementSibling.textContent = !Number.isFinite(own) ? "" : model.multiplies ? `times ${figure(Math.exp(own))}` : figure(own, "exceptZero");
+    bar.nextElementSibling.textContent = Number.isFinite(own) ? inWords(own) : "";
     const other = competing[bar.dataset.term];
     if (Number.isFinite(other)) bar.nextElementSibling.textContent += `, competing ${figure(other, "exceptZero")}`;
     bar.firstChild.style.width = (50 * Math.abs(own || 0)) / reach + "%";
@@ -101,20 +110,54 @@ function showTerms(adds, competing) {
   }
 }
 
-function showAnswer(scores, values, top) {
-  const [sign, cutoff] = model.threshold;
+function showOutputs(values, top) {
   byId("prediction").textContent = output(values[top]);
   byId("prediction").dataset.values = JSON.stringify(values); // with every digit
   if (values.length > 1) {
     const order = [...values.keys()].sort((a, b) => values[b] - values[a]);
-    byId("verdict").textContent = `Likeliest class: ${model.classes[top]}`;
     byId("classes").append(...order.map((place) => classItem(model.classes[place], values[place])));
-  } else if (model.positive !== null) {
-    const isPositive = values[0] > cutoff || (sign === ">=" && values[0] === cutoff);
-    const name = model.classes[isPositive ? model.positive : 1 - model.positive];
-    byId("verdict").textContent = `Class at a cutoff of ${+(100 * cutoff).toPrecision(6)}%: ${name}`;
+  }
+}
+
+// With no value at all, what the gaps add up to says nothing of the case.
+function showBaseRate() {
+  const values = model.base_rate;
+  if (values.length) showOutputs(values, values.indexOf(Math.max(...values)));
+  byId("verdict").textContent = values.length
+    ? `Nothing is recorded, so this is only the ${model.gives_probabilities ? "base rate" : "mean"} of the model's data.`
+    : "Nothing is recorded, so there is nothing to predict from.";
+}
+
+// The held-out misses at the nearest predictions.
+function showMargin(value) {
+  if (!model.margins) {
+    byId("margin").textContent = model.is_rate ? "It is a mean rate: single cases vary around it." : "Its margin has not been measured.";
+    return;
+  }
+  const { x } = model.margins;
+  const upper = Math.min(x.filter((each) => each < value).length, x.length - 1);
+  const lower = Math.max(0, upper - 1);
+  const share = Math.min(1, Math.max(0, (value - x[lower]) / (x[upper] - x[lower]) || 0));
+  const ends = [model.margins.low, model.margins.high].map((misses) => value + misses[lower] + share * (misses[upper] - misses[lower]));
+  const [low, high] = ends.map((end) => Math.max(end, model.least ?? -Infinity).toLocaleString("en", { maximumSignificantDigits: 3 }));
+  byId("margin").textContent = `Nine in ten cases with this prediction lie between about ${low} and ${high}.`;
+}
+
+function showAnswer(scores, values, top) {
+  showOutputs(values, top);
+  if (values.length > 1) {
+    byId("verdict").textContent = `Likeliest class: ${model.classes[top]}`;
+  } else if (model.cutoff !== null) {
+    const name = model.classes[values[0] >= model.cutoff ? model.positive : 1 - model.positive];
+    byId("verdict").textContent = `Class at a cutoff of ${+(100 * model.cutoff).toPrecision(6)}%: ${name}`;
+  } else if (!model.gives_probabilities) {
+    showMargin(values[0]);
   }
   const start = model.intercept[top];
+  if (model.per_point) {
+    byId("sum").textContent = `Total: ${inWords(scores[0] - start)}.`;
+    return;
+  }
   byId("sum").textContent = model.multiplies
     ? `That is ${output(Math.exp(start))}, times ${figure(Math.exp(scores[0] - start))} for these values.`
     : `Score${values.length > 1 ? " of that class" : ""} ${figure(scores[top])}: the average case has ` +
@@ -137,7 +180,7 @@ function showRange(readings, isAnswered) {
   const subject = values.length > 1 ? `the probability of ${model.classes[top]}` : "the result";
   byId("range").textContent = `With every value known, ${subject} would be ${output(low)} to ${output(high)}, nine times in ten.`;
   byId("range").dataset.values = JSON.stringify([low, high]);
-  if (range.needed !== null) byId("needed").textContent = `Most needed: ${range.needed}.`;
+  if (range.needed !== null) byId("needed").textContent = `Most needed: ${model.inputs.find((input) => input.name === range.needed).title}.`;
 }
 
 function update() {
@@ -147,24 +190,40 @@ function update() {
     const reading = read(model.inputs[place], entry.value.trim(), entry.disabled);
     entry.setAttribute("aria-invalid", Boolean(reading.isBad));
     field.querySelector(".note").textContent = reading.note ?? "";
-    return reading;
+    const confirm = field.querySelector(".confirm input");
+    if (confirm.dataset.text !== entry.value) confirm.checked = false; // it holds for one value only
+    confirm.dataset.text = entry.value;
+    confirm.parentElement.hidden = !reading.isFar;
+    return { ...reading, isWithheld: reading.isFar && !confirm.checked };
   });
-  for (const id of ["prediction", "verdict", "range", "needed", "classes", "sum"]) byId(id).replaceChildren();
+  const named = (key) => model.inputs.filter((_, place) => readings[place][key]).map((input) => input.title).join(", ");
+  const withheld = named("isWithheld");
+  const doubtful = named("isDoubtful");
+  byId("doubts").textContent = withheld
+    ? `Far outside the model's data: ${withheld}. Correct or confirm it.`
+    : doubtful && `Unlike the model's data: ${doubtful}.`;
+  for (const id of ["prediction", "verdict", "margin", "range", "needed", "classes", "sum"]) byId(id).replaceChildren();
   for (const id of ["prediction", "range"]) delete byId(id).dataset.values;
   // An empty field is not taken for a gap, which may itself raise the risk.
   const open = readings.filter((reading) => !reading.isGap && reading.x === undefined).length;
   const found = compute(readings);
   let top = model.outputs.length > 1 ? null : 0;
+  const isBlank = model.inputs.every((input, place) => !input.is_feature || (readings[place].isGap && !input.is_box && readings[place].code === undefined));
   if (open) {
     byId("verdict").textContent = readings.some((reading) => reading.isBad)
       ? "Correct the marked value."
       : `${open} ${open > 1 ? "values" : "value"} still to give.`;
+  } else if (isBlank) {
+    byId("doubts").replaceChildren();
+    showBaseRate();
+  } else if (withheld) {
+    byId("verdict").textContent = "No result yet.";
   } else {
     const [scores, values] = [model.scores, model.outputs].map((steps) => steps.map((step) => found[step]));
     top = values.indexOf(Math.max(...values));
     showAnswer(scores, values, top);
   }
-  if (model.stand_ins && !readings.some((reading) => reading.isBad)) showRange(readings, !open);
+  if (model.stand_ins && !withheld && !readings.some((reading) => reading.isBad)) showRange(readings, !open && !isBlank);
   const competes = model.scores.length > model.outputs.length;
   showTerms(model.terms.map((steps) => found[steps[top]]), competes ? model.terms.map((steps) => found[steps[1]]) : []);
 }

@@ -9,8 +9,10 @@ import pandas as pd
 
 from featurefront.arrays import Masks, Rows, Split
 from featurefront.learners.additive.absence import with_stand_ins
+from featurefront.learners.additive.banding import MOST_BANDS
 from featurefront.learners.additive.drifting import with_scope
 from featurefront.learners.additive.fitting import Fit, fit_terms, shrunk
+from featurefront.learners.additive.points import as_points
 from featurefront.learners.additive.reference import Reference
 from featurefront.learners.additive.refining import Refined
 from featurefront.learners.additive.scorer import ReferenceScorer
@@ -18,6 +20,7 @@ from featurefront.learners.additive.screening import MOST_CANDIDATES
 from featurefront.learners.additive.shaping import make_certain, shaped
 from featurefront.learners.additive.signs import check_signs, signs_by_name
 from featurefront.learners.additive.tabling import main_effect, pair_term
+from featurefront.learners.additive.uncertainty import with_contrast, with_errors
 from featurefront.learners.fitted import AdditivePredictor
 from featurefront.learners.learner import Learner, Predictor, Scorer, Training
 from featurefront.learners.refitting import RefittingScorer
@@ -32,12 +35,14 @@ from featurefront.targets.target import Target
 
 _MOST_SHAPES, _MOST_CELLS = 2000, 10**7  # of a model of all columns, which past both has only the screened
 _MOST_SMOOTHED = 1200  # shapes
+_MOST_POINTS = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
 class AdditiveLearner(Learner):
     max_pairs: int | None = None
     monotonic_cst: Any = None  # once its columns are known, a name -> 1 or -1
+    points: int | None = None  # the largest total, if the model is to be a score in whole points
     is_thorough: bool = True
 
     name = "additive"
@@ -53,6 +58,12 @@ class AdditiveLearner(Learner):
         super().__post_init__()
         if self.max_pairs is not None:
             check_count("max_pairs", self.max_pairs, least=0)
+        if self.points is not None:
+            check_count("points", self.points)
+            if self.points > _MOST_POINTS:
+                raise InputError(f"points must be at most {_MOST_POINTS:,}; got {self.points:,}.")
+            if self.max_pairs:
+                raise InputError("A points score has no terms of two features, so leave out max_pairs.")
         if (self.scaler, self.imputer) != ("minmax", "mean"):
             raise InputError(
                 f"The {self.name} model takes no scaler or imputer. See its option gaps instead."
@@ -85,6 +96,12 @@ class AdditiveLearner(Learner):
             f"The term of a missing value was predicted by least squares from the row's other "
             f"features{absence}."
         )
+        if self.points:
+            sentences.append(
+                f"That model was then turned into a score of at most {self.points:,} points: up to "
+                f"{MOST_BANDS} bands for each feature, with round cut-offs, and whole points for each band "
+                "and for a missing value were fitted to its linear predictor by weighted least squares."
+            )
         return " ".join(sentences)
 
     @property
@@ -96,6 +113,7 @@ class AdditiveLearner(Learner):
             "gaps": self.gaps,
             "max_pairs": self.max_pairs,
             "monotonic_cst": self.monotonic_cst,
+            "points": self.points,
         }
 
     def for_comparing(self) -> Self:
@@ -105,16 +123,29 @@ class AdditiveLearner(Learner):
         """
         return replace(self, is_thorough=False)
 
+    def without_points(self) -> Self:
+        return replace(self, points=None, max_pairs=self.most_pairs)
+
     @property
     def most_pairs(self) -> int:
+        if self.points:
+            return 0
         return self.usual_pairs if self.max_pairs is None else self.max_pairs
 
     def for_columns(self, names: Sequence[str]) -> Self:
         return replace(self, monotonic_cst=signs_by_name(self.monotonic_cst, names))
 
     def suited(self, frame: pd.DataFrame, target: Target) -> Target:
+        if not isinstance(target, Survival):
+            if self.points and len(target.class_names or ()) != 2:
+                raise InputError("A points score is for two classes, or for a time to an event.")
+            return target
+        if self.points and target.is_competing.any():  # one total cannot stand for two hazards
+            if target.has_entry:
+                raise InputError("A points score cannot have both competing events and late entries.")
+            return replace(target, scope="at_horizon")
         with one_blas_thread():
-            return with_scope(frame, target) if isinstance(target, Survival) else target
+            return with_scope(frame, target)
 
     def check_takes_weights(self) -> None:
         pass
@@ -172,6 +203,10 @@ class AdditiveLearner(Learner):
         is_selection = len(features) < len(reference.usable)
         if not is_selection and _is_too_wide(reference, features):
             features = sorted(reference.pool)
+        # The model of all columns, which is only there to be compared with, keeps its curves.
+        has_points = self.is_thorough or (is_selection and len(features) <= (self.points or 0))
+        if self.points and has_points and len(features) > self.points:
+            raise InputError(f"A score of {self.points} points cannot have {len(features)} features.")
         names, signs = list(map(str, frame.columns[features])), self.monotonic_cst or {}
         declared = {place: signs[name] for place, name in enumerate(names) if name in signs}
         with one_blas_thread():
@@ -187,6 +222,9 @@ class AdditiveLearner(Learner):
             main_effect(name, frame[name].dtype.kind == "M", cells, table, reference.is_straight)
             for name, cells, table in zip(names, design.cells, tables, strict=False)
         ]
+        if self.is_thorough:
+            with one_blas_thread():
+                own = with_errors([with_contrast(term, frame[term.name]) for term in own], model, target)
         pairs = [
             pair_term(own[one], own[other], crossed, table)
             for (one, other), crossed, table in zip(
@@ -195,9 +233,11 @@ class AdditiveLearner(Learner):
         ]
         intercept = (fit.intercept * likelihood.unit + likelihood.origin) * likelihood.has_intercept + 0.0
         inputs = tuple(term.input for term in own)
-        return AdditivePredictor(
-            Model(target.task, inputs, tuple(intercept.tolist()), (*own, *pairs), link, stand_ins)
-        )
+        curves = Model(target.task, inputs, tuple(intercept.tolist()), (*own, *pairs), link, stand_ins)
+        if not (self.points and has_points):
+            return AdditivePredictor(curves)
+        with one_blas_thread():
+            return AdditivePredictor(as_points(curves, frame, target, self.points, signs))
 
     def _fitted(
         self, reference: Reference, features: list[int], declared: dict[int, int], is_selection: bool

@@ -3,6 +3,7 @@
 All text here is plain: each drawer escapes it for its own medium.
 """
 
+import colorsys
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -72,7 +73,13 @@ class Series:
 
     @property
     def color(self) -> str:
-        return _COLORS.get(self.style, BLUE) if self.hue is None else PALETTE[self.hue % len(PALETTE)]
+        if self.hue is None:
+            return _COLORS.get(self.style, BLUE)
+        if self.hue < len(PALETTE):
+            return PALETTE[self.hue]
+        # Each of many classes keeps one colour. The golden angle keeps any few of them apart.
+        parts = colorsys.hls_to_rgb(0.382 * self.hue % 1, (0.25, 0.4, 0.55)[self.hue % 3], 0.65)
+        return "#" + "".join(f"{round(255 * each):02X}" for each in parts)
 
     @property
     def areas(self) -> list[float]:

@@ -53,15 +53,17 @@ def frequency_grid(result: Result) -> Grid:
         most = frequencies[others[0]]
         often = f"chosen in at most {percent(most)} of the resamples" if most else "never chosen"
         caption = f"Not listed: {counted(len(others), 'more column')}, {often}."
-    return Grid("Column", shown, [name in picked for name in shown], bars, caption=caption)
+    return Grid(
+        "Column", [*map(result.label, shown)], [name in picked for name in shown], bars, caption=caption
+    )
 
 
 def frequency_panel(result: Result) -> Panel:
     """Every column as a point. Columns with the same two figures share one."""
-    missing, picked = missing_shares(result), set(result.picked["features"])
+    missing, picked = missing_shares(result), set(map(result.label, result.picked["features"]))
     places: dict[tuple[float, float], list[str]] = defaultdict(list)
     for name, frequency in _frequencies(result).items():
-        places[missing[name], frequency].append(name)
+        places[missing[name], frequency].append(result.label(name))
     for names in places.values():  # a star is labelled with its first name
         names.sort(key=lambda name: name not in picked)
 
@@ -113,7 +115,13 @@ def gappiest_grid(result: Result) -> Grid:
     if n_full := len(missing) - len(names):
         caption.append(f"{counted(n_full, 'column has', 'columns have')} no gaps.")
     bars = [Bars.of("Missing in rows", [missing[name] for name in shown], "%", full=1)]
-    return Grid("Column", shown, [name in picked for name in shown], bars, caption=" ".join(caption))
+    return Grid(
+        "Column",
+        [*map(result.label, shown)],
+        [name in picked for name in shown],
+        bars,
+        caption=" ".join(caption),
+    )
 
 
 def patterns_grid(result: Result) -> Grid:
@@ -131,7 +139,7 @@ def patterns_grid(result: Result) -> Grid:
         rows=[str(len(pattern["columns"])) for pattern in patterns],
         is_picked=[False] * len(patterns),
         bars=[Bars.of("Rows", sizes, ",")],
-        columns=shown,
+        columns=[*map(result.label, shown)],
         cells=[[name in pattern["columns"] for name in shown] for pattern in patterns],
         caption=" ".join(caption),
     )

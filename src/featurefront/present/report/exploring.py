@@ -29,14 +29,15 @@ def offers(result: Result) -> list[dict[str, Any]]:
 
 def next_steps(result: Result, folder: str) -> list[tuple[str, str, list[str]]]:
     """What each does, its command where no script runs, and its words with DIR and FILE left open."""
-    steps = {"Take another subset, with no new search": "pick DIR knee"}
-    if not result.estimate:
+    steps = {} if result.updates else {"Take another subset, with no new search": "pick DIR knee"}
+    if not result.held_out:
         steps["Estimate this pick, from the training file"] = (
             "assess DIR" if result.training_path else "assess DIR FILE"
         )
     if can_predict := bool(result.formula or result.can_refit):
         steps["Measure the model on new rows"] = "validate DIR FILE"
     if result.formula:
+        steps["Recalibrate it for a new site"] = "update DIR FILE --out DIR/updated"
         title = "Take it away as a calculator; .xlsx, .sql and .json work too"
         steps[title] = "export DIR --out DIR/model.html --overwrite"
     if can_predict:

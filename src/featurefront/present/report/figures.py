@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError
-from featurefront.model.formula import model_of
 from featurefront.present.report import columns, curves, expectations, progress, subsets, terms
 from featurefront.present.report.drawing import Chart, draw
 from featurefront.present.wording import agreement_of
@@ -53,9 +52,9 @@ def plot_performance(run: Any) -> Figure:
 
 def plot_terms(run: Any) -> Figure:
     """What each feature adds, in its own units. `run` is as for `plot_front`."""
-    if not (formula := (result := result_of(run)).formula):
+    if not (model := (result := result_of(run)).additive):
         raise NothingToPlot("plot_terms needs an additive or linear model.")
-    return draw([*terms.term_panels(model_of(formula), result.target)])
+    return draw([*terms.term_panels(model, result.label(result.target))])
 
 
 def plot_subsets(run: Any) -> Figure:
@@ -103,10 +102,16 @@ def plot_history(run: Any) -> Figure:
 
 
 def _plot_curves(kind: str, run: Any) -> Figure:
-    if (own := getattr(run, "curves", None)) is None:
-        estimate = result_of(run).estimate
-        own = estimate["curves"] if estimate else {}
-    if not (panel := curves.panels(own).get(kind)):
+    if hasattr(run, "curves"):
+        panels = (
+            curves.panels_of(run.curves, run.result)
+            if hasattr(run, "result")
+            else curves.panels(run.curves, run.to_json()["classes"] or ())
+        )
+    else:
+        result = result_of(run)
+        panels = curves.panels_of(result.held_out["curves"], result) if result.held_out else {}
+    if not (panel := panels.get(kind)):
         raise NothingToPlot(
             f"plot_{kind} needs what assess or validate gave, or a run with its estimate, for a target that "
             "has this figure."

@@ -87,6 +87,7 @@ def _axis(axis: Axis) -> Spec:
         "type": "log" if axis.is_log else "linear",
         "range": [math.log10(limit) if axis.is_log else limit for limit in axis.limits],
         "tickformat": "~%" if axis.is_share else "",
+        "exponentformat": "none" if 1e-4 < max(map(abs, axis.limits)) < 1e10 else "e",
         "gridcolor": "#E8ECF0",
         "zeroline": False,
         "automargin": True,

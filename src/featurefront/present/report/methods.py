@@ -1,6 +1,7 @@
 """The methods paragraph. Each sentence follows the run's settings, so that it can go into a paper."""
 
 from featurefront.messages import check_choice, counted, listed
+from featurefront.metrics.intervals import Interval
 from featurefront.metrics.registry import METRICS, in_a_sentence
 from featurefront.model.formula import Formula
 from featurefront.picking.rules import RULES
@@ -75,8 +76,8 @@ def _data(result: Result) -> list[str]:
     groups = f" in {counted(result.n_groups, 'group')}" if result.n_groups else ""
     kind = result.target_kind.describe(data["classes"])[1]
     return [
-        f"Features for predicting {result.target!r} ({kind}) were selected from "
-        f"{counted(data['features'], 'column')} of {counted(data['rows'], 'row')}{groups}, with "
+        f"Features for predicting {result.label(result.target)!r} ({kind}) were selected from "
+        f"{counted(result.n_candidates, 'candidate column')} of {counted(data['rows'], 'row')}{groups}, with "
         f"{counted(data['missing_cells'], 'missing cell') if data['missing_cells'] else 'no missing cells'}.",
         *wording.sampling_sentences(result),
     ]
@@ -84,8 +85,13 @@ def _data(result: Result) -> list[str]:
 
 def _constraints(result: Result) -> list[str]:
     settings, sentences = result.settings, []
-    if closed := list(dict.fromkeys([*result.excluded, *result.set_aside])):
-        sentences.append(f"No subset could contain {listed(closed)}.")
+    if excluded := [name for name in result.excluded if name not in result.role_columns]:
+        sentences.append(f"The analyst excluded {listed(map(result.label, excluded))}.")
+    for reason in dict.fromkeys(result.set_aside.values()):
+        names = [result.label(name) for name, own in result.set_aside.items() if own == reason]
+        sentences.append(
+            f"Before the search, {listed(names)} {'was' if len(names) == 1 else 'were'} set aside ({reason})."
+        )
     rules = []
     if settings["min_features"] > 1:
         rules.append(f"have at least {settings['min_features']:,} features")
@@ -121,10 +127,15 @@ def _preparation(result: Result) -> list[str]:
     return [f"Once before each search, {'; '.join(steps)}."]
 
 
-def _of_hazards(formula: Formula) -> list[str]:
+def _of_hazards(formula: Formula, has_causes: bool) -> list[str]:
     if formula["scope"] == "at_horizon":
+        cause = (
+            "one total cannot stand for two hazards"
+            if has_causes and formula["per_point"]
+            else "effects changed over time"
+        )
         return [
-            "Since effects changed over time, it was a binomial model of the event by the horizon, with a "
+            f"Since {cause}, it was a binomial model of the event by the horizon, with a "
             "complementary log-log link and inverse probability of censoring weights."
         ]
     sentences = {
@@ -143,7 +154,11 @@ def _scoring(result: Result) -> list[str]:
     if not result.n_splits:
         return [
             f"The model was {model}, on the scale of {performance.scale_of(result)}.",
-            *(_of_hazards(result.formula) if result.formula and "events" in result.data else []),
+            *(
+                _of_hazards(result.formula, bool(result.data.get("competing_events")))
+                if result.formula and "events" in result.data
+                else []
+            ),
             "A reference model averaged over the subsets of all candidate features, under a spike-and-slab "
             "prior (George and McCulloch 1993).",
             "A subset's search score was the share of the reference's fitted values that its penalised least "
@@ -204,27 +219,51 @@ def _resampling(result: Result) -> list[str]:
 
 
 def _pick(result: Result) -> list[str]:
-    rule, limits, features = result.pick["rule"], result.pick["limits"], result.picked["features"]
+    limits, features = result.pick["limits"], [*map(result.label, result.picked["features"])]
     check_choice("The run is damaged: pick.decided_by", decided_by := result.pick["decided_by"], RULES)
     method = result.pick.get("method", RULES[decided_by].method)
     bounds = [
-        f"none of {listed(most)}"
-        if isinstance(most, list)
-        else f"{name.removeprefix('max_')} at most {most:g}"
+        f"none of {listed(map(result.label, most))}" if isinstance(most, list) else _limit(name, most)
         for name, most in limits.items()
         if name not in ("features", "gap_price")
     ]
-    within = f", among subsets with {_joined(bounds)}," if bounds else ""
+    within = f"Among subsets with {_joined(bounds)}, the" if bounds else "The"
     return [
-        f"The rule '{rule}'{within} takes {method}.",
-        f"It gave {counted(len(features), 'feature')}: {listed(features, most=30)}.",
+        f"{within} choice was {method}.",
+        f"That gave {counted(len(features), 'feature')}: {listed(features, most=30)}.",
         *_output(result),
+        *_effects(result),
+    ]
+
+
+def _limit(name: str, most: float) -> str:
+    if name == "max_features":
+        return f"at most {counted(int(most), 'feature')}"
+    if name == "max_cost":
+        return f"a cost of at most {most:,.10g}"
+    if name == "max_missing":
+        return f"at most {100 * most:g}% of the table's missing values" if most else "no missing values"
+    return (
+        f"a missing value in at most {100 * most:g}% of the rows" if most else "no missing value in any row"
+    )
+
+
+def _effects(result: Result) -> list[str]:
+    if not (result.additive and any(term.contrast_errors for term in result.additive.main_effects.values())):
+        return []
+    return [
+        "The 95% intervals of effects came from the posterior of the penalised fit, or from the sandwich "
+        "estimate where that was wider; they are conditional on the choice of features."
     ]
 
 
 def _output(result: Result) -> list[str]:
     if not result.data["classes"]:
         return []
+    if result.formula and result.data["classes"] == 2 and not result.settings.get("cutoff"):
+        return [
+            "Classes were neither resampled nor reweighted. Accuracy was measured at a probability of 0.5."
+        ]
     cutoff = result.settings.get("cutoff") or 0.5
     decision = (
         f"a row was classed as positive from a probability of {cutoff:g}"
@@ -237,44 +276,58 @@ def _output(result: Result) -> list[str]:
 
 
 def _estimate(result: Result) -> list[str]:
+    if result.updates:
+        return [
+            *(performance.update_sentence(each, result.task) for each in result.updates),
+            "The kind of update was chosen by marginal likelihood from those of Vergouwe et al. "
+            "(2017), and the "
+            "whole update was repeated in a cross-validation of the new rows.",
+            *_figures(result.updates[-1]["metrics"]),
+        ]
     if not (estimate := result.estimate):
         return ["The performance on new rows was not estimated."]
     grouped = ", with no group on both sides of a split" if result.n_groups else ""
     sentences = [
         "The whole procedure (preparation, search and choice) was repeated in "
         f"{counted(len(estimate['folds']), 'outer fold')} of a nested cross-validation{grouped}.",
-        *_metrics(estimate),
+        *_metrics(estimate, result.task),
     ]
     if result.n_splits:
         sentences.append(performance.error_sentence(estimate, result.target_kind))
     if (pick := estimate["pick"]) != result.pick:
-        limits = " and its limits" if pick["limits"] else ""
-        sentences.append(
-            f"The folds chose by the rule '{pick['rule']}'{limits}, which gave this same subset."
-        )
+        check_choice("The run is damaged: estimate.pick.decided_by", pick["decided_by"], RULES)
+        method = pick.get("method", RULES[pick["decided_by"]].method)
+        limits = ", within limits" if pick["limits"] else ""
+        sentences.append(f"The folds' choice was {method}{limits}, which on all rows gave this same subset.")
     return sentences
 
 
-def _metrics(estimate: Estimate) -> list[str]:
-    if not (metrics := estimate["metrics"]):
+def _metrics(estimate: Estimate, task: str) -> list[str]:
+    if not estimate["metrics"]:
         return []
-    figures = "; ".join(
-        f"{in_a_sentence(METRICS[name].title)} {performance.with_span(each)}"
-        for name, each in metrics.items()
-    )
     return [
         "Metrics were computed from the held-out predictions, with 95% intervals from a Bayesian bootstrap "
         "(Rubin 1981), widened for the overlap of the folds.",
-        f"The estimates were: {figures}.",
-        *[_sample_size(size) for size in filter(None, [estimate.get("sample_size")])],
+        *_figures(estimate["metrics"]),
+        *[_sample_size(size, task) for size in filter(None, [estimate.get("sample_size")])],
     ]
 
 
-def _sample_size(size: SampleSize) -> str:
-    r2 = f"{'an assumed' if size['is_r2_assumed'] else 'the estimated'} R² of {size['r2']:.2f}"
+def _figures(metrics: dict[str, Interval]) -> list[str]:
+    figures = [
+        f"{in_a_sentence(METRICS[name].title)} {performance.with_span(each)}"
+        for name, each in metrics.items()
+    ]
+    return [f"The estimates were: {'; '.join(figures)}."] if figures else []
+
+
+def _sample_size(size: SampleSize, task: str) -> str:
     return (
-        f"For {counted(size['parameters'], 'candidate parameter')} and {r2}, the criteria of Riley et al. "
-        f"(2019) required {size['needed']:,} rows; the effective sample size was {size['rows']:,.0f}."
+        f"For {counted(size['parameters'], 'candidate parameter')} and "
+        f"{performance.anticipated_r2(size, task)}, "
+        f"the criteria of Riley et al. (2019) required {size['needed']:,} rows; the effective sample "
+        "size was "
+        f"{size['rows']:,.0f}."
     )
 
 

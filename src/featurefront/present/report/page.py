@@ -9,13 +9,11 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from featurefront.audit.shifts import summary_of
 from featurefront.findings.registry import in_words
 from featurefront.messages import capitalised, counted
 from featurefront.metrics.curves import Curves
 from featurefront.metrics.registry import METRICS, error_name
-from featurefront.model.formula import model_of
-from featurefront.present import performance, wording
+from featurefront.present import performance, reading_a_model, samples, wording
 from featurefront.present.report import (
     columns,
     curves,
@@ -28,7 +26,7 @@ from featurefront.present.report import (
 )
 from featurefront.present.report.charts import abridged, percent, printable
 from featurefront.present.report.methods import methods_paragraph
-from featurefront.results.cautions import cautions
+from featurefront.results.cautions import cautions, readers_cautions
 from featurefront.results.records import ValidationRecord
 from featurefront.results.result import Result
 
@@ -37,9 +35,13 @@ _HELPERS = {
     "performance": performance,
     "number": performance.number,
     "guides": curves.GUIDES,
-    "summary_of": summary_of,
+    "samples": samples,
+    "digits": performance.digits,
+    "effects_sheet": reading_a_model.effects_sheet,
+    "effects_guide": reading_a_model.effects_guide,
+    "points_by_feature": reading_a_model.points_by_feature,
+    "risk_by_total": reading_a_model.risk_by_total,
     "meanings": METRICS,
-    "model_of": model_of,
     "link_sentence": terms.link_sentence,
     "exp": math.exp,
     "counted": counted,
@@ -57,6 +59,7 @@ def render_page(result: Result, folder: str = ".") -> str:
     figures = ["error", *subsets.trade_offs(result)]
     if "incomplete_rows" not in figures:
         figures.append("complete_rows")
+    warned = cautions(result)
     grids = {"subsets": subsets.subsets_grid(result)}
     if wording.agreement_of(result):
         grids["frequency"] = columns.frequency_grid(result)
@@ -67,8 +70,13 @@ def render_page(result: Result, folder: str = ".") -> str:
         .get_template("report.html")
         .render(
             result=result,
-            cautions=(warned := list(map(in_words, cautions(result)))),
-            notices=[notice for notice in result.notices if notice not in warned],
+            cautions=[in_words(each, with_remedy=False) for each in readers_cautions(result)],
+            notices=[in_words(each, with_remedy=False) for each in result.findings if each not in warned],
+            remedies=[
+                in_words(each)
+                for each in (*result.findings, *warned)
+                if in_words(each) != in_words(each, False)
+            ],
             grids=grids,
             plots=_plots(result)
             | {
@@ -89,12 +97,12 @@ def render_page(result: Result, folder: str = ".") -> str:
 
 
 def render_validation(record: ValidationRecord, result: Result) -> str:
-    plots = {"curves": _curve_plots(record["curves"])}
+    plots = {"curves": _curve_plots(record["curves"], result)}
     return _environment().get_template("validation.html").render(record=record, result=result, plots=plots)
 
 
-def _curve_plots(own: Curves) -> dict[str, Any]:
-    return {name: interactive.flat(panel) for name, panel in curves.panels(own).items()}
+def _curve_plots(own: Curves, result: Result) -> dict[str, Any]:
+    return {name: interactive.flat(panel) for name, panel in curves.panels_of(own, result).items()}
 
 
 def _plots(result: Result) -> dict[str, Any]:
@@ -106,12 +114,13 @@ def _plots(result: Result) -> dict[str, Any]:
         "fronts": [interactive.flat(panel) for panel in fronts],
         "performance": [interactive.flat(panel) for panel in expectations.expectation_panels(result)],
         "terms": [
-            interactive.flat(panel) for panel in terms.term_panels(model_of(result.formula), result.target)
+            interactive.flat(panel)
+            for panel in terms.term_panels(result.additive, result.label(result.target))
         ]
-        if result.formula
+        if result.additive
         else [],
-        "curves": _curve_plots(result.estimate["curves"]) if result.estimate else {},
-        "solid": interactive.solid(fronts[0]) if result.n_splits else None,
+        "curves": _curve_plots(result.held_out["curves"], result) if result.held_out else {},
+        "solid": interactive.solid(fronts[0]) if result.n_splits and not result.updates else None,
         "frequency": [interactive.flat(columns.frequency_panel(result))] if has_scatter else [],
         "convergence": [interactive.flat(panel) for panel in course],
         "history": [interactive.flat(panel) for panel in progress.history_panels(result)],

@@ -114,7 +114,7 @@ def _lowest_errors(front: list[Subset], against: str) -> Series:
 
 
 def _note(result: Result, subset: Subset, figures: list[str]) -> list[str]:
-    lines = name_lines(subset["features"])
+    lines = name_lines([*map(result.label, subset["features"])])
     lines += [f"{abridged(title_of(result, figure))}: {figure_text(subset, figure)}" for figure in figures]
     if subset["n_equivalent"]:
         lines.append(f"{counted(subset['n_equivalent'], 'other subset')} with the same figures")
@@ -168,7 +168,7 @@ def subsets_grid(result: Result) -> Grid:
         ],
         is_picked=[is_pick(result, subset) for subset in subsets],
         bars=bars,
-        columns=columns,
+        columns=[*map(result.label, columns)],
         cells=[[name in subset["features"] for name in columns] for subset in subsets],
         caption=" ".join(caption),
     )

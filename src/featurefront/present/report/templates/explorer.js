@@ -1,36 +1,44 @@
-// Limits, sorting and choice in the front's table, and commands for the folder that this page is in.
-const byId = (id) => document.getElementById(id);
+// Limits, sorting and choice in the front's table.
 const lines = [...document.querySelectorAll("#all-subsets tbody tr")];
 const barred = new Set();
-const onDisk = location.protocol === "file:" ? decodeURIComponent(location.pathname) : "";
-const isWindows = /^\/[A-Za-z]:/.test(onDisk);
-const folder = onDisk.endsWith("/report.html") ? onDisk.slice(isWindows ? 1 : 0, -"/report.html".length) : plots.folder;
-
-function command(words) {
-  const quote = (word) => (isWindows ? `"${word.replaceAll('"', '""')}"` : `'${word.replaceAll("'", `'"'"'`)}'`);
-  return ["featurefront", ...words].map((word) => (/^[\w%+=:./-]+$/.test(word) ? word : quote(word))).join(" ");
-}
+let chosen = null;
 
 function applyLimits() {
-  const most = (id, unit = 1) => (byId(id)?.value ? byId(id).value * unit + 1e-9 : Infinity);
+  const most = (id) => (byId(id)?.value ? Number(byId(id).value) : Infinity);
+  const [size, share, cost] = [Math.floor(most("most-features")), +(Math.min(most("most-incomplete"), 100) / 100).toPrecision(12), most("most-cost")];
+  const limits = [
+    [size < Infinity, `--max-features=${size}`, `at most ${size} features`],
+    [share < 1, `--max-incomplete-rows=${share}`, `at most ${most("most-incomplete")}% of rows incomplete`],
+    [cost < Infinity, `--max-cost=${cost}`, `a cost of at most ${cost}`],
+    ...[...barred].map((name) => [true, `--exclude=${name}`, `without ${name}`]),
+  ].filter(([isSet]) => isSet);
   const within = plots.offers.map(
     (offer) =>
-      offer.features.length <= most("most-features") &&
-      offer.incomplete <= most("most-incomplete", 0.01) &&
-      offer.cost <= most("most-cost") &&
+      offer.features.length <= size &&
+      offer.incomplete <= share + 1e-12 &&
+      offer.cost <= cost + 1e-12 &&
       !offer.features.some((name) => barred.has(name)),
   );
   lines.forEach((line, place) => (line.hidden = !within[place]));
   const places = within.flatMap((isWithin, place) => (isWithin ? [place] : []));
   const isLimited = places.length < lines.length;
-  byId("n-within").textContent = isLimited ? `${places.length} of ${lines.length} are within these limits.` : "";
-  byId("without-barred").hidden = !barred.size || !plots.hasRows;
-  byId("exclude-command").textContent = command(["pick", folder, ...[...barred].map((name) => `--exclude=${name}`)]);
+  const words = limits.map(([, , text]) => text).join("; ");
+  byId("n-within").textContent = limits.length ? `Shown: the ${places.length} of ${lines.length} within these limits: ${words}.` : "";
+  const searches = barred.size > 0 && plots.hasRows;
+  const canPick = searches || (places.length > 0 && places.every((place) => plots.offers[place].canPick));
+  byId("within-limits").hidden = !limits.length || !canPick;
+  byId("may-do-better").hidden = !searches;
+  byId("limits-command").textContent = command(["pick", folder, ...limits.map(([, option]) => option)]);
+  if (chosen !== null && !within[chosen]) {
+    lines[chosen].removeAttribute("aria-selected");
+    byId("chosen").hidden = true;
+  }
   return Plotly.restyle(front, { selectedpoints: [isLimited ? places : null] }, [1]);
 }
 
 function choose(place) {
-  const offer = plots.offers[place];
+  if (lines[place].hidden) return; // a faded point
+  const offer = plots.offers[(chosen = place)];
   lines.forEach((line, each) => line.setAttribute("aria-selected", each === place));
   const titles = [...document.querySelectorAll("#all-subsets thead th")].slice(0, -1);
   const figures = titles.map((title, at) => [title.textContent.trim(), lines[place].cells[at].textContent.trim()]);
@@ -64,22 +72,6 @@ function bar(name) {
   applyLimits();
 }
 
-function showSteps() {
-  const file = byId("next-file").value.trim();
-  document.querySelectorAll("#next code[data-words]").forEach((code) => {
-    const words = JSON.parse(code.dataset.words);
-    const filled = words.map((word) => (word === "FILE" ? file : word.replace(/^DIR/, () => folder)));
-    code.textContent = command(words.includes("FILE") && !file ? [words[0], "--help"] : filled);
-  });
-}
-
-document.querySelectorAll("button.copy").forEach((button) =>
-  button.addEventListener("click", () => {
-    getSelection().selectAllChildren(button.previousElementSibling);
-    button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl-C"; // it needs no permission
-    setTimeout(() => (button.textContent = "Copy"), 1500);
-  }),
-);
 lines.forEach((line, place) => {
   line.addEventListener("click", () => choose(place));
   line.addEventListener("keydown", (event) => event.key === "Enter" && choose(place));
@@ -87,12 +79,11 @@ lines.forEach((line, place) => {
 document.querySelectorAll("#all-subsets thead button").forEach((each) => each.addEventListener("click", () => sortBy(each.parentElement)));
 document.querySelectorAll("#limits input").forEach((each) => each.addEventListener("input", applyLimits));
 document.querySelectorAll(".views button").forEach((each) => each.addEventListener("click", applyLimits));
-byId("bar").addEventListener("change", ({ target }) => {
-  if (target.selectedIndex) bar(plots.inUse[target.selectedIndex - 1]);
-  target.selectedIndex = 0;
+// Not on a change, which the arrow keys cause at each step through the list.
+byId("add-bar").addEventListener("click", () => {
+  if (byId("bar").selectedIndex) bar(plots.inUse[byId("bar").selectedIndex - 1]);
+  byId("bar").selectedIndex = 0;
 });
-byId("next-file").addEventListener("input", showSteps);
-showSteps();
 drawn.then(() => {
   const picked = plots.offers.findIndex((offer) => offer.isPicked);
   front.on("plotly_click", ({ points: [point] }) => choose(point.curveNumber === 1 ? point.pointIndex : picked));

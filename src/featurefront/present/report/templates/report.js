@@ -48,13 +48,20 @@ views.forEach((button, place) =>
 );
 
 // Printing does not wait for Plotly to notice a new size, so each plot is given the one that it has on paper.
+const unfolded = [];
 addEventListener("beforeprint", () => {
+  unfolded.push(...document.querySelectorAll(":is(#recommended details, .more):not([open], #next)"));
+  unfolded.forEach((each) => (each.open = true));
   if (front) Plotly.relayout(front, { width: 680, height: 360 });
   others.forEach((plot) => Plotly.relayout(plot, { width: 328, height: plot.clientHeight }));
-  document.querySelectorAll("#recommended details, #formula").forEach((each) => (each.open = true));
 });
-addEventListener("afterprint", () =>
-  [front, ...others].filter(Boolean).forEach((plot) => Plotly.relayout(plot, { width: null, height: null, autosize: true })),
+addEventListener("afterprint", () => {
+  [front, ...others].filter(Boolean).forEach((plot) => Plotly.relayout(plot, { width: null, height: null, autosize: true }));
+  unfolded.splice(0).forEach((each) => (each.open = false));
+});
+// A plot that was folded away may have been drawn at another width.
+document.querySelectorAll("details").forEach((fold) =>
+  fold.addEventListener("toggle", () => fold.open && !unfolded.length && fold.querySelectorAll(".js-plotly-plot").forEach((plot) => Plotly.Plots.resize(plot))),
 );
 
 const drawn = Promise.all([front && drawFlat(front, plots.fronts[0]), ...others.map((plot) => drawFlat(plot, plots[plot.dataset.kind][plot.dataset.place]))])
