@@ -49,7 +49,7 @@ def test_validate_measures_the_frozen_model_beside_its_development(ok, new):
     assert found["development"] == developed
     assert found["profile"]["b"]["gaps"] == new["b"].isna().sum()
     assert "'east'" in found["notices"][0]
-    assert "By subgroup" in Path("run/validation-new.html").read_text("utf-8")
+    assert "By ward" in Path("run/validation-new.html").read_text("utf-8")
     assert all(path.read_bytes() == content for path, content in before.items())
 
 
@@ -114,13 +114,13 @@ def test_a_model_that_flags_nobody_says_so_and_its_remedy_works(ok, new):
     new.assign(y=np.where(is_ill, "ill", "well"))[["ward", "y"]].to_csv("rare.csv", index=False)
     said = ok(line := "fit rare.csv --target y --no-estimate")
     assert "flags nobody" in said
-    assert "--positive 'ill' and a lower --cutoff" in said
+    assert "--positive ill and a lower --cutoff" in said
     assert "flags nobody" not in ok(f"{line} --positive ill --cutoff 0.1")
 
 
 def test_assess_estimates_the_present_pick(ok, run):
     ok("select old.csv --target y --out run")
-    assert "featurefront assess DIR." in ok("pick run --max-missing 0")
+    assert "featurefront assess run" in ok("pick run --max-missing 0")
     estimate = ok("assess run old.csv --json")["estimate"]
     assert estimate["pick"]["limits"] == {"max_missing": 0}
     assert not any("b" in fold["features"] for fold in estimate["folds"])

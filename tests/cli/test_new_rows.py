@@ -141,7 +141,8 @@ def test_an_odd_row_is_marked_and_stops_no_other(applied, runs, door, out):
     written = pd.read_csv(path) if out == "out.csv" else pd.read_excel(path, engine="openpyxl")
     assert written["Note"].fillna("").tolist() == [
         *("", "Cannot read: a", "Cannot read: b"),
-        *("Unlike the model's data: a", "Unlike the model's data: ward", "2 not recorded", "3 not recorded"),
+        "Unlike the model's data: a, far outside its range",
+        *("Unlike the model's data: ward", "2 not recorded", "3 not recorded"),
     ]
     assert written["a"][1] == "high"
     for name in ("predicted_y", "probability_ill"):

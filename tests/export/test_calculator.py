@@ -114,7 +114,7 @@ def test_a_score_shows_its_total_and_prints_as_one_page(opened, example_named):
 
 def test_names_stay_text(opened):
     page = opened(seeded("more-0").card)
-    page.execute_script(FILL, [[None] * 9])
+    page.execute_script(FILL, [["1", *[None] * 8]])
     shown = [name if name.isprintable() else repr(name) for name in AWKWARD]
     assert texts(page, ".name")[:8] == shown
     assert set(shown) <= set(texts(page, "#field-3 option"))

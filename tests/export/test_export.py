@@ -221,6 +221,8 @@ def test_a_model_with_no_formula_is_refused(table, tmp_path):
 
 def test_a_caution_comes_without_advice_on_options(model, tmp_path):
     export(replace(model.result_, unflagged="yes"), path := tmp_path / "model.json")
+    assert json.loads(path.read_text())["cautions"] == []  # since it gives risks, and no class
+    export(replace(model.result_, unflagged="yes", settings={"cutoff": 0.5}), path, overwrite=True)
     assert json.loads(path.read_text())["cautions"] == [
         "The model flags nobody: it predicts the class 'yes' for none of its training rows."
     ]

@@ -43,7 +43,7 @@ def test_text_for_a_number_is_an_error_and_odd_cells_get_a_note(recalculated):
     assert columns["prediction"][:3] == columns["predicted_class"][:3] == ["#N/A"] * 3
     assert columns["Note"][:6] == [
         *(f"Cannot read: {name}" for name in (AWKWARD[0], AWKWARD[0], "select")),
-        f"Far outside the model's data: {AWKWARD[0]}",
+        f"Unlike the model's data: {AWKWARD[0]}, far outside its range",
         f"Unlike the model's data: {AWKWARD[3]}",
         "9 not recorded",
     ]

@@ -45,9 +45,10 @@ NEIGHBOURS = "k-nearest neighbours (k = 5, Euclidean distance, tied neighbours s
 
 def test_a_whole_paragraph():
     assert sentences(KNN)[:8] == [
-        "Features for predicting 'outcome' (2 classes) were selected from 14 columns of 90 rows, with 26 "
+        "Features for predicting 'outcome' (2 classes) were selected from 14 candidate columns of 90 "
+        "rows, with 26 "
         "missing cells.",
-        "No subset could contain 'seen', 'smoker', 'patient', 'weight', 'site', 'grade', 'days', 'months' "
+        "The analyst excluded 'seen', 'smoker', 'patient', 'weight', 'site', 'grade', 'days', 'months' "
         "and 1 more.",
         "Subsets had to have at most 4 features.",
         "Once before each search, numeric columns were scaled to [0, 1]; categorical columns were one-hot "
@@ -63,8 +64,8 @@ def test_a_whole_paragraph():
         "rows; its stability index (Nogueira et al. 2018) was 0.31.",
     ]
     rule, gave, _, nested, _, metrics, error, software = sentences(KNN)[8:]
-    assert rule == f"The rule 'auto' takes {RULES['auto'].method}."
-    assert gave == "It gave 3 features: 'age', 'bmi', 'glucose'."
+    assert rule == f"The choice was {RULES['auto'].method}."
+    assert gave == "That gave 3 features: 'age', 'bmi', 'glucose'."
     assert nested.endswith("was repeated in 5 outer folds of a nested cross-validation.")
     assert metrics.startswith("The estimates were: AUC 0.884 (0.792 to 0.951); Brier score 0.151 (0.101 to")
     assert error.endswith("against 0.189 for all columns and 0.489 for the majority class.")
@@ -109,15 +110,14 @@ def test_groups():
 
 def test_with_a_regressor_knn_is_a_stand_in_and_auto_is_one_se():
     text = methods_paragraph(load_result(FROZEN / "select-numbers"))
-    for words in ("1 minus the R²", "with the target cut into fifths", "'auto' takes the smallest subset"):
+    for words in ("1 minus the R²", "with the target cut into fifths", "choice was the smallest subset"):
         assert words in text
 
 
 def test_limits_that_the_resampled_pick_exceeds():
     assert changes(choose(KNN, "auto", PickLimits(max_missing=0))) == [
-        "The rule 'auto', among subsets with missing at most 0, takes the subset of the front with the "
-        "lowest error.",
-        "It gave 1 feature: 'glucose'.",
+        "Among subsets with no missing values, the choice was the subset of the front with the lowest error.",
+        "That gave 1 feature: 'glucose'.",
         "The performance on new rows was not estimated.",
     ]
 
@@ -126,7 +126,7 @@ def test_every_rule_and_algorithm_has_its_own_words():
     results = [choose(KNN, rule) for rule in RULES if rule not in ("fitness", "named", "priced")]
     results.append(choose(replace(KNN, default_rules=KNN.default_rules | {"auto": "priced"}), "auto"))
     texts = [*map(methods_paragraph, results), methods_paragraph(load_result(FROZEN / "select-ga"))]
-    assert len({text.split(" takes ")[1].split(". It gave")[0] for text in texts}) == len(RULES) - 1
+    assert len({text.split(" choice was ")[1].split(". That gave")[0] for text in texts}) == len(RULES) - 1
     named = {name: sentences(replace(KNN, algorithm=name))[5] for name in ALGORITHMS}
     assert len(set(named.values())) == len(ALGORITHMS)
     assert [name for name, text in named.items() if text == f"Subsets were searched by {name}."] == []

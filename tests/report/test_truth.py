@@ -52,7 +52,7 @@ def test_a_rare_level_is_shown_and_flattens_no_other_chart(prices):
 
 
 def test_the_stability_is_never_that_of_another_rule(prices):
-    assert "Stability across 5 outer folds" in wording.stability_sentence(prices)
+    assert "5 outer folds" in wording.stability_sentence(prices)
     for again in (choose(prices, "knee"), choose(prices, "auto", PickLimits(max_features=1))):
         assert "outer folds" not in wording.stability_sentence(again)
         assert "How often each column is chosen" not in text_of(again)

@@ -20,4 +20,4 @@ def test_a_rule_is_one_entry_and_an_unknown_one_is_an_error(tmp_path, monkeypatc
     monkeypatch.setitem(rules.RULES, "least", least)
     selector.choose("least").save(tmp_path)
     assert load_result(tmp_path).picked["features"] == selector.front_["features"][0]
-    assert "takes the first row" in (tmp_path / "report.html").read_text()
+    assert "was the first row" in (tmp_path / "report.html").read_text()

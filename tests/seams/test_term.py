@@ -100,10 +100,11 @@ def test_the_query_computes_it(example, database):
 
 def test_the_calculator_computes_it_and_shows_its_part(example, opened):
     page = opened(example.card)
+    example = example._replace(rows=example.rows.dropna(how="all"))  # which gives the base rate
     example.check(calculated(page, example)[0])
     top = example.expected[-1].argmax()
     assert texts(page, "form > .effect small") == ["dose and ward, together"]
-    assert float(texts(page, ".adds")[-1]) == pytest.approx(by_hand(SLOPES[top], ROWS)[-1], rel=0.05)
+    assert float(texts(page, ".adds")[-1]) == pytest.approx(by_hand(SLOPES[top], example.rows)[-1], rel=0.05)
 
 
 @pytest.mark.slow

@@ -151,7 +151,8 @@ def _described(card: Card, feature: Input) -> str:
 
 def _note(card: Card, cells: Mapping[str, str]) -> str:
     """As `row_notes` gives it."""
-    tests: dict[str, list[tuple[str, str]]] = {UNREADABLE: [], FAR: [], UNLIKE: []}
+    unreadable, far, unlike = f"{UNREADABLE}{{}}", f"{UNLIKE}{{}}{FAR}", f"{UNLIKE}{{}}"
+    tests: dict[str, list[tuple[str, str]]] = {unreadable: [], far: [], unlike: []}
     gaps = []
     for each in card.model.all_inputs:
         cell = cells[each.name]
@@ -160,14 +161,14 @@ def _note(card: Card, cells: Mapping[str, str]) -> str:
             is_gap = f"{is_gap} OR {is_among(cell, map(sql_number, codes))}"
         gaps += [f"CASE WHEN {is_gap} THEN 1 ELSE 0 END"] if each.blank is None else []
         if each.kind == "level":
-            tests[UNLIKE].append((f"{cell} = 0 AND NOT {is_gap}", each.name))
+            tests[unlike].append((f"{cell} = 0 AND NOT {is_gap}", each.name))
             continue
-        tests[UNREADABLE].append((f"{cell} IS NULL AND {cell}_gap = 0", each.name))
-        for words, (low, high) in {FAR: card.limits_of(each), UNLIKE: card.range_of(each)}.items():
+        tests[unreadable].append((f"{cell} IS NULL AND {cell}_gap = 0", each.name))
+        for words, (low, high) in {far: card.limits_of(each), unlike: card.range_of(each)}.items():
             tests[words].append(
                 (f"{cell} NOT BETWEEN {sql_number(low)} AND {sql_number(high)} AND NOT ({is_gap})", each.name)
             )
-    branches = [(test, sql_text(words + name)) for words, own in tests.items() for test, name in own]
+    branches = [(test, sql_text(words.format(name))) for words, own in tests.items() for test, name in own]
     count = "\n  + ".join(gaps or ["0"])
     return case("", branches, f"NULLIF(CAST({count} AS TEXT), '0') || {sql_text(NOT_RECORDED)}")
 

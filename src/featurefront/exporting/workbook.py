@@ -153,9 +153,10 @@ def _answers(card: Card, at: _Layout, formulas: Formulas, classes: Block) -> lis
         )
     states, names = at.span("states"), at.span("inputs").replace("@", "$1")
     note = f'IF(COUNTIF({states},{_GAP})>0,COUNTIF({states},{_GAP})&"{NOT_RECORDED}","")'
-    for state, words in ((_UNUSUAL, UNLIKE), (_FAR, FAR), (_WRONG, UNREADABLE)):
-        note = f'IF(COUNTIF({states},{state})>0,"{words}"&INDEX({names},MATCH({state},{states},0)),{note})'
-    return [*columns, _Column(NOTE, note, _LINED, 44)]
+    for state, words, ending in ((_UNUSUAL, UNLIKE, ""), (_FAR, UNLIKE, FAR), (_WRONG, UNREADABLE, "")):
+        name = f"INDEX({names},MATCH({state},{states},0))"
+        note = f'IF(COUNTIF({states},{state})>0,"{words}"&{name}&"{ending}",{note})'
+    return [*columns, _Column(NOTE, note, _LINED, 52)]
 
 
 def _sums(card: Card, at: _Layout, formulas: Formulas, intercept: Block) -> list[_Column]:

@@ -23,7 +23,7 @@ _IDLE_SHAPES = 12  # of three features; each explains by chance about one row's 
 class Rule(NamedTuple):
     """A rule reads the front, or has its subset stored with the run, since finding it took scoring."""
 
-    method: str  # for the methods: "The rule takes ..."
+    method: str  # for the methods: "The choice was ..."
     of_front: Callable[[pd.DataFrame, Result], Choice | Grounded] | None = None
     stored: Callable[[Result], Choice | None] = lambda result: None
     needs_resampling: bool = False

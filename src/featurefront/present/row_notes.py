@@ -11,7 +11,7 @@ from featurefront.model.inputs import Input
 
 NOTE = "Note"
 UNREADABLE, UNLIKE, NOT_RECORDED = "Cannot read: ", "Unlike the model's data: ", " not recorded"
-FAR = "Far outside the model's data: "
+FAR = ", far outside its range"  # after the name
 _NARROW = 20  # the largest value over the least
 
 
@@ -47,7 +47,7 @@ def row_notes(
             least, most = plausible(each, ends[0], ends[-1])
             far.append((each.name, (cells < least) | (cells > most)))
     for name, is_far in far:
-        notes[is_far] = FAR + name
+        notes[is_far] = UNLIKE + name + FAR
     for name, is_unreadable in reversed(list(unreadable.items())):
         notes[is_unreadable.to_numpy()] = UNREADABLE + name
     return notes
@@ -55,4 +55,4 @@ def row_notes(
 
 def has_odd_rows(notes: NDArray[Any]) -> bool:
     """Gaps are usual, and show in the row itself."""
-    return any(note and note.startswith((UNREADABLE, FAR, UNLIKE)) for note in set(notes))
+    return any(note and note.startswith((UNREADABLE, UNLIKE)) for note in set(notes))

@@ -9,8 +9,9 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from featurefront.findings.finding import Finding
 from featurefront.findings.registry import in_words
-from featurefront.messages import capitalised, counted
+from featurefront.messages import capitalised, counted, listed
 from featurefront.metrics.curves import Curves
 from featurefront.metrics.registry import METRICS, error_name
 from featurefront.present import performance, reading_a_model, samples, wording
@@ -72,11 +73,7 @@ def render_page(result: Result, folder: str = ".") -> str:
             result=result,
             cautions=[in_words(each, with_remedy=False) for each in readers_cautions(result)],
             notices=[in_words(each, with_remedy=False) for each in result.findings if each not in warned],
-            remedies=[
-                in_words(each)
-                for each in (*result.findings, *warned)
-                if in_words(each) != in_words(each, False)
-            ],
+            remedies=list(filter(None, map(_remedy, (*result.findings, *warned)))),
             grids=grids,
             plots=_plots(result)
             | {
@@ -94,6 +91,11 @@ def render_page(result: Result, folder: str = ".") -> str:
             methods=methods_paragraph(result),
         )
     )
+
+
+def _remedy(finding: Finding) -> str:
+    remedy = in_words(finding).removeprefix(in_words(finding, with_remedy=False)).strip()
+    return f"{listed(finding.columns, 3)}: {remedy}" if remedy and finding.columns else remedy
 
 
 def render_validation(record: ValidationRecord, result: Result) -> str:
