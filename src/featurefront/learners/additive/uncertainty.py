@@ -1,7 +1,8 @@
 """The standard errors of a model's curves and effects, given its features.
 
-They are those of the ridge's posterior (Wahba 1983), which allow for its shrinkage; or the sandwich's, where
-that is wider because the noise is uneven or the rows have weights.
+They are those of the ridge's posterior (Wahba 1983); or the sandwich's, where that is wider because the noise
+is uneven or the rows have weights. To that comes the bias of shrinking and smoothing: how far one Newton step
+on the likelihood alone would move the estimate.
 """
 
 from collections.abc import Iterator, Sequence
@@ -28,7 +29,7 @@ class _Noise(NamedTuple):
     """Of one score. The arrays have a value for each row."""
 
     curvature: Floats
-    squares: Floats  # of the slopes of the loss
+    slopes: Floats  # of the loss
     dispersion: float
     penalty: float
 
@@ -68,9 +69,12 @@ def with_errors(terms: Sequence[MainEffect], model: Refined, target: Target) -> 
         hessian += np.diag(np.append(1e-9, np.full(len(matrix) - 1, noise.penalty)))
         solved = cho_solve(cho_factor(hessian), wanted)
         posterior = noise.dispersion * (solved * wanted).sum(axis=0)
-        sandwich = (matrix * (noise.squares[rows] * inflation) @ matrix.T @ solved * solved).sum(axis=0)
+        sandwich = (
+            matrix * (noise.slopes[rows] ** 2 * inflation * target.design_effect) @ matrix.T @ solved * solved
+        ).sum(axis=0)
         sandwich += noise.dispersion * noise.penalty * (solved[1:] ** 2).sum(axis=0)
-        errors.append(np.sqrt(np.maximum(posterior, sandwich).clip(0)) * target.likelihood().unit)
+        bias = np.append(noise.slopes.sum(), design.products(noise.slopes[None])) @ solved
+        errors.append(np.sqrt(np.maximum(posterior, sandwich).clip(0) + bias**2) * target.likelihood().unit)
     parts = np.split(np.array(errors), np.cumsum([each.shape[1] for each in blocks])[:-1], axis=1)
     has_bands = len(target.class_names or ()) < 3
     return [
@@ -103,7 +107,7 @@ def _noises(model: Refined, target: Target) -> Iterator[_Noise]:
     for part, own in zip(target.by_score(), scores[:, None], strict=True):
         likelihood = part.likelihood()
         n_parameters = min(model.design.starts[-1], likelihood.weights.sum() / 2)
-        squares = likelihood.loss(own)[1][0] ** 2 * target.design_effect
+        slopes = likelihood.loss(own)[1][0]
         yield _Noise(
-            likelihood.curvature(own)[0], squares, likelihood.dispersion(own, n_parameters), fit.penalty
+            likelihood.curvature(own)[0], slopes, likelihood.dispersion(own, n_parameters), fit.penalty
         )

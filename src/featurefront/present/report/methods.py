@@ -253,7 +253,8 @@ def _effects(result: Result) -> list[str]:
         return []
     return [
         "The 95% intervals of effects came from the posterior of the penalised fit, or from the sandwich "
-        "estimate where that was wider; they are conditional on the choice of features."
+        "estimate where that was wider, plus the estimated bias of shrinkage; they are conditional on "
+        "the choice of features."
     ]
 
 
