@@ -26,7 +26,7 @@ lint: .venv/.has-dev
 	$(BIN)/lint-imports --no-cache
 
 docs: .venv/.has-dev
-	$(BIN)/mkdocs build --strict
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --doctree-dir build/doctrees docs build/site
 
 reference: .venv/.has-package
 	$(BIN)/python tools/reference.py
@@ -36,8 +36,11 @@ pictures: .venv/.has-dev
 	mkdir -p build
 	$(BIN)/pytest tests/test_docs.py -k 'examples and tutorials' --basetemp build/pictures
 	cp build/pictures/*[0-9]/*.png docs/images/
+	$(BIN)/python tools/picture.py
 
+# These peers ask for an old pandas, and work with today's.
 benchmarks: .venv/.has-benchmarks
+	$(BIN)/pip install --quiet --no-deps autograd-gamma fasterrisk==0.1.10 hazardous lifelines
 	$(BIN)/python benchmarks/update_docs.py $(ONLY)
 
 freeze: .venv/.has-dev

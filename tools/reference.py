@@ -1,4 +1,4 @@
-"""Write docs/reference from the docstrings and the commands' parameters. `make reference` runs this.
+"""Write three pages of docs/reference from the docstrings and the options. `make reference` runs this.
 
 Nothing here reads a library's formatted help, type names or inherited docstrings, which change with its
 version.
@@ -47,7 +47,7 @@ for the whole table. What would stop a table is a notice and a caution for an ar
 names.
 
 `--allow COLUMN` (`allow=`) makes a column that was set aside an ordinary candidate, and `--keep COLUMN`
-puts it into every subset. [Reading files](../files.md#findings) describes a finding's fields."""
+puts it into every subset. [Reading files](files.md#findings) describes a finding's fields."""
 
 
 def prose(text):
@@ -140,7 +140,10 @@ def public_name(name, seen):
 
 def python_page():
     yield "# Python reference"
-    yield "Every name is imported from `featurefront`. [Python](../python.md) shows how they work together."
+    yield (
+        "Every name is imported from `featurefront`. [Working with scikit-learn](scikit-learn.md) shows "
+        "how they work together."
+    )
     # The main classes come first, since the others refer to them.
     first = ["ParetoClassifier", "ParetoRegressor", "ParetoSurvival", "ParetoSelector", "GeneticSelector"]
     others = sorted(

@@ -1,4 +1,4 @@
-"""k-nearest-neighbour votes, for many subsets of the features. docs/kernel.md explains the design.
+"""k-nearest-neighbour votes, for many subsets of the features. docs/development.md explains the design.
 
 Queries go in tiles, one query a SIMD lane. For a tile, one pass measures the float32 distances to the
 references and keeps each lane's k least; a second counts, class by class, the references within the k-th
