@@ -3,9 +3,12 @@
 FasterRisk gets the same rows, at most five columns, and as many lines as our score has. Its candidate lines
 are each number's deciles, each level and each gap. Of a wide table it gets the 50 columns whose best line
 goes most with the outcome. Times are the processor's, for the whole fit with its choice of columns.
+
+FasterRisk takes most of the time. With BENCHMARK_CACHE set to a folder, a second run reuses its figures.
 """
 
 import inspect
+import os
 import time
 import warnings
 
@@ -13,7 +16,7 @@ import numpy as np
 import pandas as pd
 from fasterrisk import rounding
 from fasterrisk.fasterrisk import RiskScoreClassifier, RiskScoreOptimizer
-from joblib import Parallel, delayed
+from joblib import Memory, Parallel, delayed
 from sklearn.metrics import roc_auc_score
 
 from featurefront import ParetoClassifier
@@ -84,7 +87,8 @@ def one_split(name, seed):
     score = ours(train, points=POINTS)
     seconds, case = time.process_time() - start, score.classes_[1]
     n_lines, risks = count_lines(score.model_.formula), judging.predicted(score, test.X)
-    theirs, their_seconds = fasterrisk(train.X, (train.y == case).to_numpy(float), test.X, n_lines)
+    cached = Memory(os.environ.get("BENCHMARK_CACHE"), verbose=0).cache(fasterrisk)
+    theirs, their_seconds = cached(train.X, (train.y == case).to_numpy(float), test.X, n_lines)
     return {
         "table": name,
         "Points": judging.score(test.y, risks),

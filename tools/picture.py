@@ -27,7 +27,7 @@ cost = Panel(
         Series("", "star", [own], [picked["expected"]]),
     ],
     labels=[
-        Label(f"recommended: {picked['n_features']} columns", own, picked["expected"] - 0.003, "right"),
+        Label(f"recommended: {picked['n_features']} columns", own, picked["expected"] - 0.008, "right"),
         Label(f"best: {best['n_features'].iloc[-1]} columns", shares[-1], values[-1] + 0.004, "left"),
     ],
     title="What fewer gaps cost",

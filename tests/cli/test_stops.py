@@ -55,7 +55,7 @@ def test_a_caution_reaches_the_page_once_and_every_export(run, saved, tmp_path, 
         "fit", saved(table(**columns)), "--target", "y", *options, *QUICK, "--out", folder, report=True
     )
     assert words in " ".join(done.out.split())
-    assert (folder / "report.html").read_text("utf-8").count(words) == 1
+    assert (folder / "report.html").read_text("utf-8").partition("In more detail")[0].count(words) == 1
     assert all(words in text for text in exported_texts(run, folder))
 
 

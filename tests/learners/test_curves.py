@@ -5,17 +5,11 @@ import pandas as pd
 import pytest
 from sklearn.metrics import r2_score
 
-from featurefront import InputError, ParetoClassifier, ParetoRegressor, ParetoSurvival, load_result
+from featurefront import InputError, ParetoClassifier, ParetoRegressor, load_result
 
 import samples
 
 pytestmark = pytest.mark.filterwarnings("ignore::featurefront.Notice")
-KINDS = {
-    "numbers": ParetoRegressor,
-    "counts": ParetoRegressor,
-    "two": ParetoClassifier,
-    "survival": ParetoSurvival,
-}
 
 
 def turns_of(values):
@@ -60,7 +54,7 @@ def test_a_curve_turns_as_often_as_the_truth(task):
         rng = np.random.default_rng(seed)
         X = pd.DataFrame(rng.uniform(-2, 2, (1500, 3)), columns=["step", "bowl", "wave"])
         score = 1.5 * (X["step"] > 0) + 0.7 * X["bowl"] ** 2 + 1.5 * np.sin(2 * X["wave"])
-        model = KINDS[task](keep=list(X)).fit(X, samples.outcome_of(score - 1.5, task, rng))
+        model = samples.predictor(task, keep=list(X)).fit(X, samples.outcome_of(score - 1.5, task, rng))
         counts.append([turns_of(curve_of(model, name)) for name in X])
     assert np.median(counts, axis=0).tolist() == [0, 1, 2]
     assert np.sum(counts) <= 5 * 3 + 2
@@ -74,11 +68,13 @@ def test_a_tall_table_gets_the_finer_knots_that_its_peaks_need():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("task", KINDS)
+@pytest.mark.parametrize("task", ["numbers", "counts", "two", "survival"])
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_declared_direction_holds_in_every_row_whatever_its_pairs_and_gaps(task, sign):
     X, y = samples.paired(1000, task, gaps=0.05)
-    model = KINDS[task](monotonic_cst={"a": sign, "c": -1}, keep=list(X), accept="not_collected").fit(X, y)
+    model = samples.predictor(
+        task, monotonic_cst={"a": sign, "c": -1}, keep=list(X), accept="not_collected"
+    ).fit(X, y)
     rows, grid = samples.paired(60, gaps=0.3, seed=1)[0], np.linspace(-5, 5, 81)
     predict = (lambda rows: model.predict_proba(rows)[:, 1]) if task == "two" else model.predict
     model.model_.profile = None

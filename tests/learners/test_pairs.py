@@ -6,21 +6,14 @@ import pytest
 from scipy.interpolate import RegularGridInterpolator
 from sklearn.metrics import r2_score
 
-from featurefront import InputError, ParetoClassifier, ParetoRegressor, ParetoSurvival, load_result
+from featurefront import InputError, ParetoClassifier, ParetoRegressor, load_result
 from featurefront.model.inputs import Input
 from featurefront.model.terms import Pair, Term
 
 import samples
 
 pytestmark = pytest.mark.filterwarnings("ignore::featurefront.Notice")
-KINDS = {
-    "numbers": ParetoRegressor,
-    "counts": ParetoRegressor,
-    "two": ParetoClassifier,
-    "more": ParetoClassifier,
-    "survival": ParetoSurvival,
-}
-every_task = pytest.mark.parametrize("task", KINDS)
+every_task = pytest.mark.parametrize("task", ["numbers", "counts", "two", "more", "survival"])
 
 
 def pairs_of(model):
@@ -34,7 +27,7 @@ def test_two_columns_that_act_only_together_are_found_among_twenty_of_noise(task
     rng = np.random.default_rng(1)
     X = pd.DataFrame(rng.choice([-1, 1], (600, 22)) if is_binary else rng.normal(size=(600, 22)))
     X = X.add_prefix("f")
-    model = KINDS[task]().fit(X, samples.outcome_of(2 * X["f4"] * X["f17"], task, rng))
+    model = samples.predictor(task).fit(X, samples.outcome_of(2 * X["f4"] * X["f17"], task, rng))
     assert pairs_of(model) == {frozenset(["f4", "f17"])}
     assert model.choose("best", max_features=2).features_ == ["f4", "f17"]
 
@@ -42,7 +35,9 @@ def test_two_columns_that_act_only_together_are_found_among_twenty_of_noise(task
 @pytest.mark.slow
 @pytest.mark.parametrize("task", ["numbers", "two", "more", "survival"])
 def test_a_sum_of_curves_gets_no_pair(task):
-    found = [pairs_of(KINDS[task]().fit(*samples.correlated(800, task, 0.1, seed))) for seed in range(4)]
+    found = [
+        pairs_of(samples.predictor(task).fit(*samples.correlated(800, task, 0.1, seed))) for seed in range(4)
+    ]
     assert found == [set()] * 4
 
 
@@ -94,7 +89,7 @@ def test_bounds_prove_the_front_that_enumeration_finds(task, monkeypatch):
     monkeypatch.setattr("featurefront.search.algorithms.beam._MOST_CANDIDATES", 2)
     X, y = samples.paired(600, task, gaps=0.05)
     X = X.join(pd.DataFrame(np.random.default_rng(5).normal(size=(600, 7))).add_prefix("n"))
-    proven, counted = (KINDS[task](algorithm=each).fit(X, y) for each in ("auto", "exhaustive"))
+    proven, counted = (samples.predictor(task, algorithm=each).fit(X, y) for each in ("auto", "exhaustive"))
     names = proven.result_.objectives
     assert pairs_of(proven)
     assert proven.exact_
@@ -135,7 +130,7 @@ def test_the_range_of_a_paired_column_covers_nine_rows_in_ten(with_gaps, column)
 @every_task
 def test_a_stored_model_of_pairs_predicts_as_it_did(task, tmp_path):
     X, y = samples.paired(800, task, gaps=0.05)
-    model = KINDS[task](gap_price=0).fit(X, y)
+    model = samples.predictor(task, gap_price=0).fit(X, y)
     model.save(tmp_path)
     assert pairs_of(model)
     pd.testing.assert_frame_equal(

@@ -169,3 +169,18 @@ def test_on_the_command_line(run, tmp_path):
     predicted = pd.read_csv(out)
     assert predicted.groupby("points")["probability_ill"].nunique().max() == 1
     assert predicted["points"].between(0, 12).all()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_direction_holds_along_ordered_levels(seed):
+    X, y = samples.graded(400, seed=seed)
+    places = (y == "well") * 2 + np.random.default_rng(seed).integers(0, 2, 400)
+    X["grade"] = pd.Categorical.from_codes(
+        places.where(X["n0"] > 1, X.index % 4), ["I", "II", "III", "IV"], True
+    )
+    options = {"points": 20, "keep": ["grade"], "monotonic_cst": {"grade": -1}, "positive": "well"}
+    assert (
+        samples.fitted("two", X, y, **options)
+        .terms_.query("feature == 'grade'")["points"][:4]
+        .is_monotonic_decreasing
+    )

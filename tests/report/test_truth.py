@@ -11,7 +11,7 @@ from report.test_page import text_of
 from featurefront import ParetoSelector, assess, load_result, validate
 from featurefront.picking.limits import PickLimits
 from featurefront.picking.rules import choose
-from featurefront.present import wording
+from featurefront.present import performance, wording
 from featurefront.present.report import curves, terms
 from featurefront.present.report.methods import methods_paragraph
 
@@ -113,6 +113,12 @@ def test_a_validation_compares_the_outcome_and_shows_shares_in_one_order():
     assert "flag 0 100 (25%) 200 (67%) 1 300 (75%) 100 (33%)" in text
     assert f"event {y['event'].sum()} ({y['event'].mean():.0%}) {outcomes['event'].sum()} (" in text
     assert "By site" in text
+    for low, value, high in ((0.6, 0.8, 1.01), (1.01, 1.02, 1.03)):  # unclear, and too small to matter
+        assert not performance.miscalibration(
+            {"observed_expected": {"low": low, "value": value, "high": high}}
+        )
+    early = validate(model, new.assign(flag=1), outcomes.assign(time=outcomes["time"] * 1.9))
+    assert "The predictions are too high here" in early.page()
     assert "Follow-up" in text
 
 

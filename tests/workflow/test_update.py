@@ -89,6 +89,8 @@ def test_each_cause_gets_its_own_baseline():
         )
     with pytest.raises(InputError, match="Competing events must be in both"):
         update(model, X, y.assign(event=y["event"] == 1))
+    with pytest.raises(InputError, match="5 competing events too, and there are 1"):
+        update(model, X, y.assign(event=(y["event"] == 1) * (y.index > 0) + 2 * (y.index == 0)))
     with pytest.raises(InputError, match="follow-up ends before the horizon"):
         update(model, X, y.assign(time=y["time"].clip(upper=3), event=y["event"] * (y["time"] < 3)))
 
@@ -120,6 +122,32 @@ def test_what_an_updated_model_refuses():
         update(samples.fitted("two", X, y, estimator="knn"), X, y)
     with pytest.raises(InputError, match="validates_training_rows"):
         validate(updated, *site("two", "intercept", 400, 1))
+
+
+@pytest.mark.parametrize("task", ["two", "numbers", "survival"])
+def test_an_outcome_that_is_coded_in_reverse_is_a_stop(task):
+    model, (X, y) = samples.fitted(task, *site(task, "none", 400, 0)), site(task, "none", 300, 1)
+    with pytest.raises(InputError, match="outcome_reversed"):
+        update(model, -X, y)
+    assert "outcome_reversed" in update(model, -X, y, accept="outcome_reversed").result_.notices[-1]
+
+
+def test_one_site_with_a_few_stray_rows_is_judged_as_one_site():
+    model, (X, y) = samples.fitted("two", *site("two", "none", 400, 0)), site("two", "intercept", 300, 1)
+    alone, grouped = (update(model, X, y, groups=each).result_.updates[-1] for each in (None, X.index < 3))
+    assert alone["metrics"] == grouped["metrics"]
+
+
+def test_a_new_intercept_changes_no_effect_of_many_classes():
+    def labelled(n_rows, seed, shifts):
+        rng = np.random.default_rng(seed)
+        X = pd.DataFrame({"a": rng.normal(size=n_rows)})
+        return X, (np.outer(X["a"], [0, 1, -1]) + shifts + rng.gumbel(size=(n_rows, 3))).argmax(axis=1)
+
+    model = samples.fitted("more", *labelled(3000, 0, [1, 0, -2]))
+    updated = update(model, *labelled(200, 1, [0, 0, 1]))
+    assert updated.result_.updates[-1]["method"] == "intercept"
+    pd.testing.assert_frame_equal(updated.effects_, model.effects_)
 
 
 def test_on_the_command_line(run, tmp_path):

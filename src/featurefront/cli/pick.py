@@ -21,7 +21,8 @@ def pick(
     rule: Annotated[
         str | None,
         Argument(
-            metavar="[RULE]", help="auto, best, knee, one_se or stable; fitness after the genetic algorithm."
+            metavar="[RULE]",
+            help="auto, best, knee, one_se, sufficient or stable; fitness after the genetic algorithm.",
         ),
     ] = None,
     named_rule: Annotated[

@@ -46,7 +46,8 @@ def search_options(
         ),
     ] = None,
     pick: Annotated[
-        str | None, Option(metavar="RULE", help="auto, best, knee, one_se or stable.  [default: auto]")
+        str | None,
+        Option(metavar="RULE", help="auto, best, knee, one_se, sufficient or stable.  [default: auto]"),
     ] = None,
     max_rows: Annotated[
         str | None,

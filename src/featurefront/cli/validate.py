@@ -59,7 +59,7 @@ def validate(
     found = validating.validate(result, X, y, by=by, accept=accept, **of_rows)
     found.record["file"] = file.name
     found.record["accepted"] = sorted({*found.record["accepted"], *accepted_among(notices)})
-    found.record["notices"][:0] = (in_words(finding.unquoted()) for finding in notices)
+    found.record["notices"][:0] = (in_words(finding.unquoted(), with_remedy=False) for finding in notices)
     try:
         if out:
             found.save(out, overwrite=overwrite)

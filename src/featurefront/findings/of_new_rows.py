@@ -89,6 +89,13 @@ KINDS: dict[str, Kind] = {
     "unseen_levels": Kind("nothing", _unseen_levels, when="Some new rows have levels that training did not"),
     "out_of_range": Kind("nothing", _out_of_range, when="New rows lie far outside a column's training range"),
     # A validation
+    "outcome_reversed": Kind(
+        "stop",
+        "The model ranks the new rows' {column!r} clearly the wrong way round, so it may be coded in "
+        "reverse there.",
+        "Code it as in training.",
+        when="For an update, the model does clearly worse than guessing",
+    ),
     "validates_training_rows": Kind(
         "stop",
         "Most of these look like the training rows, so the figures flatter, and validate nothing.",

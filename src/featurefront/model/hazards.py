@@ -203,5 +203,5 @@ class CumulativeIncidence(ProportionalHazards):
 
     def scale(self, target: str) -> str:
         if self.competing:
-            return "the log hazard ratio of the event, and that of a competing one, to an average row"
+            return "the log hazard ratio to an average row, for the event and for a competing one"
         return super().scale(target)

@@ -193,4 +193,4 @@ class Softmax(ClassLink):
         return np.asarray(true - own)
 
     def scale(self, target: str) -> str:
-        return "a score for each class"
+        return "a score for each class, as in a multinomial logistic model"

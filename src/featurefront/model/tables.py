@@ -56,7 +56,8 @@ def _effects(model: Model, term: MainEffect) -> Iterator[tuple[Any, ...]]:
     values, outcomes = term.contrasts(), dict(enumerate(model.link.score_names))
     errors = np.array(term.contrast_errors) if term.contrast_errors else np.full_like(values, np.nan)
     if len(model.classes) > 2:
-        usual = int(np.argmax(model.intercept))
+        # The class that the errors were made against, though an update may have moved the intercepts.
+        usual = int(errors.sum(axis=1).argmin() if term.contrast_errors else np.argmax(model.intercept))
         values = values - values[usual]
         outcomes = {
             place: f"{name} against {outcomes[usual]}" for place, name in outcomes.items() if place != usual

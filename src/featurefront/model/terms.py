@@ -195,7 +195,13 @@ class MainEffect(Term):
 class Bands(MainEffect):
     """A term of a points score. A number's knots are where its bands begin; the first has no lower end."""
 
+    unrounded: Matrix  # the `contrasts` of the curve that it was made from
+
     kind = "bands"
+
+    def contrasts(self) -> Floats:
+        """Its own would depend on which side of a cut-off a quartile happens to lie."""
+        return np.array(self.unrounded)
 
     @property
     def cell_names(self) -> list[str]:
@@ -224,6 +230,7 @@ class Bands(MainEffect):
         return replace(
             term,
             values=as_matrix(exact(term.values)),
+            unrounded=as_matrix(factors[:, None] * self.unrounded),
             coded=as_matrix(exact(term.coded)),
             gap=tuple(exact(term.gap).tolist()),
             unseen=tuple(exact(term.unseen).tolist()),

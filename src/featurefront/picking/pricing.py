@@ -76,8 +76,8 @@ def priced(front: pd.DataFrame, result: Result) -> tuple[Subset, str, Grounds]:
     if len(result.front) == 1:
         return pick, f"It is the only {noun} of the front.", grounds
     clauses = [_against(pick, title, rival, result) for title, rival in rivals.items()]
-    reason = f"It is the best {noun} at a price of {prices}"
-    return pick, f"{reason}: {', and '.join(clauses)}." if clauses else f"{reason}.", grounds
+    reason = f"It is the best {noun} once each column and each gap is paid for, at a price of {prices}."
+    return pick, " ".join([reason, *clauses]), grounds
 
 
 def _against(pick: Subset, title: str, rival: Subset, result: Result) -> str:
@@ -89,7 +89,7 @@ def _against(pick: Subset, title: str, rival: Subset, result: Result) -> str:
     if "cost" in rival:
         figures += f", cost {figure_of(rival, 'cost'):,.6g}"
     amount = f"{abs(change):.3f}" if abs(change) >= 0.0005 else f"{abs(change):.1g}"
-    return f"the {title} ({figures}) would {verb} {amount}"
+    return f"The {title} ({figures}) would {verb} {amount}."
 
 
 def _without_copies(front: pd.DataFrame, copies: list[list[str]]) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from featurefront.metrics.registry import METRICS
 from featurefront.model.model import Model
 from featurefront.present import performance
 from featurefront.present.reading_a_model import points_by_feature, risk_by_total
+from featurefront.present.report.charts import percent
 from featurefront.present.terminal_terms import term_rows
 from featurefront.results.result import Result
 
@@ -71,7 +72,7 @@ def run_summary(name: str, result: Result) -> str:
     features = [*map(result.label, result.picked["features"])]
     parts = [
         paragraph(
-            f"{name} chose {len(features):,} of {counted(result.n_candidates, 'column')}: "
+            f"{name} uses {len(features):,} of {counted(result.n_candidates, 'column')}: "
             f"{listed(features, 25)}."
         )
     ]
@@ -86,6 +87,8 @@ def run_summary(name: str, result: Result) -> str:
                 metrics_table(update["metrics"]),
             ]
         )
+    if result.pick["decided_by"] == "named":  # such as a model without a column, which no search scored
+        return "".join([*parts, paragraph(result.pick["reason"])])
     subsets = sorted(result.subsets(), key=lambda each: (each["n_features"], each["error"]))
     place = [each["features"] for each in subsets].index(result.picked["features"])
     start = max(0, min(place - _MOST_ROWS // 2, len(subsets) - _MOST_ROWS))
@@ -93,7 +96,7 @@ def run_summary(name: str, result: Result) -> str:
         (
             "★" if each["features"] == result.picked["features"] else "",
             f"{each['n_features']:,}",
-            f"{performance.incomplete_share(result, each):.0%}",
+            percent(performance.incomplete_share(result, each)),
             f"{each['error']:,.3f}",
             listed(each["features"], 6),
         )

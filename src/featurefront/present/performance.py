@@ -29,6 +29,7 @@ _BASELINES = {
     "kept": "one with the kept columns alone",
     "all_columns": "one with all columns",
 }
+_NOTABLE = 0.1
 _UPDATES = {
     "none": "The rows gave no clear reason for a change, so the model is as it was.",
     "intercept": "The model got a new {level}.",
@@ -137,6 +138,22 @@ def spread_sentence(by_group: ByGroup) -> str:
             words += f", and in another such group expect {span(spread)}"
         sentences.append(f"{words}.")
     return " ".join([f"{len(groups)} groups are large enough to be judged alone.", *sentences])
+
+
+def miscalibration(metrics: Mapping[str, Interval]) -> list[str]:
+    """What new rows clearly show to be off."""
+    faults = {
+        "observed_expected": ("too high", "too low"),
+        "calibration_slope": ("too extreme", "too moderate"),
+    }
+    return [
+        f"The predictions are {words[own['value'] > 1]} here: {in_a_sentence(METRICS[name].title)} is "
+        f"{with_span(own)}, where 1 is ideal. Updating the model on these rows can correct that."
+        for name, words in faults.items()
+        if (own := metrics.get(name))
+        and not own["low"] <= 1 <= own["high"]
+        and abs(own["value"] - 1) > _NOTABLE
+    ]
 
 
 def futility(result: Result) -> str:

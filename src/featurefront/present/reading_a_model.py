@@ -45,8 +45,14 @@ def effects_guide(model: Model) -> list[str]:
         "A number is compared between about its quartiles, and a level with the commonest one.",
         "Each effect holds with the other chosen columns fixed: beside other columns it would differ.",
         "It is an association, and not a cause.",
-        "The intervals take the choice of columns as given.",
     ]
+    if any(term.contrast_errors for term in model.main_effects.values()):
+        sentences.append("The intervals take the choice of columns as given.")
+    if model.per_point:
+        sentences.append(
+            f"These are the effects of the curves that the score was made from. In the score, each point has "
+            f"the {model.link.ratio} {number(math.exp(model.per_point))}."
+        )
     if model.pairs:
         sentences.append("Where two features act together, the effect of one is averaged over the other.")
     return sentences

@@ -91,6 +91,8 @@ def print_validation(record: ValidationRecord, result: Result) -> None:
     _print_metrics({"new rows (95% interval)": record["metrics"], "development": record["development"]})
     if record["subgroups"]:
         _print_subgroups(record.get("by", "subgroup"), record["subgroups"])
+    for sentence in performance.miscalibration(record["metrics"]):
+        say(sentence, "yellow")
 
 
 def _print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

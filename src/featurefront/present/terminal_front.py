@@ -12,6 +12,7 @@ from featurefront.messages import InputError, counted
 from featurefront.picking.limits import PickLimits
 from featurefront.picking.rules import best, choose
 from featurefront.present import performance, wording
+from featurefront.present.report.charts import percent
 from featurefront.results.records import Subset, figure_of, with_tuple
 from featurefront.results.result import Result
 from featurefront.terminal import plain, say, show_table
@@ -114,7 +115,7 @@ def _wishes(result: Result) -> Iterator[tuple[str, str, str, float]]:
 
 def _figure(result: Result, subset: Subset, name: str) -> str:
     if name == "incomplete_rows":
-        return f"{performance.incomplete_share(result, subset):.0%}"
+        return percent(performance.incomplete_share(result, subset))
     return format(figure_of(subset, name), {"error": ",.3f", "missing": ".0%"}.get(name, ",.6g"))
 
 

@@ -38,8 +38,8 @@ def term_rows(model: Model, target: str) -> tuple[str, list[tuple[str, list[str]
         and sum(len(_cells(term)) for term in terms) * len(model.intercept) <= _SMALL_MODEL
     )
     shown = terms if is_whole else terms[:_MOST_TERMS]
-    start = f" and {number(intercept)}" if intercept and not others else ""
-    lead = f"The terms{start} add up to {model.link.scale(target)}."
+    start = f" to {number(intercept)}" if intercept and not others else ""
+    lead = f"Add the terms{start}, to get {model.link.scale(target)}."
     if model.link.multiplies:
         lead = f"The prediction of {target} is {number(math.exp(intercept))} times a factor for each term."
     rows = []

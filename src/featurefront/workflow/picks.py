@@ -69,8 +69,8 @@ def pick(run: Run, rule: str, limits: PickLimits = NO_LIMITS) -> Run:
 def _saying_why_gaps_are_kept(result: Result, names: Sequence[str]) -> Result:
     if not names:
         return result
-    clause = f"; it keeps the gaps of {listed(names)}, which predict the outcome themselves."
-    return replace(result, pick=result.pick | {"reason": result.pick["reason"].removesuffix(".") + clause})
+    why = f"The pick keeps the gaps of {listed(names)}, which predict the outcome themselves."
+    return replace(result, pick=result.pick | {"reason": f"{result.pick['reason']} {why}"})
 
 
 def chosen(run: Run, rule: str, limits: PickLimits) -> Run:

@@ -9,7 +9,8 @@ import pandas as pd
 from featurefront.data.data import Data
 from featurefront.data.dependence import design_effect
 from featurefront.data.folds import make_splits
-from featurefront.findings.notices import noticing
+from featurefront.findings.finding import Finding
+from featurefront.findings.notices import noticing, notify, stopping
 from featurefront.learners.additive.signs import signs_by_name
 from featurefront.learners.fitted import FittedModel
 from featurefront.messages import InputError
@@ -25,6 +26,7 @@ from featurefront.workflow.recalibrating import recalibrated
 from featurefront.workflow.validation import new_sample
 
 _N_FOLDS, _LEAST_INFORMATION = 5, 5
+_GUESSING = {"concordance": 0.5, "auc": 0.5, "calibration_slope": 0.0}
 
 
 def update(result: Result, frozen: FittedModel, X: Any, y: Any, **roles: Any) -> Result:
@@ -32,7 +34,11 @@ def update(result: Result, frozen: FittedModel, X: Any, y: Any, **roles: Any) ->
     if not (result.formula and frozen.additive):
         raise InputError("Only an additive or linear model can be updated. Fit one, with fit.")
     new = new_sample(result, frozen, X, y, **roles)
-    data = _fit_to_update_on(new.data, new.predictions)
+    data, before = _fit_to_update_on(new.data, new.predictions), new.metrics()
+    with noticing() as findings, stopping(frozen.accept):
+        name = next((name for name in _GUESSING if name in before), None)
+        if name and before[name]["high"] < _GUESSING[name]:
+            notify(Finding("outcome_reversed", (result.target,)))
     frozen = frozen.with_terms(frozen.additive)
     frozen.profile, frozen.is_named = None, True  # the rows have been compared with it, and now have names
     signed = signs_by_name(result.learner["settings"].get("monotonic_cst"), result.feature_names) or {}
@@ -57,7 +63,7 @@ def update(result: Result, frozen: FittedModel, X: Any, y: Any, **roles: Any) ->
             " and ".join(names): own
             for names, own in zip(model.contributors, factors.round(4).tolist(), strict=True)
         },
-        before=new.metrics(),
+        before=before,
         metrics=Judge(tested.target, folds, tested.groups, is_nested=True).metrics(predictions),
         curves=evaluation_of(tested.target).curves(predictions),
         sketch=new.sketch,
@@ -72,7 +78,10 @@ def update(result: Result, frozen: FittedModel, X: Any, y: Any, **roles: Any) ->
         outdated_estimate=None,
         updates=[*result.updates, record],
         outcome=result.outcome and result.outcome | {"base_rate": describe_outcome(data.target)["base_rate"]},
-        findings=[*result.findings, *(each for each in new.findings if each.action == "accepted")],
+        findings=[
+            *result.findings,
+            *(each for each in (*new.findings, *findings) if each.action == "accepted"),
+        ],
         training_file=None,
         training_path=None,
         reread=None,
@@ -91,7 +100,16 @@ def _fit_to_update_on(data: Data, predictions: pd.DataFrame) -> Data:
         raise InputError(
             f"An update needs at least {_LEAST_INFORMATION} {target.counted_as}, and there are {count:.0f}."
         )
-    if data.groups is None or not data.groups.any():  # one site is one group
+    if (
+        isinstance(target, Survival)
+        and len(target.by_score()) > 1
+        and (count := target.is_competing.sum()) < _LEAST_INFORMATION
+    ):
+        raise InputError(
+            f"An update needs at least {_LEAST_INFORMATION} competing events too, and there are {count}."
+        )
+    # Such large groups are the new sites themselves, and the estimate is for more rows of those.
+    if data.groups is None or np.bincount(data.groups).max() > len(data) / _N_FOLDS:
         return replace(data, groups=None)
     return replace(
         data, target=replace(target, design_effect=design_effect(data.frame, target.responses(), data.groups))

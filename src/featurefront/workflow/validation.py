@@ -130,7 +130,7 @@ def validate(
             name: each for name, each in (model.profile or {}).items() if name in model.features
         },
         outcome=describe_outcome(target),
-        notices=[in_words(finding.unquoted()) for finding in findings],
+        notices=[in_words(finding.unquoted(), with_remedy=False) for finding in findings],
         accepted=accepted_among(findings),
     )
     if name := by if isinstance(by, str) else getattr(by, "name", None):

@@ -208,7 +208,9 @@ function update() {
   const open = readings.filter((reading) => !reading.isGap && reading.x === undefined).length;
   const found = compute(readings);
   let top = model.outputs.length > 1 ? null : 0;
-  const isBlank = model.inputs.every((input, place) => !input.is_feature || (readings[place].isGap && !input.is_box && readings[place].code === undefined));
+  const isBlank =
+    model.inputs.some((input) => input.is_feature && !input.is_box) && // unticked boxes alone are an answer
+    model.inputs.every((input, place) => !input.is_feature || (readings[place].isGap && readings[place].code === undefined));
   if (open) {
     byId("verdict").textContent = readings.some((reading) => reading.isBad)
       ? "Correct the marked value."

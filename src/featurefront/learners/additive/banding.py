@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from featurefront.arrays import Floats, Rows
+from featurefront.arrays import Floats, Masks, Rows
 from featurefront.tables.blurring import FEWEST_ROWS
 
 MOST_BANDS = 5
+_FLAT = 1e-6
 _PRICE_OF_A_BAND = 0.002  # of the scores' variance
 _N_SWEEPS, _N_ROUNDS, _N_STARTS, _N_PAIRED, _MOST_MOVES = 3, 2, 3, 40, 60
 
@@ -110,7 +111,7 @@ class Scorecard:
         rules = [np.zeros((0, starts[-1]))]
         for each, lines, own, start in zip(self._features, self._lines, values, starts, strict=False):
             matrix[start + lines[each.places], np.arange(len(self._scores))] = 1
-            real[start + lines] = own - own.min()
+            real[start + lines] = (own - own.min()).round(9)
             bands = np.eye(starts[-1])[start : start + lines[: each.n_ordered].max(initial=0) + 1]
             rules.append(each.sign * np.diff(bands, axis=0))
         shares, weighted = matrix @ self._weights, matrix * self._weights
@@ -164,11 +165,12 @@ class _WholeProblem(NamedTuple):
         """`real` has each line's value, from 0 in each feature."""
         sizes = np.diff(self.starts)
         ranges = np.maximum.reduceat(real, self.starts[:-1])
-        own = np.repeat(ranges.clip(1e-300), sizes)
+        is_flat = np.repeat(ranges < _FLAT, sizes)  # but for rounding
+        real, own = np.where(is_flat, 0, real), np.repeat(ranges.clip(_FLAT), sizes)
         scales = np.append(np.geomspace(0.5, 1.6, 40), (0, 1))[:, None] * self.most / (ranges.sum() + 1e-300)
         # A weak feature is stretched to one point.
         starts = np.unique(np.rint(real / own * np.maximum(1, own * scales)), axis=0)
-        starts = starts[self._ranges(starts).sum(axis=1) <= self.most]
+        starts = starts[self._is_allowed(starts)]
         best = starts[np.argsort(-self._explained(starts), kind="stable")[:_N_STARTS]]
         found = np.array([self._improved(each, self._moves()) for each in best])
         return np.asarray(found[self._explained(found).argmax()])
@@ -189,12 +191,16 @@ class _WholeProblem(NamedTuple):
             trials = points + np.vstack([0 * points, moves, good[ones] + good[others]])
             gains = self._explained(trials)
             trials, gains = trials[is_better := gains > gains[0] * (1 + 1e-6) + 1e-15], gains[is_better]
-            ranges = self._ranges(trials)
-            is_allowed = (ranges.sum(axis=1) <= self.most) & (ranges >= least).all(axis=1)
-            if not (is_allowed := is_allowed & (trials @ self.rules.T >= 0).all(axis=1)).any():
+            is_allowed = self._is_allowed(trials) & (self._ranges(trials) >= least).all(axis=1)
+            if not is_allowed.any():
                 break
             points = trials[is_allowed][gains[is_allowed].argmax()]
         return points
+
+    def _is_allowed(self, points: Floats) -> Masks:
+        return np.asarray(
+            (self._ranges(points).sum(axis=1) <= self.most) & (points @ self.rules.T >= 0).all(axis=1)
+        )
 
     def _ranges(self, points: Floats) -> Floats:
         firsts = self.starts[:-1]

@@ -9,7 +9,6 @@ import pandas as pd
 
 from featurefront.arrays import Masks, Rows, Split
 from featurefront.learners.additive.absence import with_stand_ins
-from featurefront.learners.additive.banding import MOST_BANDS
 from featurefront.learners.additive.drifting import with_scope
 from featurefront.learners.additive.fitting import Fit, fit_terms, shrunk
 from featurefront.learners.additive.points import as_points
@@ -50,8 +49,8 @@ class AdditiveLearner(Learner):
     curvature: ClassVar[float] = 1.0
     usual_pairs: ClassVar[int] = 8
     _shape: ClassVar[str] = (
-        "a piecewise linear function on about ten knots (or 26), which turned only on strong evidence "
-        "and was constant beyond the training range"
+        "a penalised piecewise linear function with knots at its quantiles, which turned only on strong "
+        "evidence (or a straight line, if the data clearly favoured lines)"
     )
 
     def __post_init__(self) -> None:
@@ -86,7 +85,8 @@ class AdditiveLearner(Learner):
         ]
         if self.most_pairs:
             sentences.append(
-                f"Up to {self.most_pairs} terms of two features were added where their Bayes factor exceeded "
+                f"Up to {self.most_pairs} interactions of two features were allowed, if their Bayes "
+                "factor exceeded "
                 "20 times the number of candidates."
             )
         if self.monotonic_cst is not None:
@@ -96,12 +96,6 @@ class AdditiveLearner(Learner):
             f"The term of a missing value was predicted by least squares from the row's other "
             f"features{absence}."
         )
-        if self.points:
-            sentences.append(
-                f"That model was then turned into a score of at most {self.points:,} points: up to "
-                f"{MOST_BANDS} bands for each feature, with round cut-offs, and whole points for each band "
-                "and for a missing value were fitted to its linear predictor by weighted least squares."
-            )
         return " ".join(sentences)
 
     @property

@@ -66,7 +66,9 @@ def as_points(
 def _binned(term: MainEffect, cells: Cells, declared: int) -> _Binned:
     own, values = cells[term.name], np.array(term.values[0])
     if not term.knots:  # levels of like effect share a band
-        ranks = np.argsort(np.argsort(values, kind="stable"))
+        ranks = np.argsort(
+            np.argsort(declared * np.arange(len(values)) if declared else values, kind="stable")
+        )
         places = np.array([len(ranks) + 1, *ranks, len(ranks)])[own]
         return _Binned(Bins(places, len(ranks), len(ranks) + 2, 1), [], ranks)
     cuts = _round_cuts(term, own[~np.isnan(own)])
@@ -112,7 +114,7 @@ def _as_bands(term: MainEffect, binned: _Binned, points: Rows, per_point: float,
         recorded, own_shares = values[kept], np.add.reduceat(shares[:count], kept)
     else:
         knots, recorded, own_shares = (), values[binned.ranks], shares[binned.ranks]
-    bands = Bands(
+    return Bands(
         inputs=term.inputs,
         knots=knots,
         values=as_matrix(recorded[None]),
@@ -124,9 +126,6 @@ def _as_bands(term: MainEffect, binned: _Binned, points: Rows, per_point: float,
         codes=term.codes,
         coded=as_matrix(values[count : count + len(term.codes), None]),
         contrast=term.contrast,
+        contrast_errors=term.contrast_errors,
+        unrounded=as_matrix(term.contrasts()),
     )
-    if not term.contrast_errors:
-        return bands
-    # A score's effect is as far from the truth as the curve's, and further by its rounding.
-    errors = np.hypot(term.contrast_errors, bands.contrasts() - term.contrasts())
-    return replace(bands, contrast_errors=as_matrix(errors))

@@ -75,8 +75,9 @@ def with_errors(terms: Sequence[MainEffect], model: Refined, target: Target) -> 
         sandwich += noise.dispersion * noise.penalty * (solved[1:] ** 2).sum(axis=0)
         bias = np.append(noise.slopes.sum(), design.products(noise.slopes[None])) @ solved
         errors.append(np.sqrt(np.maximum(posterior, sandwich).clip(0) + bias**2) * target.likelihood().unit)
+    if not (has_bands := len(target.class_names or ()) < 3):
+        errors[fit.intercept.argmax()] *= 0
     parts = np.split(np.array(errors), np.cumsum([each.shape[1] for each in blocks])[:-1], axis=1)
-    has_bands = len(target.class_names or ()) < 3
     return [
         replace(
             term,

@@ -26,8 +26,8 @@ _CHARACTERS_ACROSS, _LINES_DOWN = 42, 18  # what the narrowest panel holds
 
 def missing_shares(result: Result) -> dict[str, float]:
     """For each column, the share of the rows in which it is missing."""
-    counts = zip(result.feature_names, result.gaps["counts"], strict=True)
-    return {name: count / result.data["rows"] for name, count in counts}
+    counts, roles = zip(result.feature_names, result.gaps["counts"], strict=True), result.role_columns
+    return {name: count / result.data["rows"] for name, count in counts if name not in roles}
 
 
 def _frequencies(result: Result) -> dict[str, float]:

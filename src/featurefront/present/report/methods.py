@@ -1,9 +1,11 @@
 """The methods paragraph. Each sentence follows the run's settings, so that it can go into a paper."""
 
+from featurefront.learners.additive.banding import MOST_BANDS
 from featurefront.messages import check_choice, counted, listed
 from featurefront.metrics.intervals import Interval
 from featurefront.metrics.registry import METRICS, in_a_sentence
 from featurefront.model.formula import Formula
+from featurefront.model.tables import totals_of
 from featurefront.picking.rules import RULES
 from featurefront.present import performance, wording
 from featurefront.results.records import Estimate, SampleSize
@@ -153,7 +155,7 @@ def _scoring(result: Result) -> list[str]:
     settings, model = result.settings, result.learner["description"]
     if not result.n_splits:
         return [
-            f"The model was {model}, on the scale of {performance.scale_of(result)}.",
+            f"The model was {model}. Its terms added up to {performance.scale_of(result)}.",
             *(
                 _of_hazards(result.formula, bool(result.data.get("competing_events")))
                 if result.formula and "events" in result.data
@@ -162,8 +164,12 @@ def _scoring(result: Result) -> list[str]:
             "A reference model averaged over the subsets of all candidate features, under a spike-and-slab "
             "prior (George and McCulloch 1993).",
             "A subset's search score was the share of the reference's fitted values that its penalised least "
-            "squares fit left unexplained, after Piironen, Paasiniemi and Vehtari (2020); any pair of "
-            "features that the reference had counted for the subsets with both.",
+            "squares fit left unexplained, after Piironen, Paasiniemi and Vehtari (2020).",
+            *(
+                ["A subset that held both features of an interaction in the reference was credited with it."]
+                if _has_pairs(result)
+                else []
+            ),
             "The chosen model's terms were then fitted to the outcome, and shrunk by the calibration slope "
             "that the reference gave them.",
         ]
@@ -231,9 +237,27 @@ def _pick(result: Result) -> list[str]:
     return [
         f"{within} choice was {method}.",
         f"That gave {counted(len(features), 'feature')}: {listed(features, most=30)}.",
+        *_form(result),
         *_output(result),
         *_effects(result),
     ]
+
+
+def _has_pairs(result: Result) -> bool:
+    return bool(result.additive and result.additive.pairs)
+
+
+def _form(result: Result) -> list[str]:
+    if not (model := result.additive):
+        return []
+    if model.per_point:
+        return [
+            f"That model was then turned into a score of {totals_of(model)['points'].max():,} points: "
+            f"up to {MOST_BANDS} "
+            "bands for each feature, with round cut-offs, and whole points for each band and for a missing "
+            "value were fitted to its linear predictor by weighted least squares."
+        ]
+    return [f"The model had {counted(len(model.pairs), 'interaction') if model.pairs else 'no interaction'}."]
 
 
 def _limit(name: str, most: float) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from featurefront.findings.catalog import KINDS
 from featurefront.findings.finding import Finding
 from featurefront.findings.registry import in_words
 from featurefront.messages import capitalised, counted, listed
@@ -95,7 +96,8 @@ def render_page(result: Result, folder: str = ".") -> str:
 
 def _remedy(finding: Finding) -> str:
     remedy = in_words(finding).removeprefix(in_words(finding, with_remedy=False)).strip()
-    return f"{listed(finding.columns, 3)}: {remedy}" if remedy and finding.columns else remedy
+    columns = f" ({listed(finding.columns, 3)})" if finding.columns else ""
+    return remedy and f"{KINDS[finding.code].when.replace('`', '')}{columns}. {remedy}"
 
 
 def render_validation(record: ValidationRecord, result: Result) -> str:

@@ -36,13 +36,15 @@ class _Rounded(Notation):
 
 
 def link_sentence(model: Model) -> str:
-    """How the sum of the terms becomes the prediction, if there is one sum and it is not that already."""
+    """How the sum of the terms becomes the prediction, if that is short to say and it is not that already."""
+    if len(model.classes) > 2:
+        return "A class's probability is exp(its sum), over the total of that for all classes."
     scores, outputs = model.link_tree
     if len(scores) > 1 or outputs == scores or model.link.inputs:
         return ""
     subject = "probability" if model.classes else "prediction"
     if model.horizon is not None:
-        subject = "risk by the horizon"
+        subject = f"risk by the time {model.horizon:,.10g}"
     text = _Rounded({scores[0]: "sum"}).write(outputs[0]).replace("*", "\N{MULTIPLICATION SIGN}")
     return f"The {subject} is {text}."
 
