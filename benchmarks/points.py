@@ -90,7 +90,7 @@ def one_split(name, seed):
     cached = Memory(os.environ.get("BENCHMARK_CACHE"), verbose=0).cache(fasterrisk)
     theirs, their_seconds = cached(train.X, (train.y == case).to_numpy(float), test.X, n_lines)
     return {
-        "table": name,
+        "Table": name,
         "Points": judging.score(test.y, risks),
         "FasterRisk": roc_auc_score(test.y == case, theirs),
         **{title: judging.score(test.y, judging.predicted(each, test.X)) for title, each in curves.items()},
@@ -105,7 +105,7 @@ def main():
     halves = [[name for name in half if tables.load(name).y.nunique() == 2] for half in tables.CLASSES]
     tasks = [(name, seed) for seed in range(N_SPLITS) for half in halves for name in half]
     by_table = pd.DataFrame(Parallel(-1, verbose=5)(delayed(one_split)(*task) for task in tasks)).groupby(
-        "table", sort=False
+        "Table", sort=False
     )
     table = by_table.mean().assign(Slope=by_table["Slope"].median())
     parts = {"Development tables": halves[0], "Other tables": halves[1], "All": list(table.index)}

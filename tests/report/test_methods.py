@@ -46,8 +46,7 @@ NEIGHBOURS = "k-nearest neighbours (k = 5, Euclidean distance, tied neighbours s
 def test_a_whole_paragraph():
     assert sentences(KNN)[:8] == [
         "Features for predicting 'outcome' (2 classes) were selected from 14 candidate columns of 90 "
-        "rows, with 26 "
-        "missing cells.",
+        "rows, with 26 missing cells.",
         "The analyst excluded 'seen', 'smoker', 'patient', 'weight', 'site', 'grade', 'days', 'months' "
         "and 1 more.",
         "Subsets had to have at most 4 features.",

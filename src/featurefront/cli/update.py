@@ -33,12 +33,12 @@ def update(
     from featurefront.estimators.restoring import load_result
     from featurefront.present.showing import print_result
     from featurefront.store.storage import run_folder
+    from featurefront.workflow.updating import check_updatable
 
     result, home = load_result(folder, rows_if_needed=True).without(absent or []), run_folder(folder)
     if out.expanduser().exists() and out.expanduser().samefile(home):
         raise InputError("--out must name another folder, since the first run is to stay as it is.")
-    if not result.formula:
-        raise InputError("Only an additive or linear model can be updated. Fit one, with fit.")
+    check_updatable(result)
     with Destination.claimed(out, file, overwrite, resume=False) as destination:
         X, y, roles, _, findings = rows_with_outcomes(
             file, reading, result, accept, event, censored, exposure

@@ -159,8 +159,7 @@ def describe(sheet: Sheet, card: Card, n_rows: int) -> None:
     )
     paragraph(
         "A yellow cell is unlike the model's data, and an orange one is far outside it: check the "
-        "value and its unit "
-        "before you use that row's prediction. A red one should be a number or a "
+        "value and its unit before you use that row's prediction. A red one should be a number or a "
         "date, and its row gets no prediction."
     )
     paragraph(f"There are formulas for {n_rows:,} rows. For more, copy the whole of the last row downwards.")

@@ -8,8 +8,7 @@ from featurefront.messages import counted, listed
 # The rare class need not be the positive one, and then a lower cutoff alone would do harm.
 _LOWER_CUTOFF = (
     "To flag the likeliest rows, give fit --positive {class:shell} and a lower --cutoff (positive=, "
-    "cutoff=). "
-    "The report shows what each gives."
+    "cutoff=). The report shows what each gives."
 )
 
 

@@ -100,8 +100,7 @@ def points_sentence(curves: Comparison, metric: str) -> str:
     gain = curves["gain"]
     return (
         f"As smooth curves, the same columns give {in_a_sentence(metric)} {curves['value']:.3f}: "
-        "whole points "
-        f"change it by {gain['value']:+z.3f} ({gain['low']:+z.3f} to {gain['high']:+z.3f})."
+        f"whole points change it by {gain['value']:+z.3f} ({gain['low']:+z.3f} to {gain['high']:+z.3f})."
     )
 
 

@@ -12,16 +12,15 @@ def labelled(
     result: Result, given: Mapping[str, str], of_the_file: Mapping[str, str] | None = None
 ) -> Result:
     """The `given` labels come before those that the run has, and those before the file's own."""
-    event = result.roles.get("event", "event")
-    outcomes = {"time": result.target, event.rpartition("=")[0]: "event", event: "event", "event": "event"}
     keys = {name: name for name in (*result.feature_names, result.target)}
-    keys |= {name: key for name, key in outcomes.items() if name} if result.task == "survival" else {}
+    if result.task == "survival":
+        keys = {"time": result.target, "event": "event"} | keys
+        keys |= {name: "event" for name, role in result.role_columns.items() if role == "event"}
     folded = {name.casefold(): key for name, key in keys.items()}
     if unknown := [name for name in given if name.casefold() not in folded]:
         notify(Finding("unused_labels", tuple(unknown)))
-    labels = {
-        keys[name]: label for name, label in (of_the_file or {}).items() if name in keys
-    } | result.labels
+    labels = {keys[name]: label for name, label in (of_the_file or {}).items() if name in keys}
+    labels |= result.labels
     labels |= {
         key: label for name, label in given.items() if (key := keys.get(name, folded.get(name.casefold())))
     }

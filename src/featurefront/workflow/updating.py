@@ -29,10 +29,15 @@ _N_FOLDS, _LEAST_INFORMATION = 5, 5
 _GUESSING = {"concordance": 0.5, "auc": 0.5, "calibration_slope": 0.0}
 
 
+def check_updatable(result: Result) -> None:
+    if not result.formula:
+        raise InputError("Only an additive or linear model can be updated. Fit one, with fit.")
+
+
 def update(result: Result, frozen: FittedModel, X: Any, y: Any, **roles: Any) -> Result:
     """The `roles` are those of `new_sample`."""
-    if not (result.formula and frozen.additive):
-        raise InputError("Only an additive or linear model can be updated. Fit one, with fit.")
+    check_updatable(result)
+    assert frozen.additive
     new = new_sample(result, frozen, X, y, **roles)
     data, before = _fit_to_update_on(new.data, new.predictions), new.metrics()
     with noticing() as findings, stopping(frozen.accept):
@@ -93,8 +98,7 @@ def _fit_to_update_on(data: Data, predictions: pd.DataFrame) -> Data:
     if isinstance(target, Survival) and "risk" not in predictions:
         raise InputError(
             f"The new rows' follow-up ends before the horizon, {target.horizon:,.10g}, so they say "
-            "nothing of the "
-            "risk by then. Fit the model with an earlier horizon, and update that."
+            "nothing of the risk by then. Fit the model with an earlier horizon, and update that."
         )
     if (count := target.information()) < _LEAST_INFORMATION:
         raise InputError(

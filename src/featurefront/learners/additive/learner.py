@@ -86,8 +86,7 @@ class AdditiveLearner(Learner):
         if self.most_pairs:
             sentences.append(
                 f"Up to {self.most_pairs} interactions of two features were allowed, if their Bayes "
-                "factor exceeded "
-                "20 times the number of candidates."
+                "factor exceeded 20 times the number of candidates."
             )
         if self.monotonic_cst is not None:
             sentences.append("Some features were constrained to rise or to fall.")

@@ -253,8 +253,8 @@ def _form(result: Result) -> list[str]:
     if model.per_point:
         return [
             f"That model was then turned into a score of {totals_of(model)['points'].max():,} points: "
-            f"up to {MOST_BANDS} "
-            "bands for each feature, with round cut-offs, and whole points for each band and for a missing "
+            f"up to {MOST_BANDS} bands for each feature, with round cut-offs, and whole points for "
+            "each band and for a missing "
             "value were fitted to its linear predictor by weighted least squares."
         ]
     return [f"The model had {counted(len(model.pairs), 'interaction') if model.pairs else 'no interaction'}."]
@@ -305,8 +305,7 @@ def _estimate(result: Result) -> list[str]:
         return [
             *(performance.update_sentence(each, result.task) for each in result.updates),
             "The kind of update was chosen by marginal likelihood from those of Vergouwe et al. "
-            "(2017), and the "
-            "whole update was repeated in a cross-validation of the new rows.",
+            "(2017), and the whole update was repeated in a cross-validation of the new rows.",
             *_figures(result.updates[-1]["metrics"]),
         ]
     if not (estimate := result.estimate):
@@ -349,10 +348,9 @@ def _figures(metrics: dict[str, Interval]) -> list[str]:
 def _sample_size(size: SampleSize, task: str) -> str:
     return (
         f"For {counted(size['parameters'], 'candidate parameter')} and "
-        f"{performance.anticipated_r2(size, task)}, "
-        f"the criteria of Riley et al. (2019) required {size['needed']:,} rows; the effective sample "
-        "size was "
-        f"{size['rows']:,.0f}."
+        f"{performance.anticipated_r2(size, task)}, the criteria of Riley et al. (2019) required "
+        f"{size['needed']:,} rows; the effective sample "
+        f"size was {size['rows']:,.0f}."
     )
 
 
