@@ -119,7 +119,7 @@ def test_absence_says_something_only_where_training_had_it(telling):
     X = complete("two", 6)[0]
     assert (telling.predict_proba(blank(X, "b"))[:, 1] > telling.without("b").predict_proba(X)[:, 1]).all()
     np.testing.assert_allclose(telling.predict_proba(blank(X, "a")), telling.without("a").predict_proba(X))
-    assert "it keeps the gaps of 'b'" in telling.result_.pick["reason"]
+    assert "The pick keeps the gaps of 'b'" in telling.result_.pick["reason"]
 
 
 def test_a_column_that_is_not_collected_stops_until_the_model_does_without(telling, tmp_path):

@@ -89,7 +89,7 @@ def test_it_is_assessed_stored_and_reported(model, tmp_path):
     assert stored.estimate["baselines"]["no_features"]["value"] == pytest.approx(0, abs=0.01)
     assert stored.estimate["baselines"]["flexible"]["value"] == pytest.approx(best, abs=0.06)
     np.testing.assert_array_equal(stored.model().predict(X), model.predict(X))
-    assert "The prediction is exp(sum)." in (tmp_path / "report.html").read_text()
+    assert "multiply by each feature" in (tmp_path / "report.html").read_text()
 
 
 def test_the_json_gives_the_means(model, example, tmp_path):
