@@ -89,7 +89,7 @@ def _against(pick: Subset, title: str, rival: Subset, result: Result) -> str:
     if "cost" in rival:
         figures += f", cost {figure_of(rival, 'cost'):,.6g}"
     amount = f"{abs(change):.3f}" if abs(change) >= 0.0005 else f"{abs(change):.1g}"
-    return f"The {title} ({figures}) would {verb} {amount}."
+    return f"The {'most accurate' if title == 'best' else title} ({figures}) would {verb} {amount}."
 
 
 def _without_copies(front: pd.DataFrame, copies: list[list[str]]) -> pd.DataFrame:

@@ -19,6 +19,7 @@ from featurefront.targets.likelihood import Likelihood
 
 _TEXT_KINDS = ("string", "mixed", "mixed-integer", "interval", "period")
 
+_MANY_CLASSES = 10
 USUAL = {"link": "auto", "event_of_interest": 1}  # the defaults of options, where they are not None
 
 Kind = TypeVar("Kind", bound=Likelihood)
@@ -98,6 +99,11 @@ class Target(ABC):
     def class_names(self) -> list[Any] | None:
         """None unless the values are classes."""
         return None
+
+    @property
+    def has_many_classes(self) -> bool:
+        """So many that a model which is only compared must be cheap."""
+        return len(self.class_names or ()) > _MANY_CLASSES
 
     @property
     @abstractmethod

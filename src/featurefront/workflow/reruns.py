@@ -30,6 +30,7 @@ from featurefront.workflow.searching import search
 
 PICK, BLANK = "pick", "blank"
 SIZES = (*range(1, 11), 12, 15, 20, 25)
+_FEWER_SIZES = (1, 2, 3, 5, 8, 12, 25)
 _SHARES_OF_INCOMPLETE_ROWS = (0.0, 0.05, 0.2, 0.5)
 _MOST_BLANKED = 25
 
@@ -102,7 +103,7 @@ def _tested(setting: Setting, split: Split, fold: CheckpointFold | None) -> Reru
     predict = cache(
         lambda features: evaluation.predictions_for(setting.leader, model_of(features), test.frame)
     )
-    others = _alternatives(result) if result else {}
+    others = _alternatives(result, _FEWER_SIZES if test.target.has_many_classes else SIZES) if result else {}
     if fold:
         others = fold.get("alternatives", {})
     subsets = {"all_columns": problem.subsets.searched, **others}
@@ -138,11 +139,11 @@ def _errors(
     return list(problem.trainer.held_out_errors(test, masks, setting.scoring, model_of).tolist())
 
 
-def _alternatives(result: Result) -> dict[str, list[str]]:
+def _alternatives(result: Result, sizes: Sequence[int]) -> dict[str, list[str]]:
     """The other subsets that a fold's front offers: the best of each size, and picks with fewer gaps."""
     subsets = {}
     ranked = result.front.sort_values(["error", "n_features", "missing"], kind="stable")["features"].tolist()
-    for size in SIZES:
+    for size in sizes:
         if features := next((each for each in ranked if len(each) <= size), None):
             subsets[f"max_features {size}"] = list(features)
     for share in _SHARES_OF_INCOMPLETE_ROWS if result.data["missing_cells"] else ():

@@ -112,8 +112,12 @@ def fit_terms(
     likelihood: Likelihood,
     penalty: float | None = None,
     like: Fit | None = None,
+    is_rough: bool = False,
 ) -> Fit:
-    """MacKay's (1992) updates find the penalty: from that of a `like` fit on, or of one usual shape."""
+    """MacKay's (1992) updates find the penalty: from that of a `like` fit on, or of one usual shape.
+
+    A rough fit ends within a fiftieth of a standard error.
+    """
     problem, is_given = _Problem(design, target, likelihood), penalty is not None
     point = np.column_stack(
         [likelihood.intercept, np.zeros((len(likelihood.intercept), problem.axes.shape[1]))]
@@ -131,7 +135,7 @@ def fit_terms(
             break
         penalty = better
     precision = (1e-5 if problem.is_whole else 1e-2) * dispersion**0.5  # in standard errors
-    point = problem.minimise(point, curvature, penalty, precision)
+    point = point if is_rough else problem.minimise(point, curvature, penalty, precision)
     return Fit(point[:, 0], point[:, 1:] @ problem.axes.T, penalty)
 
 

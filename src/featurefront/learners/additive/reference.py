@@ -139,11 +139,8 @@ class Reference:
         bases += [tables[number] for number in kept]
         design = Design(cells, bases, self._n_threads, [model.design.pairs[number] for number in kept])
         pairs = [(places[one], places[other]) for one, other in self.pairs if {one, other} <= places.keys()]
-        return Sketch(
-            target,
-            features,
-            Refined(design, fit_terms(design, target, target.likelihood(), like=model.fit), pairs, []),
-        )
+        fit = fit_terms(design, target, target.likelihood(), like=model.fit, is_rough=target.has_many_classes)
+        return Sketch(target, features, Refined(design, fit, pairs, []))
 
     def _finer(self, feature: int) -> tuple[Cells, Floats] | None:
         if feature not in self._fine:

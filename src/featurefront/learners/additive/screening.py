@@ -9,7 +9,7 @@ from featurefront.arrays import Floats, Rows
 from featurefront.tables.frames import is_numeric, levels_of, numbers_of
 
 MOST_CANDIDATES = 800
-_CELLS_AT_ONCE = 2**21
+_CELLS_AT_ONCE, _SHUFFLED_AT_ONCE = 2**21, 2**23
 _N_SHUFFLES, _CHANCE_OF_THE_BEST, _CHANCE_OF_ALL = 199, 0.04, 0.02
 
 
@@ -30,7 +30,19 @@ def beats_shuffles(frame: pd.DataFrame, amounts: Floats, seed: int) -> bool:
     """Whether the best column, or all together, go more with the amounts than with nearly all shuffles."""
     rng = np.random.default_rng(seed)
     orders = [np.arange(len(frame)), *(rng.permutation(len(frame)) for _ in range(_N_SHUFFLES))]
-    shuffled = np.vstack([amounts[:, order] for order in orders])
+    count = -(-len(orders) * amounts.size // _SHUFFLED_AT_ONCE)
+    batches = np.array_split(orders, min(count, len(orders)))
+    strengths = np.hstack([_in_each_order(frame, amounts, batch) for batch in batches])
+    # Only by the mean: one column's spread over so few shuffles would cap how far it can stand out.
+    means = strengths.mean(axis=1, keepdims=True) + 1e-300
+    scores = (strengths - means) / np.sqrt(means)
+    best, whole = ((each >= each[0]).mean() for each in (scores.max(axis=0), scores.sum(axis=0)))
+    return bool(best <= _CHANCE_OF_THE_BEST or whole <= _CHANCE_OF_ALL)
+
+
+def _in_each_order(frame: pd.DataFrame, amounts: Floats, orders: Rows) -> Floats:
+    """Each column's strength, of shape (columns, orders)."""
+    shuffled = np.take(amounts, orders, axis=1).reshape(-1, len(frame))
     is_number = [is_numeric(dtype) for dtype in frame.dtypes]
     numeric, step = frame.loc[:, is_number], max(1, _CELLS_AT_ONCE // max(shuffled.shape))
     parts = [
@@ -42,12 +54,7 @@ def beats_shuffles(frame: pd.DataFrame, amounts: Floats, seed: int) -> bool:
         parts.append(
             ((members @ shuffled.T) ** 2 / (members.sum(axis=1)[:, None] + 1)).sum(axis=0, keepdims=True)
         )
-    strengths = np.vstack([each.reshape(len(each), len(orders), -1).sum(axis=2) for each in parts])
-    # Only by the mean: one column's spread over so few shuffles would cap how far it can stand out.
-    means = strengths.mean(axis=1, keepdims=True) + 1e-300
-    scores = (strengths - means) / np.sqrt(means)
-    best, whole = ((each >= each[0]).mean() for each in (scores.max(axis=0), scores.sum(axis=0)))
-    return bool(best <= _CHANCE_OF_THE_BEST or whole <= _CHANCE_OF_ALL)
+    return np.vstack([each.reshape(len(each), -1, len(orders)).sum(axis=1) for each in parts])
 
 
 def _strengths(numbers: Floats, amounts: Floats) -> Floats:
