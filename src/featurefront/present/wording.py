@@ -79,6 +79,12 @@ def sampling_sentences(result: Result) -> list[str]:
     return sentences
 
 
+def outcome_name(result: Result) -> str:
+    """For a heading. A label of the time, such as "Follow-up", would not say what is predicted."""
+    target = result.label(result.target)
+    return result.labels.get("event", target) if result.task == "survival" else target
+
+
 def output_title(model: Model, target: str, labels: Mapping[str, str]) -> str:
     """What the model predicts."""
     name = labels.get(target, target)

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure, FigureBase
 from matplotlib.font_manager import fontManager
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from featurefront.present.report.charts import (
     BLUE,
@@ -143,7 +143,12 @@ def _set_ticks(drawn: Any, axis: Axis, limits: tuple[float, float]) -> None:
     elif axis.is_share:
         drawn.set_major_formatter(lambda share, _: f"{round(100 * share, 6):g}%")
     else:
-        drawn.set_major_formatter(lambda value, _: f"{round(value, 12) + 0:,.10g}")
+        is_long = max(map(abs, limits)) >= 10_000  # a year takes no comma
+        drawn.set_major_formatter(
+            lambda value, _: format(round(value, 12) + 0, ",.10g" if is_long else ".10g")
+        )
+        if is_long and not axis.is_log:
+            drawn.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
 
 
 def _longest(names: list[str]) -> float:
