@@ -141,3 +141,13 @@ def test_the_command_line(run, tmp_path):
         written.groupby("months")["probability_True"].mean()[[*RISKS]], [*RISKS.values()], atol=0.05
     )
     assert "Special codes" not in run(*command, "--code", "none").err
+
+
+def test_the_users_table_keeps_its_codes():
+    X, y = samples.correlated(300, gaps=0.1)
+    before = X.copy(deep=True)
+    model = samples.fitted("numbers", X, y, keep=["d"])
+    model.predict(X)
+    model.model_.additive.outputs(X)
+    assert model.result_.codes == {"d": [-8, -7]}
+    pd.testing.assert_frame_equal(X, before)

@@ -116,7 +116,7 @@ def test_with_competing_events_a_total_gives_the_cumulative_incidence():
     X, y = samples.with_causes(6000)
     model = samples.fitted("survival", X, y, points=12, horizon=10)
     table = pd.DataFrame({"risk": model.predict_risk(X), "truth": samples.true_incidence(X, 10)})
-    means = table.groupby(pd.qcut(table["risk"], 4)).mean()
+    means = table.groupby(pd.qcut(table["risk"], 4, labels=False)).mean()
     np.testing.assert_allclose(means["risk"], means["truth"], atol=0.04)
 
 

@@ -10,9 +10,7 @@ TABLE = pd.DataFrame(
         "net income": [25.1, 130.1, None, 19.7, 38.7, 33.0] * 3,
     }
 )
-LEFT = "\n".join(
-    f"{a:<6}{b:<18}{c}" for a, b, c in [list(TABLE), *TABLE.astype(object).fillna("").to_numpy()]
-)
+LEFT = "\n".join(f"{a:<6}{b:<18}{c}" for a, b, c in [list(TABLE), *TABLE.to_numpy(object, na_value="")])
 
 
 @pytest.mark.parametrize("text", [TABLE.to_string(index=False, na_rep="", col_space=12), LEFT])

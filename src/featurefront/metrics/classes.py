@@ -50,6 +50,8 @@ class OfClasses(Evaluation[Classes]):
 
     def scorer(self, name: str) -> Any:
         """Unlike scikit-learn's, these cope with classes named in words."""
+        if name == "accuracy":
+            return _accuracy
         if len(self.target.classes) > 2:
             return _neg_brier_score if name == "neg_brier_score" else None
         positive = self.target.classes[self.target.positive]
@@ -209,6 +211,11 @@ class OfClasses(Evaluation[Classes]):
         counts = np.zeros((len(self.target.classes),) * 2, int)
         np.add.at(counts, (self.target.labels, predictions["prediction"].to_numpy(int)), 1)
         return list(counts.tolist())
+
+
+def _accuracy(model: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
+    """With no warning that a small fold has many classes."""
+    return float(np.average(np.ravel(model.predict(X)) == np.asarray(y), weights=sample_weight))
 
 
 def _neg_brier_score(model: Any, X: Any, y: Any, sample_weight: Any = None) -> float:

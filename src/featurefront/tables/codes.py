@@ -49,7 +49,8 @@ def with_codes_as_gaps(column: pd.Series, codes: Collection[float]) -> pd.Series
     places = {code: np.flatnonzero(cells == precision(code)) for code in codes}
     if not any(map(len, places.values())):
         return column
-    numbers = np.array(column if column.dtype == np.float64 else cells, float)
+    # Not np.array of the column itself, which pandas 2.2 does not copy.
+    numbers = np.array(column.to_numpy() if column.dtype == np.float64 else cells, float)
     for gap, rows in zip(as_gaps(list(places)), places.values(), strict=True):
         numbers[rows] = gap
     return pd.Series(numbers, column.index, name=column.name)
