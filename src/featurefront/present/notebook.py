@@ -9,9 +9,8 @@ from featurefront.metrics.intervals import Interval
 from featurefront.metrics.registry import METRICS
 from featurefront.model.model import Model
 from featurefront.present import performance
-from featurefront.present.reading_a_model import points_by_feature, risk_by_total
 from featurefront.present.report.charts import percent
-from featurefront.present.terminal_terms import term_rows
+from featurefront.present.terminal_terms import points_rows, term_rows
 from featurefront.results.result import Result
 
 _MOST_ROWS = 12
@@ -59,12 +58,7 @@ def terms_table(model: Model, target: str) -> str:
         return paragraph(f"{lead} {rest}") + table(
             ["Term", "Values"], [(title, " · ".join(cells)) for title, cells in rows]
         )
-    lines = [
-        (title, " · ".join(f"{value}: {points}" for value, points in own))
-        for title, own in points_by_feature(model)
-    ]
-    risks = " · ".join(f"{total}: {risk}" for total, risk in risk_by_total(model))
-    return table(["Feature", "Points"], [*lines, ("Total: risk", risks)])
+    return table(["Feature", "Points"], [(title, " · ".join(cells)) for title, cells in points_rows(model)])
 
 
 def run_summary(name: str, result: Result) -> str:

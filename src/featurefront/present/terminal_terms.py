@@ -62,12 +62,16 @@ def term_rows(model: Model, target: str) -> tuple[str, list[tuple[str, list[str]
     )
 
 
-def _print_points(model: Model) -> None:
-    say("Add up the points, and read off the risk:")
+def points_rows(model: Model) -> list[tuple[str, list[str]]]:
     rows = [
         (title, [f"{line}: {points}" for line, points in lines]) for title, lines in points_by_feature(model)
     ]
-    _print_rows([*rows, ("Total: risk", [f"{total}: {risk}" for total, risk in risk_by_total(model)])])
+    return [*rows, ("Total: risk", [f"{total}: {risk}" for total, risk in risk_by_total(model)])]
+
+
+def _print_points(model: Model) -> None:
+    say("Add up the points, and read off the risk:")
+    _print_rows(points_rows(model))
     say("")
 
 

@@ -174,9 +174,8 @@ class Result(Provenance, SearchRecord, TableRecord):
     renamed: records.ReversedClasses | None = None
     estimate: records.RunEstimate | None = None
     outdated_estimate: records.RunEstimate | None = None  # that of an earlier pick, kept in case it returns
-    updates: list[records.Update] = field(
-        default_factory=list
-    )  # what was done to the formula since, in order
+    # What was done to the formula since, in order.
+    updates: list[records.Update] = field(default_factory=list)
 
     training_rows: Data | None = field(default=None, repr=False)
     predictions: pd.DataFrame | None = field(default=None, repr=False)  # the estimate's, out of fold

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from featurefront.audit.sketch import sketch_of
 from featurefront.data.data import Data
 from featurefront.data.dependence import design_effect
 from featurefront.data.folds import make_splits
@@ -18,12 +19,11 @@ from featurefront.metrics.catalog import evaluation_of
 from featurefront.metrics.intervals import Judge
 from featurefront.metrics.scoring import Scoring
 from featurefront.model.formula import formula_of
-from featurefront.results.describing import describe_outcome
 from featurefront.results.records import Update
 from featurefront.results.result import Result
 from featurefront.targets.survival import Survival
 from featurefront.workflow.recalibrating import recalibrated
-from featurefront.workflow.validation import new_sample
+from featurefront.workflow.validation import columns_to_judge, new_sample
 
 _N_FOLDS, _LEAST_INFORMATION = 5, 5
 _GUESSING = {"concordance": 0.5, "auc": 0.5, "calibration_slope": 0.0}
@@ -61,6 +61,7 @@ def update(result: Result, frozen: FittedModel, X: Any, y: Any, **roles: Any) ->
         pd.concat(held_out, ignore_index=True),
     )
     folds = np.repeat(np.arange(len(splits)), [len(test) for _, test in splits])
+    others = [name for name in columns_to_judge(result) if name in new.whole]
     record = Update(
         rows=len(data),
         method=method,
@@ -71,7 +72,7 @@ def update(result: Result, frozen: FittedModel, X: Any, y: Any, **roles: Any) ->
         before=before,
         metrics=Judge(tested.target, folds, tested.groups, is_nested=True).metrics(predictions),
         curves=evaluation_of(tested.target).curves(predictions),
-        sketch=new.sketch,
+        sketch=sketch_of(new.whole, data.target.values, list(data.frame), others),
         origin=result.to_json()["seal"],
     )
     return replace(
@@ -82,7 +83,7 @@ def update(result: Result, frozen: FittedModel, X: Any, y: Any, **roles: Any) ->
         estimate=None,
         outdated_estimate=None,
         updates=[*result.updates, record],
-        outcome=result.outcome and result.outcome | {"base_rate": describe_outcome(data.target)["base_rate"]},
+        outcome=result.outcome and result.outcome | {"base_rate": data.target.base_rate()},
         findings=[
             *result.findings,
             *(each for each in (*new.findings, *findings) if each.action == "accepted"),

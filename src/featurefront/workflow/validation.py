@@ -12,7 +12,7 @@ from featurefront.audit.outcomes import new_outcomes
 from featurefront.audit.pairing import report_other_order
 from featurefront.audit.people import groups_of_people
 from featurefront.audit.shifts import profile_of
-from featurefront.audit.sketch import Sketch, are_mostly_sketched, sketch_of
+from featurefront.audit.sketch import are_mostly_sketched
 from featurefront.audit.units import outcome_factor
 from featurefront.data.data import Data
 from featurefront.data.roles import as_rates, read_groups, read_weights
@@ -39,7 +39,7 @@ class NewSample(NamedTuple):
     rows: Rows  # their places among the given ones
     predictions: pd.DataFrame
     findings: list[Finding]
-    sketch: Sketch | None
+    whole: pd.DataFrame  # with their other columns too, as a sketch reads them
 
     def metrics(self, places: Rows | None = None) -> dict[str, Interval]:
         own = self.data if places is None else self.data.take(places)
@@ -88,10 +88,8 @@ def new_sample(
             notify(Finding("validates_training_rows"))
         if (count := target.information()) < _FEW:
             notify(Finding("few_new_rows", facts={"count": round(count), "counted_as": target.counted_as}))
-    others = [name for name in columns_to_judge(result) if name in whole]
-    sketch = sketch_of(whole, target.values, model.features, others)
     data = Data(own, target, None if units is None else read_groups(units[rows], len(rows)))
-    return NewSample(data, rows, predictions, findings, sketch)
+    return NewSample(data, rows, predictions, findings, whole)
 
 
 def validate(

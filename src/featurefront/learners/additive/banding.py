@@ -172,7 +172,8 @@ class _WholeProblem(NamedTuple):
         starts = np.unique(np.rint(real / own * np.maximum(1, own * scales)), axis=0)
         starts = starts[self._is_allowed(starts)]
         best = starts[np.argsort(-self._explained(starts), kind="stable")[:_N_STARTS]]
-        found = np.array([self._improved(each, self._moves()) for each in best])
+        moves = self._moves()
+        found = np.array([self._improved(each, moves) for each in best])
         return np.asarray(found[self._explained(found).argmax()])
 
     def _moves(self) -> Floats:

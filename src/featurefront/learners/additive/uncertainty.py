@@ -63,7 +63,7 @@ def with_errors(terms: Sequence[MainEffect], model: Refined, target: Target) -> 
         cells = basis[:, : len(term.shares)]
         own = np.hstack([cells, _with_values(term, cells).contrasts()]) if cells.size else cells
         blocks.append(np.pad(own, [(1 + start, len(matrix) - 1 - start - len(own)), (0, 0)]))
-    wanted, errors = np.hstack(blocks), []
+    wanted, unit, errors = np.hstack(blocks), target.likelihood().unit, []
     for noise in _noises(model, target):
         hessian = matrix * (noise.curvature[rows] * inflation) @ matrix.T
         hessian += np.diag(np.append(1e-9, np.full(len(matrix) - 1, noise.penalty)))
@@ -74,7 +74,7 @@ def with_errors(terms: Sequence[MainEffect], model: Refined, target: Target) -> 
         ).sum(axis=0)
         sandwich += noise.dispersion * noise.penalty * (solved[1:] ** 2).sum(axis=0)
         bias = np.append(noise.slopes.sum(), design.products(noise.slopes[None])) @ solved
-        errors.append(np.sqrt(np.maximum(posterior, sandwich).clip(0) + bias**2) * target.likelihood().unit)
+        errors.append(np.sqrt(np.maximum(posterior, sandwich).clip(0) + bias**2) * unit)
     if not (has_bands := len(target.class_names or ()) < 3):
         errors[fit.intercept.argmax()] *= 0
     parts = np.split(np.array(errors), np.cumsum([each.shape[1] for each in blocks])[:-1], axis=1)
