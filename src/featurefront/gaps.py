@@ -46,21 +46,20 @@ class Gaps:
         return self._words[places][:, : None if self.counts[features].any() else 0]
 
     def _incomplete(self, masks: Masks, weights: Floats) -> Floats:
-        if not len(self._columns):
-            return np.zeros(len(masks))
-        return _count_incomplete(masks.take(self._columns, axis=1), self._words, weights)
+        totals, touched = np.zeros(len(masks)), np.empty_like(self._words[-1])
+        if len(self._columns):
+            _count_incomplete(masks.take(self._columns, axis=1), self._words, weights, touched, totals)
+        return totals
 
 
 @compiled
-def _count_incomplete(masks: Masks, words: Words, weights: Floats) -> Floats:
-    totals, touched = np.zeros(len(masks)), np.empty(words.shape[1], np.uint64)
+def _count_incomplete(masks: Masks, words: Words, weights: Floats, touched: Words, totals: Floats) -> None:
     for subset in range(len(masks)):
         before = words[-1]
         for column in range(masks.shape[1]):
             if masks[subset, column]:
                 totals[subset] += join_gaps(before, words[column], weights, touched)
                 before = touched
-    return totals
 
 
 @borrowing

@@ -1,6 +1,7 @@
 """Independent tasks, on this machine's cores or on an active Dask client's cluster."""
 
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
@@ -24,11 +25,13 @@ Value = TypeVar("Value")
 
 
 class Workers:
-    """Runs `function(shared, item)` for many items. `shared` is the bulky part, such as a table."""
+    """Runs `function(shared, item)` for many items. `shared` is the bulky part, such as a table.
 
-    def __init__(self, shared: Any, n_jobs: int) -> None:
-        self.shared = shared
-        self.n_jobs = n_jobs
+    Other processes take seconds to start, so tasks run in this one until they have taken `seconds_alone`.
+    """
+
+    def __init__(self, shared: Any, n_jobs: int, seconds_alone: float = 0) -> None:
+        self.shared, self.n_jobs, self._seconds_alone = shared, n_jobs, seconds_alone
         self.cluster = _cluster_for(shared)
 
     @property
@@ -45,11 +48,20 @@ class Workers:
     ) -> Iterator[tuple[int, Any]]:
         """Each item's place and result, as soon as it is there."""
         if self.cluster:
-            return self.cluster.as_completed(function, list(items))
-        tasks = [delayed(_placed)(function, self.shared, *placed) for placed in enumerate(items)]
-        if not joblib.parallel.get_active_backend()[0].supports_return_generator:
-            return _in_rounds(tasks, self.n_jobs)
-        return Parallel(self.n_jobs, return_as="generator_unordered", batch_size=1)(tasks)
+            yield from self.cluster.as_completed(function, list(items))
+            return
+        waiting = enumerate(items)
+        while self._seconds_alone > 0 and (placed := next(waiting, None)):
+            start = time.perf_counter()
+            done = _placed(function, self.shared, *placed)
+            self._seconds_alone -= time.perf_counter() - start
+            yield done
+        if not (tasks := [delayed(_placed)(function, self.shared, *placed) for placed in waiting]):
+            return
+        if joblib.parallel.get_active_backend()[0].supports_return_generator:
+            yield from Parallel(self.n_jobs, return_as="generator_unordered", batch_size=1)(tasks)
+        else:
+            yield from _in_rounds(tasks, self.n_jobs)
 
 
 def _in_rounds(tasks: list[Any], n_jobs: int) -> Iterator[Any]:

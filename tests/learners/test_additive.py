@@ -111,7 +111,7 @@ def test_bounds_prove_the_front_that_enumeration_finds(n_classes, options, monke
     X = X.mask(rng.random((200, 1)) / 2 + rng.random(X.shape) / 2 < rng.choice([0, 0.1, 0.3], 12))
     kind, y = (ParetoClassifier, pd.qcut(y, n_classes, labels=False)) if n_classes else (ParetoRegressor, y)
     weights = options.pop("sample_weight", None)
-    proven, counted = (kind(algorithm=each, **options).fit(X, y, weights) for each in ("auto", "exhaustive"))
+    proven, counted = (kind(algorithm=each, **options).fit(X, y, weights) for each in ("beam", "exhaustive"))
     names = proven.result_.objectives
     assert samples.points_of(proven.front_, names) == samples.points_of(counted.front_, names)
     assert (proven.exact_, proven.features_) == (True, counted.features_)

@@ -89,7 +89,7 @@ def test_bounds_prove_the_front_that_enumeration_finds(task, monkeypatch):
     monkeypatch.setattr("featurefront.search.algorithms.beam._MOST_CANDIDATES", 2)
     X, y = samples.paired(600, task, gaps=0.05)
     X = X.join(pd.DataFrame(np.random.default_rng(5).normal(size=(600, 7))).add_prefix("n"))
-    proven, counted = (samples.predictor(task, algorithm=each).fit(X, y) for each in ("auto", "exhaustive"))
+    proven, counted = (samples.predictor(task, algorithm=each).fit(X, y) for each in ("beam", "exhaustive"))
     names = proven.result_.objectives
     assert pairs_of(proven)
     assert proven.exact_

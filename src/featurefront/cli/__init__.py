@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -72,6 +73,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # Otherwise the collector spends seconds on the libraries' objects, as they load and at the exit.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
+        os.environ.setdefault("PANDAS_COPY_ON_WRITE", "1")  # as in pandas 3; it spares copies of the table
     with warnings.catch_warnings():
         warnings.simplefilter("default", Notice)
         warnings.showwarning = _show_warning

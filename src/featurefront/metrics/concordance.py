@@ -1,6 +1,7 @@
 """The share of comparable pairs that scores put in the right order: the AUC, and Harrell's and Uno's C."""
 
 import numpy as np
+from scipy import sparse
 
 from featurefront.arrays import Floats, Masks, Rows
 from featurefront.compiling import compiled
@@ -11,11 +12,23 @@ def concordance(scores: Floats, is_case: Masks, parts: list[Rows], weights: Floa
     """The AUC for each weighting. Pairs lie within a part, and equal scores count half."""
     right, pairs = np.zeros((2, len(weights)))
     for rows in parts:
-        rows = rows[np.argsort(is_case[rows], kind="stable")]
-        ranks, turns = np.unique(scores[rows], return_inverse=True)[1], (~is_case[rows]).astype(np.intp)
-        own = np.ascontiguousarray(weights.T[rows])
-        _count(ranks, turns, 1.0 * is_case[rows], np.ones(len(rows)), own, right, pairs)
+        cases, others = rows[is_case[rows]], rows[~is_case[rows]]
+        levels, places = np.unique(scores[cases], return_inverse=True)
+        # An odd step is a case's score, and an even one lies between two of those.
+        steps = levels.searchsorted(scores[others]) + levels.searchsorted(scores[others], "right")
+        sums, own = _sums(steps, others, 2 * len(levels) + 1, weights), weights.T[cases]
+        passed = sums.cumsum(axis=0)
+        right += np.einsum("cw,cw->w", own, (passed[1::2] - sums[1::2] / 2)[places])
+        pairs += own.sum(axis=0) * passed[-1]
     return right / pairs
+
+
+def _sums(steps: Rows, rows: Rows, n_steps: int, weights: Floats) -> Floats:
+    """The weights of the rows at each step, of shape (steps, weightings)."""
+    if len(weights) == 1:  # a sparse matrix takes longer to make than to use once
+        return np.bincount(steps, weights[0, rows], n_steps)[:, None].astype(float)
+    members = sparse.csr_array((np.ones(len(rows)), (steps, rows)), (n_steps, weights.shape[1]))
+    return np.asarray(members @ weights.T)
 
 
 def concordance_in_time(

@@ -10,7 +10,7 @@ from featurefront.arrays import Rows
 from featurefront.findings.notices import noticing
 from featurefront.learners.neighbors.learner import NeighborsLearner
 from featurefront.messages import InputError
-from featurefront.problem.hints import gather_hints
+from featurefront.problem.hints import leading_bits
 from featurefront.problem.problem import Problem
 from featurefront.problem.space import Masks
 from featurefront.problem.tall import on_rows, some_rows
@@ -66,13 +66,13 @@ def refolded(
 
 def select_forward(problem: Problem) -> list[int]:
     """The second step also tries the pairs that interact, since neither of them would be taken alone."""
-    hints, space = gather_hints(problem), problem.space
-    candidates = np.argsort(hints.ranks)[: max(_MOST_CANDIDATES, space.least)].tolist()
+    space = problem.space
+    candidates, pairs = leading_bits(problem, max(_MOST_CANDIDATES, space.least))
     bits: list[int] = []
     best, lowest = bits, np.inf
     while lowest == np.inf or len(bits) < min(_MOST_STEPS, len(best) + _PATIENCE):
-        trials = [[*bits, bit] for bit in candidates if bit not in bits]
-        trials += hints.pairs[:_MOST_PAIRS].tolist() if len(bits) == 1 else []
+        trials = [[*bits, bit] for bit in candidates.tolist() if bit not in bits]
+        trials += pairs[:_MOST_PAIRS].tolist() if len(bits) == 1 else []
         trials = [trial for trial in trials if space.sizes[trial].sum() <= space.most]
         if not trials:
             break

@@ -31,25 +31,38 @@ class Hints(NamedTuple):
 
 
 def gather_hints(problem: Problem) -> Hints:
-    matrix, features, rows = sample_matrix(problem)
-    strata = np.unique(problem.data.target.strata[rows], return_inverse=True)[1]
+    matrix, features, strata = _sample_with_strata(problem)
     n_features, constraints = len(problem.feature_names), problem.constraints
     ranks = []
     for scores in (class_separation(matrix, strata), relief(matrix, strata)):
         by_feature = np.full(n_features, -np.inf)
         np.maximum.at(by_feature, features, np.round(scores, 9))
         ranks.append(_ranks(-constraints.per_bit(by_feature)))
-    pairs = constraints.bit_of_feature[features[interacting_pairs(matrix, strata)]]
     objectives = problem.objectives
     increments = [problem.free_objectives.per_feature(name) for name in objectives]
     return Hints(
         ranks=_ranks(np.minimum(*ranks) + np.maximum(*ranks) / n_features),
-        pairs=pairs[(pairs >= 0).all(axis=1) & (pairs[:, 0] != pairs[:, 1])],
+        pairs=_interacting_bits(problem, matrix, features, strata),
         increments=np.column_stack([constraints.per_bit(each, np.add) for each in increments]),
         error_axis=problem.error_axis,
         size_axis=objectives.index("n_features") if "n_features" in objectives else -1,
         is_slow=problem.scorer.seconds(1) > 0.002,
     )
+
+
+def leading_bits(problem: Problem, count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """At most that many bits, and the pairs of `Hints`. Ranking takes time, so it is done only to choose."""
+    if problem.space.n_bits <= count:
+        return np.arange(problem.space.n_bits), _interacting_bits(problem, *_sample_with_strata(problem))
+    hints = gather_hints(problem)
+    return np.argsort(hints.ranks)[:count], hints.pairs
+
+
+def _interacting_bits(
+    problem: Problem, matrix: Matrix, features: NDArray[np.intp], strata: NDArray[np.intp]
+) -> NDArray[np.intp]:
+    pairs = problem.constraints.bit_of_feature[features[interacting_pairs(matrix, strata)]]
+    return pairs[(pairs >= 0).all(axis=1) & (pairs[:, 0] != pairs[:, 1])]
 
 
 def shortlist(problem: Problem) -> NDArray[np.intp]:
@@ -68,12 +81,11 @@ def paired_bits(problem: Problem) -> NDArray[np.intp]:
 
 def single_evidence(problem: Problem) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
     """Each bit's rank by the F-test, and whether it is significant at a false discovery rate of 5%."""
-    matrix, features, rows = sample_matrix(problem)
-    strata = np.unique(problem.data.target.strata[rows], return_inverse=True)[1]
+    matrix, features, strata = _sample_with_strata(problem)
     by_feature = np.zeros(len(problem.feature_names))
     np.maximum.at(by_feature, features, np.round(class_separation(matrix, strata), 9))
     shares, between = problem.constraints.per_bit(by_feature), max(1, strata.max())
-    chances = stats.beta.sf(shares, between / 2, max(1, len(rows) - between - 1) / 2)
+    chances = stats.beta.sf(shares, between / 2, max(1, len(strata) - between - 1) / 2)
     return _ranks(-shares), stats.false_discovery_control(chances) < 0.05
 
 
@@ -83,6 +95,11 @@ def sample_matrix(problem: Problem) -> tuple[Matrix, NDArray[np.intp], NDArray[n
     rows = some_rows(problem, n_rows, np.random.default_rng(problem.seed), None)
     matrix, features = problem.trainer.preparation.matrix(problem.data.frame.take(rows))
     return np.nan_to_num(matrix), features, rows
+
+
+def _sample_with_strata(problem: Problem) -> tuple[Matrix, NDArray[np.intp], NDArray[np.intp]]:
+    matrix, features, rows = sample_matrix(problem)
+    return matrix, features, np.unique(problem.data.target.strata[rows], return_inverse=True)[1]
 
 
 def _ranks(values: NDArray[np.float64]) -> NDArray[np.intp]:

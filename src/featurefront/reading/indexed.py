@@ -4,6 +4,7 @@ Splitting a million rows into Python strings takes most of a minute, and gigabyt
 """
 
 import codecs
+import io
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -11,8 +12,10 @@ from itertools import takewhile
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from featurefront.arrays import Floats
 from featurefront.reading.contents import Plain
 from featurefront.reading.gaps import DEFAULT_GAPS
 from featurefront.reading.grid import Grid, Rows
@@ -100,10 +103,18 @@ class IndexedGrid(Grid):
             if is_code.any() or is_doubtful or not DEFAULT_GAPS.issuperset(map(str.casefold, spellings)):
                 return None
             try:
-                numbers[at : at + len(cells)][is_number] = cells[is_number].astype(float)
+                numbers[at : at + len(cells)][is_number] = _as_numbers(cells[is_number])
             except ValueError:
                 return None
         return None if (np.abs(numbers) >= 2**53).any() else Plain(numbers, dict(spellings), proofs)
+
+
+def _as_numbers(cells: NDArray[np.bytes_]) -> Floats:
+    """pandas is twice as fast as NumPy, but rounds rightly only up to 15 digits with no exponent."""
+    lines = np.strings.add(cells, b"\n").tobytes().replace(b"\0", b"")
+    if not lines or cells.itemsize > 15 or b"e" in lines or b"E" in lines:
+        return cells.astype(float)
+    return np.asarray(pd.read_csv(io.BytesIO(lines), header=None, dtype=float, na_filter=False)[0])
 
 
 def index_grid(source: Source, delimiter: str) -> IndexedGrid | None:

@@ -112,7 +112,8 @@ def read_table(
     )
     with stopping(accept):
         table = load_table(path, options)
-    return carrying_labels(carrying_gaps(table.frame, table.declared), table.labels)
+    # The copy is in few pieces, so that pandas does not warn when the caller adds columns.
+    return carrying_labels(carrying_gaps(table.frame.copy(), table.declared), table.labels)
 
 
 def load_table(path: str | PathLike[str], options: ReadOptions | None = None) -> Table:
@@ -159,7 +160,7 @@ def settle_table(contents: Contents, options: ReadOptions, only: Container[str] 
     if how["format"] == "delimited":
         how = {**how, "decimal": max(counts := Counter(marks.values()), key=counts.__getitem__, default=".")}
     return Table(
-        pd.DataFrame(values, copy=only is None or len(values) > _MOST_BLOCKS),
+        pd.DataFrame(values, copy=len(values) > _MOST_BLOCKS),
         spellings,
         how,
         declared,

@@ -115,7 +115,9 @@ def _describe_gaps(problem: Problem) -> GapSummary:
     counts = problem.gaps.counts
     gappiest = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_COLUMNS_OF_A_PATTERN)]
     names = problem.data.frame.columns[gappiest]
-    codes = problem.data.frame[names].isna().to_numpy(bool) @ (1 << np.arange(len(names)))
+    codes = np.zeros(len(problem.data), np.int64)
+    for bit, name in enumerate(names):
+        codes |= problem.data.frame[name].isna().to_numpy(np.int64) << bit
     patterns, sizes = np.unique(codes, return_counts=True)
     return {
         "counts": counts.tolist(),

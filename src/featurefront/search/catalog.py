@@ -49,7 +49,7 @@ from featurefront.search.algorithms.spea2 import SPEA2
 from featurefront.search.loop import Limits, Search, default_budget
 from featurefront.search.proposing import track_of
 
-_MOST_SLOW_SUBSETS = 63
+_MOST_SLOW_SUBSETS, _MOST_QUICK_SUBSETS, _QUICKER_THAN_BOUNDS = 63, 2**16, 2**12
 ALGORITHMS: dict[str, type[Algorithm]] = {
     "exhaustive": Exhaustive,
     "memetic": Memetic,
@@ -82,22 +82,18 @@ def resolve(name: str, problem: Problem, limits: Limits) -> str:
     if name != "auto":
         return name
     if problem.scorer.is_monotone:  # then the beam has bounds, unless the problem rules them out
-        return (
-            "beam" if can_try_proof(problem) or not _can_enumerate_within(problem, limits) else "exhaustive"
-        )
+        most = _QUICKER_THAN_BOUNDS if can_try_proof(problem) else _MOST_QUICK_SUBSETS
+        return "exhaustive" if problem.space.count <= min(limits.max_evaluations or most, most) else "beam"
     if problem.scorer.can_race:
         is_small = problem.space.count <= min(limits.max_evaluations or _MOST_SLOW_SUBSETS, MOST_SUBSETS)
         return "exhaustive" if is_small and limits.max_time is None else "racing"
     if limits.max_evaluations is not None:
         is_small = problem.space.count <= min(limits.max_evaluations, MOST_SUBSETS)
     else:
-        is_small = can_enumerate(problem) or problem.space.count <= (default_budget(problem, Memetic) or 0)
+        budget = default_budget(problem, Memetic, limits.is_rerun) or 0
+        is_small = can_enumerate(problem, limits.is_rerun) or problem.space.count <= budget
     is_in_time = limits.max_time is None or enumeration_seconds(problem) <= limits.max_time
     return "exhaustive" if is_small and is_in_time else "memetic"
-
-
-def _can_enumerate_within(problem: Problem, limits: Limits) -> bool:
-    return problem.space.count <= min(limits.max_evaluations or 2**16, 2**16)
 
 
 def start_search(name: str, problem: Problem, tuning: Tuning, limits: Limits) -> Search:

@@ -22,7 +22,8 @@ from featurefront.search.interrupting import holding_interrupts
 
 _SECONDS_OF_A_SLICE = 0.1  # so that the clock and the progress are never stale
 _USUAL_SIZE = 15
-_LEAST_BUDGET = 2000
+_LEAST_FOR_A_BIT, _LEAST_BUDGETS = 25, (300, 2000)
+_SHARE_OF_A_RERUN = 1 / 3
 
 Observer = Callable[["Search"], None]
 
@@ -41,6 +42,7 @@ class Limits:
     max_time: float | None = None
     patience: int | None = None  # evaluations that may pass without a change in the front
     stop_when_exhausted: bool = True
+    is_rerun: bool = False  # for an estimate, which a longer search would hardly change
 
     def __post_init__(self) -> None:
         for name in ("max_evaluations", "patience"):
@@ -57,7 +59,7 @@ class Search:
         self.problem = problem
         self.algorithm = algorithm
         self.limits = limits
-        self.budget = limits.max_evaluations or default_budget(problem, type(algorithm))
+        self.budget = limits.max_evaluations or default_budget(problem, type(algorithm), limits.is_rerun)
         self.n_evaluations = 0
         self.stopped_by = ""
         self.convergence: list[Progress] = []  # the front, at evaluations that grow by a fifth
@@ -74,11 +76,16 @@ class Search:
                 keep(self)
 
     def _step(self, observe: Observer) -> None:
-        bits = self.algorithm.ask()[: None if self.budget is None else self.budget - self.n_evaluations]
+        bits = self.algorithm.ask()[: self._n_left]
         if len(bits):
             self.algorithm.tell(self._scaled(self._score(bits, observe)))
         self.stopped_by = self._reason_to_stop() or ("" if len(bits) else "algorithm")
         self._note_progress()
+
+    @property
+    def _n_left(self) -> int | None:
+        """A resumed search may have had a larger default budget."""
+        return None if self.budget is None else max(0, self.budget - self.n_evaluations)
 
     @property
     def is_exact(self) -> bool:
@@ -145,7 +152,7 @@ class Search:
             return "exhaustion"
         if self.algorithm.has_proof:
             return "proof"
-        if self.n_evaluations == self.budget:
+        if self._n_left == 0:
             return "max_evaluations"
         if self.problem.memory.is_full or self.algorithm.is_full:
             return "memory"
@@ -154,7 +161,7 @@ class Search:
         return "max_time" if time.monotonic() > self._deadline else ""
 
 
-def default_budget(problem: Problem, algorithm: type[Algorithm]) -> int | None:
+def default_budget(problem: Problem, algorithm: type[Algorithm], is_rerun: bool = False) -> int | None:
     """The algorithm's own; with an estimator, which is far slower, what a nominal minute buys."""
     if algorithm.default_budget is None:
         return None
@@ -162,5 +169,8 @@ def default_budget(problem: Problem, algorithm: type[Algorithm]) -> int | None:
         return int(np.clip(round(60 / problem.scorer.seconds(1), -2), 100, 1000))
     if algorithm.default_seconds is None:
         return algorithm.default_budget
-    affordable = round(algorithm.default_seconds / problem.scorer.seconds(_USUAL_SIZE), -3)
-    return int(np.clip(affordable, _LEAST_BUDGET, algorithm.default_budget))
+    affordable = min(
+        algorithm.default_seconds / problem.scorer.seconds(_USUAL_SIZE), algorithm.default_budget
+    )
+    least = min(np.clip(_LEAST_FOR_A_BIT * problem.space.n_bits, *_LEAST_BUDGETS), algorithm.default_budget)
+    return int(max(round(affordable * (_SHARE_OF_A_RERUN if is_rerun else 1), -2), least))

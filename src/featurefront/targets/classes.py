@@ -18,7 +18,7 @@ from featurefront.tables.frames import level_name
 from featurefront.tables.preparation import encode_levels
 from featurefront.targets.guessing import look_of
 from featurefront.targets.likelihood import Likelihood
-from featurefront.targets.logistic import Logistic
+from featurefront.targets.logistic import Logistic, Multinomial
 from featurefront.targets.target import Target, folds_of
 
 _MOST_DESCRIBED = 6
@@ -139,7 +139,9 @@ class Classes(Target):
         return "has", counted(n_classes or 0, "class", "classes")
 
     def likelihood(self) -> Likelihood:
-        return self._weighted_by_outcome(partial(Logistic, self.labels, len(self.classes), self.positive))
+        if len(self.classes) == 2:
+            return self._weighted_by_outcome(partial(Logistic, self.labels == self.positive))
+        return self._weighted_by_outcome(partial(Multinomial, self.labels, len(self.classes)))
 
     def link(self, terms: Iterable[Floats] = ()) -> Link:
         names = tuple(as_json(self.class_names))

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from featurefront.arrays import Floats
 from featurefront.metrics.catalog import evaluation_of
 from featurefront.problem.hints import shortlist
 from featurefront.problem.problem import Problem
@@ -10,6 +11,7 @@ from featurefront.tables.preparation import Preparation
 from featurefront.targets.sampling import balanced_sample
 
 _MOST_ROWS, _MOST_FEATURES, _MOST_TRIED = 4000, 500, 30
+_ROWS_AT_ONCE = 20_000
 
 
 def flexible_predictions(problem: Problem, frame: pd.DataFrame) -> pd.DataFrame:
@@ -21,23 +23,29 @@ def flexible_predictions(problem: Problem, frame: pd.DataFrame) -> pd.DataFrame:
     rows, inflation = balanced_sample(problem.data.target.strata, _MOST_ROWS, problem.seed)
     training = problem.data.frame.take(rows)
     preparation = Preparation(training, features, imputer=None)
-    # A gap lies apart from all values, where a split can single it out.
-    seen, new = (
-        np.nan_to_num(preparation.matrix(each)[0], nan=-0.3).clip(-1, 2) for each in (training, frame)
-    )
+
+    def matrix(part: pd.DataFrame) -> Floats:
+        """A gap lies apart from all values, where a split can single it out."""
+        return np.nan_to_num(preparation.matrix(part)[0], nan=-0.3).clip(-1, 2)
+
+    seen = matrix(training)
     tried = int(np.clip(seen.shape[1] // 2, 1, _MOST_TRIED))
+    responses = problem.data.target.responses()[:, rows]
+    # To rank many classes a leaf needs several rows, and then fewer trees will do.
+    leaf = max(2, min(len(responses) // 4, len(rows) // len(responses) // 2))
     forest = ExtraTreesRegressor(
-        50,
-        min_samples_leaf=2,
+        max(20, 100 // leaf),
+        min_samples_leaf=leaf,
         max_features=tried,
         random_state=problem.seed,
         n_jobs=problem.trainer.method.n_jobs,
     )
-    responses = problem.data.target.responses()[:, rows]
     forest.fit(
         seen,
         responses.T if len(responses) > 1 else responses[0],
         inflation * problem.data.target.effective_weights()[rows],
     )
-    fitted = forest.set_params(n_jobs=1).predict(new)  # threads would add the trees in any order
-    return evaluation_of(problem.data.target).predictions_of_responses(fitted.reshape(len(new), -1).T)
+    forest.set_params(n_jobs=1)  # threads would add the trees in any order
+    parts = (frame.iloc[at : at + _ROWS_AT_ONCE] for at in range(0, len(frame), _ROWS_AT_ONCE))
+    fitted = np.concatenate([forest.predict(matrix(part)) for part in parts])
+    return evaluation_of(problem.data.target).predictions_of_responses(fitted.reshape(len(frame), -1).T)

@@ -49,7 +49,7 @@ def assess(
     problem = pose(data, plan.subsets, plan.method)
     splits = _outer_splits(plan, problem, among_rows(cv, data.is_used))
     setting = Setting(
-        replace(plan, verbose=False),
+        replace(plan, strategy=plan.strategy.for_reruns(), verbose=False),
         problem.data,
         pick["rule"] if pick else plan.rule,
         PickLimits.of(pick["limits"] if pick else {}, problem.feature_names),

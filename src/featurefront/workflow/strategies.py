@@ -1,8 +1,8 @@
 """How a problem is searched: for a front by any algorithm, or for one subset by the genetic one."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Any, cast
+from dataclasses import dataclass, replace
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -37,6 +37,10 @@ class Strategy(ABC):
         """Whether the search would end in an exact front, which a sample of the rows would forfeit."""
         return False
 
+    def for_reruns(self) -> Self:
+        """For the many searches of an estimate. An algorithm that the user named runs as it is."""
+        return self
+
     def evolution(self, search: Search) -> records.Genetic | None:
         """The record of its generations, if it evolves one subset."""
         return None
@@ -57,7 +61,12 @@ class FrontSearch(Strategy):
 
     def can_prove(self, problem: Problem) -> bool:
         is_in_budget = problem.space.count <= (self.limits.max_evaluations or problem.space.count)
-        return self.algorithm == "exhaustive" or (is_in_budget and can_enumerate(problem))
+        return self.algorithm == "exhaustive" or (
+            is_in_budget and can_enumerate(problem, self.limits.is_rerun)
+        )
+
+    def for_reruns(self) -> Self:
+        return replace(self, limits=replace(self.limits, is_rerun=self.algorithm == "auto"))
 
 
 @dataclass(frozen=True)

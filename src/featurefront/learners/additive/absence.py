@@ -20,6 +20,7 @@ from featurefront.targets.sampling import balanced_sample
 from featurefront.targets.target import Target
 
 _ROWS_FOR_STAND_INS, _ROWS_FOR_EFFECTS = 5000, 100_000
+_MOST_SCORES = 200_000  # rows times classes
 _N_STEPS, _NUDGE = 6, 1e-4
 
 
@@ -34,7 +35,7 @@ def with_stand_ins(
 ) -> StandIns:
     """They set the values of the gaps and the codes in `tables`. A recorded value keeps what it has."""
     design, intercept, unit = model.design, model.fit.intercept, target.likelihood().unit
-    few = _sample(design, target, _ROWS_FOR_STAND_INS)[0]
+    few = _sample(design, target, min(_ROWS_FOR_STAND_INS, _MOST_SCORES // len(intercept)))[0]
     stand_ins = learn_stand_ins(names, model.pairs, few, tables, intercept, link, silent)
     for table, cells, mean in zip(tables, design.parts, stand_ins.means, strict=True):
         table[:, ~cells.is_recorded] = np.array(mean)[:, None]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from featurefront.arrays import Floats, Rows
+from featurefront.arrays import Floats, Masks, Rows
 from featurefront.compiling import compiled
 
 _PENALTIES = np.geomspace(1e-5, 1e7, 73)
@@ -51,7 +51,11 @@ def average_models(
     moments: Moments, starts: Rows, n_features: int, first: Floats, n_sweeps: int, seed: int
 ) -> Average:
     """The shapes of one feature are uncorrelated. `n_features` also counts those that were screened out."""
-    return Average(*_sample(*moments, starts, n_features, first.copy(), first @ moments.gram, n_sweeps, seed))
+    mean, inclusion, is_in = np.zeros_like(first), np.zeros(len(starts) - 1), np.ones(len(starts) - 1, bool)
+    state = first.copy(), first @ moments.gram, is_in
+    return Average(
+        mean, inclusion, *_sample(*moments, starts, n_features, *state, mean, inclusion, n_sweeps, seed)
+    )
 
 
 @compiled
@@ -64,15 +68,20 @@ def _sample(
     n_features: int,
     drawn: Floats,
     fitted: Floats,  # the drawn coefficients times the Gram matrix
+    is_in: Masks,
+    mean: Floats,
+    inclusion: Floats,
     n_sweeps: int,
     seed: int,
-) -> tuple[Floats, Floats, float, float]:
+) -> tuple[float, float]:
+    """Fills `mean` and `inclusion`.
+
+    Every draw is a gamma's or a normal's, as each kind takes long to compile.
+    """
     np.random.seed(seed)  # noqa: NPY002  (Numba's own, for this thread)
     n_outputs, width = products.shape
-    mean, inclusion, n_skipped = np.zeros((n_outputs, width)), np.zeros(len(starts) - 1), n_sweeps // 5
-    is_in = np.ones(len(starts) - 1, np.bool_)
-    mean_penalty = mean_noise = 0.0
-    penalty = 0.0
+    n_skipped = n_sweeps // 5
+    penalty = mean_penalty = mean_noise = 0.0
     for sweep in range(n_sweeps):
         size, left, n_shapes, n_in = 0.0, squares, 0, 0
         for feature in range(len(is_in)):
@@ -83,14 +92,14 @@ def _sample(
                     left -= drawn[output, shape] * (2 * products[output, shape] - fitted[output, shape])
                     n_shapes += 1
         dof = max(1.0, n_rows - 1) * n_outputs + n_shapes * (sweep > 0)
-        noise = (max(left, 1e-9 * squares) + size * penalty) / np.random.chisquare(dof)  # noqa: NPY002
-        penalty = np.random.chisquare(n_shapes + 2) / (size / noise + 2 * _SLAB)  # noqa: NPY002
-        share = np.random.beta(1 + n_in, 1 + n_features - n_in)  # noqa: NPY002
+        noise = (max(left, 1e-9 * squares) + size * penalty) / np.random.gamma(dof / 2, 2.0)  # noqa: NPY002
+        penalty = np.random.gamma(n_shapes / 2 + 1, 2.0) / (size / noise + 2 * _SLAB)  # noqa: NPY002
+        odds = np.random.gamma(1.0 + n_in, 1.0) / np.random.gamma(1.0 + n_features - n_in, 1.0)  # noqa: NPY002
         weight = (sweep >= n_skipped) / (n_sweeps - n_skipped)
         mean_penalty += weight * penalty
         mean_noise += weight * noise
         for feature in range(len(is_in)):
-            log_odds = np.log(share / (1 - share))
+            log_odds = np.log(odds)
             for shape in range(starts[feature], starts[feature + 1]):
                 own = gram[shape, shape]
                 log_odds -= n_outputs / 2 * np.log1p(own / penalty)
@@ -106,10 +115,10 @@ def _sample(
                     pull = products[output, shape] - fitted[output, shape] + own * drawn[output, shape]
                     mean[output, shape] += weight * chance * pull / (own + penalty)
                     if was_in or is_in[feature]:
-                        scatter = np.random.randn() * np.sqrt(noise / (own + penalty))  # noqa: NPY002
+                        scatter = np.random.normal(0.0, 1.0) * np.sqrt(noise / (own + penalty))  # noqa: NPY002
                         change = is_in[feature] * (pull / (own + penalty) + scatter) - drawn[output, shape]
                         drawn[output, shape] += change
                         row, sums = gram[shape], fitted[output]
                         for other in range(width):
                             sums[other] += change * row[other]
-    return mean, inclusion, mean_penalty, mean_noise
+    return mean_penalty, mean_noise

@@ -94,6 +94,7 @@ def _branch(
     touched, bounds = np.zeros((n_levels, tree.gaps.shape[1]), np.uint64), np.zeros((n_levels, n_features))
     point, rows = np.zeros(known.shape[1]), np.zeros((WIDTH, matrices.shape[2]))
     points[0, 0], depth, n_found, work = 1.0, 0, 0, 0.0
+    n_outputs = matrices.shape[2] - matrices.shape[1]
     n_counted = 0  # the levels whose incomplete rows are counted; deeper ones have a lower bound
     while depth >= 0:
         feature = path[depth]
@@ -107,7 +108,7 @@ def _branch(
         if work > most_work or n_found == len(found):
             return -1
         path[depth] += 1
-        work, n_counted = work + 400, min(n_counted, depth)
+        work, n_counted = work + 380 + 20 * n_outputs, min(n_counted, depth)
         child, can_grow = points[depth + 1], depth + 1 < tree.most and feature + 1 < n_features
         child[0] = points[depth, 0] - _gain(matrices[depth], feature, rows)
         least_added = tree.overlaps[feature, feature]  # Bonferroni's bound spares most counts of rows
@@ -144,12 +145,12 @@ def _branch(
             n_left, n_free = n_features - feature - 1, tree.most - depth - 1
             _condition(matrices[depth], matrices[depth + 1], feature, rows, n_free == 1)
             depth += 1
-            path[depth], work = feature + 1, work + 32 * n_left**2
+            path[depth], work = feature + 1, work + 32 * n_left * (n_left + n_outputs - 1)
             for later in range(feature + 1, n_features):
                 bounds[depth, later] = bounds[depth - 1, feature]
             if n_free > 1 and 3 <= n_left <= 5 * n_free:  # otherwise the bounds cost more than they spare
                 _bound(matrices[depth], matrices[-1], feature + 1, child[0], bounds[depth])
-                work += 11 * n_left**3
+                work += 11 * n_left**2 * (n_left + n_outputs - 1)
     return n_found
 
 

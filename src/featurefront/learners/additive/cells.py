@@ -67,7 +67,9 @@ class Cells(NamedTuple):
         add_values(self.positions, values, sums)
 
     def sums(self, amounts: Floats) -> Floats:
-        return sum_by_cell(self.positions, amounts, len(self.moments))
+        sums = np.zeros((len(amounts), len(self.moments) + 1))
+        _sum_by_cell(self.positions, amounts, sums)
+        return sums[:, :-1]
 
 
 class Crossed:
@@ -130,7 +132,8 @@ def numeric_cells(values: Floats, weights: Floats, is_weighted: bool, is_fine: b
     is_wild = (values < knots[0]) | (values > knots[-1])
     # At the end of a long tail even one would tilt the curve, so a few are fitted as if they were absent.
     is_wild &= len(knots) > 1 and np.count_nonzero(is_wild) < FEWEST_ROWS
-    positions = _positions(np.where(is_wild, np.nan, values) if is_wild.any() else values, knots)
+    positions = np.empty(len(values), np.float32)
+    _place(np.where(is_wild, np.nan, values) if is_wild.any() else values, knots, np.empty(1024), positions)
     gaps = np.flatnonzero(is_gap | is_wild)
     coded = codes_of(values[gaps])
     distinct, counts = np.unique(coded[~np.isnan(coded)], return_counts=True)
@@ -245,31 +248,33 @@ def _rounded(knots: list[float]) -> Floats:
 
 
 @compiled
-def _positions(values: Floats, knots: Floats) -> Positions:
-    """Halved, so that the range of the largest floats does not overflow."""
-    positions = np.zeros(len(values), np.float32)
-    for start in range(0, len(values), 1024):
-        part, sums = values[start : start + 1024], np.zeros(1024)
+def _place(values: Floats, knots: Floats, sums: Floats, positions: Positions) -> None:
+    """Halved, so that the range of the largest floats does not overflow. `sums` is room for some rows."""
+    for start in range(0, len(values), len(sums)):
+        part = values[start : start + len(sums)]
+        for row in range(len(part)):
+            sums[row] = 0.0
         for knot in range(len(knots) - 1):
-            low, inverse = knots[knot] / 2, 1 / (knots[knot + 1] / 2 - knots[knot] / 2)
+            low, high = knots[knot], knots[knot + 1]
+            inverse = 1 / (high / 2 - low / 2)
             for row in range(len(part)):
-                sums[row] += (
-                    1.0
-                    if part[row] >= knots[knot + 1]
-                    else (part[row] / 2 - low) * inverse
-                    if part[row] > knots[knot]
-                    else 0.0
-                )
+                share = (part[row] / 2 - low / 2) * inverse if part[row] > low else 0.0
+                sums[row] += 1.0 if part[row] >= high else share
         for row in range(len(part)):
             positions[start + row] = len(knots) if np.isnan(part[row]) else sums[row]
-    return positions
+
+
+def _moments(positions: Positions, weights: Floats, n_cells: int) -> Floats:
+    sums = np.zeros((n_cells + 1, n_cells + 1))
+    total = _add_moments(positions, weights, sums)
+    return np.asarray(sums[:n_cells, :n_cells] / total)
 
 
 @compiled
-def _moments(positions: Positions, weights: Floats, n_cells: int) -> Floats:
-    sums, total = np.zeros((n_cells + 1, n_cells + 1)), 0.0
+def _add_moments(positions: Positions, weights: Floats, sums: Floats) -> float:
+    total = 0.0
     for row in range(len(positions)):
-        cell = int(positions[row])
+        cell = np.intp(positions[row])
         upper = np.float64(positions[row]) - cell
         both = weights[row] * upper * (1 - upper)
         sums[cell, cell] += weights[row] * (1 - upper) - both
@@ -277,7 +282,7 @@ def _moments(positions: Positions, weights: Floats, n_cells: int) -> Floats:
         sums[cell, cell + 1] += both
         sums[cell + 1, cell] += both
         total += weights[row]
-    return sums[:n_cells, :n_cells] / total
+    return total
 
 
 @compiled
@@ -293,9 +298,8 @@ def add_values(positions: Positions, values: Floats, sums: Floats) -> None:
 
 
 @compiled
-def sum_by_cell(positions: Positions, amounts: Floats, n_cells: int) -> Floats:
-    """The transpose of `add_values`."""
-    sums = np.zeros((len(amounts), n_cells + 1))
+def _sum_by_cell(positions: Positions, amounts: Floats, sums: Floats) -> None:
+    """The transpose of `add_values`, with a spare cell at the end."""
     for output in range(len(amounts)):
         own, total = amounts[output], sums[output]
         for row in range(len(positions)):
@@ -303,4 +307,3 @@ def sum_by_cell(positions: Positions, amounts: Floats, n_cells: int) -> Floats:
             upper = (np.float64(positions[row]) - cell) * own[row]
             total[cell] += own[row] - upper
             total[cell + 1] += upper
-    return sums[:, :n_cells]

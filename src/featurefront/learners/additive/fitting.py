@@ -29,7 +29,7 @@ class _Problem:
     gives the axes and the curvature, and all rows the loss and its gradient.
     """
 
-    def __init__(self, design: Design, target: Target, likelihood: Likelihood) -> None:
+    def __init__(self, design: Design, target: Target, likelihood: Likelihood, is_rough: bool) -> None:
         self.design, self.likelihood = design, likelihood
         width = int(design.starts[-1])
         most = max(_LEAST_SAMPLE, 2 * width, _CELLS_OF_A_SAMPLE // max(1, width))
@@ -46,7 +46,7 @@ class _Problem:
                 [np.ones(len(self.rows)), self.axes.T @ matrix]
             )  # the intercept comes first
         else:
-            self.axes, precision = np.eye(width), np.float64 if self.is_whole else np.float32
+            self.axes, precision = np.eye(width), np.float64 if self.is_whole and not is_rough else np.float32
             self.rotated = np.vstack([np.ones(len(self.rows)), matrix], dtype=precision)
             self.turn(likelihood.weights)
 
@@ -60,7 +60,7 @@ class _Problem:
 
     def scores(self, point: Floats) -> Floats:
         if self.is_whole:
-            return point @ self.rotated
+            return point.astype(self.rotated.dtype) @ self.rotated
         return self.design.times(point[:, 1:] @ self.axes.T) + point[:, :1]
 
     def curvature(self, scores: Floats) -> Floats:
@@ -116,16 +116,16 @@ def fit_terms(
 ) -> Fit:
     """MacKay's (1992) updates find the penalty: from that of a `like` fit on, or of one usual shape.
 
-    A rough fit ends within a fiftieth of a standard error.
+    A rough fit ends within a tenth of a standard error, for which single precision is enough.
     """
-    problem, is_given = _Problem(design, target, likelihood), penalty is not None
+    problem, is_given = _Problem(design, target, likelihood, is_rough), penalty is not None
     point = np.column_stack(
         [likelihood.intercept, np.zeros((len(likelihood.intercept), problem.axes.shape[1]))]
     )
     penalty, dispersion = penalty or (like.penalty if like else 1 / likelihood.usual_variance), 1.0
     curvature = problem.curvature(problem.scores(point))
     for _ in range(_MOST_ROUNDS):
-        point = problem.minimise(point, curvature, penalty, 0.02 * dispersion**0.5)
+        point = problem.minimise(point, curvature, penalty, (0.1 if is_rough else 0.02) * dispersion**0.5)
         curvature = problem.curvature(scores := problem.scores(point))
         n_determined = float((curvature / (curvature + penalty))[:, 1:].sum())
         dispersion = likelihood.dispersion(scores, n_determined)

@@ -139,7 +139,8 @@ class Reference:
         bases += [tables[number] for number in kept]
         design = Design(cells, bases, self._n_threads, [model.design.pairs[number] for number in kept])
         pairs = [(places[one], places[other]) for one, other in self.pairs if {one, other} <= places.keys()]
-        fit = fit_terms(design, target, target.likelihood(), like=model.fit, is_rough=target.has_many_classes)
+        is_rough = target.has_many_classes or design.n_rows > _ROWS_OF_A_TRIAL
+        fit = fit_terms(design, target, target.likelihood(), like=model.fit, is_rough=is_rough)
         return Sketch(target, features, Refined(design, fit, pairs, []))
 
     def _finer(self, feature: int) -> tuple[Cells, Floats] | None:
@@ -200,7 +201,8 @@ class Reference:
         evidence = pulls / self._squares / (variances + 20) - np.log1p(variances / 20) / 2
         widths = np.diff(design.starts)
         totals = np.bincount(np.repeat(np.arange(len(features)), widths), evidence, len(features))
-        self._candidates, self._best_evidence = features, totals.max() - math.log(len(self.usable))
+        self._candidates = features
+        self._best_evidence = totals.max() * len(self._amounts) - math.log(len(self.usable))
         order = np.argsort(-totals.round(8), kind="stable")[:_MOST_FEATURES]
         return [features[place] for place in order[: max(1, (widths[order].cumsum() <= _MOST_SHAPES).sum())]]
 

@@ -32,9 +32,7 @@ class Quadratic(NamedTuple):
             places = np.flatnonzero(sizes == size)
             members = np.flatnonzero(masks[places]).reshape(-1, size) % masks.shape[1]
             is_small = size <= _LARGEST_IN_LANES
-            explained[places] = (
-                _explain(self.gram, self.products, members) if is_small else [*map(self._solved, members)]
-            )
+            explained[places] = self._in_lanes(members) if is_small else [*map(self._solved, members)]
         for (one, other), gain in zip(self.pairs, self.gains, strict=True):
             explained += gain * (masks[:, one] & masks[:, other])
         return np.round(1 - explained, DECIMALS).clip(0) + 0.0
@@ -47,18 +45,24 @@ class Quadratic(NamedTuple):
         gram = self.gram[np.ix_(shapes, shapes)]
         return Quadratic(gram, self.products[:, shapes], places[self.pairs[is_kept]], self.gains[is_kept])
 
+    def _in_lanes(self, members: Rows) -> Floats:
+        width, explained = WIDTH * members.shape[1], np.zeros(len(members) + LANES)
+        work, pivots = np.empty((width + len(self.products)) * width * LANES), np.empty(5 * width * LANES)
+        _explain(self.gram, self.products, members, work, pivots, explained)
+        return explained[: len(members)]
+
     def _solved(self, features: Rows) -> float:
         gram, products, *_ = self.take(features)
         return float(np.vdot(products.T, cho_solve(cho_factor(gram), products.T)))
 
 
 @compiled
-def _explain(gram: Floats, products: Floats, members: Rows) -> Floats:
+def _explain(
+    gram: Floats, products: Floats, members: Rows, work: Floats, pivots: Floats, explained: Floats
+) -> None:
     n_subsets, size = members.shape
     width = WIDTH * size
     stride = width * LANES  # the products are further rows, below the block's lower triangle
-    work, pivots = np.empty((width + len(products)) * stride), np.empty(5 * stride)
-    explained = np.zeros(n_subsets + LANES)
     for first in range(0, n_subsets, LANES):
         for lane in range(LANES):
             _gather(gram, products, members[min(first + lane, n_subsets - 1)], work[lane:])
@@ -70,7 +74,6 @@ def _explain(gram: Floats, products: Floats, members: Rows) -> Floats:
                 entry = load(work, row * stride + at)
                 total = total + entry * entry * load(pivots, at)
         store(explained, first, total)
-    return explained[:n_subsets]
 
 
 @borrowing

@@ -15,10 +15,11 @@ from featurefront.learners.estimators import fitting
 from featurefront.learners.estimators.importances import own_importances, shuffling_importances
 from featurefront.learners.learner import Scorer
 from featurefront.messages import InputError
-from featurefront.parallel import Workers, openmp_threads
+from featurefront.parallel import Workers, one_blas_thread, openmp_threads
 
 _NOMINAL_SECONDS_OF_A_FIT = 0.005
 _NOMINAL_SECONDS_OF_A_TREE = 0.001
+_SECONDS_ALONE = 1.5
 _MOST_SHUFFLED = 500  # rows
 
 
@@ -39,7 +40,6 @@ class EstimatorScorer(Scorer):
     is_slow = can_race = True
 
     def __init__(self, task: Task, n_jobs: int) -> None:
-        self._task, self._workers = task, Workers(task, n_jobs)
         self._known: dict[bytes, Floats] = {}  # NaN for a split that is not yet scored
         parameters = task.estimator.get_params()
         trees = [
@@ -49,6 +49,8 @@ class EstimatorScorer(Scorer):
         ]
         fit = _NOMINAL_SECONDS_OF_A_FIT + _NOMINAL_SECONDS_OF_A_TREE * min(sum(trees), 1000)
         self._seconds = sum(fit * (1 + len(train) / 2000) for train, _ in task.splits)
+        may_be_quick = self._seconds / len(task.splits) < 2 * _NOMINAL_SECONDS_OF_A_FIT
+        self._task, self._workers = task, Workers(task, n_jobs, _SECONDS_ALONE if may_be_quick else 0)
 
     @property
     def n_workers(self) -> int:  # type: ignore[override]
@@ -71,9 +73,7 @@ class EstimatorScorer(Scorer):
             is_shared = numbers.size and splits[numbers[0]].train is splits[numbers[-1]].train
             n_parts = 1 if is_shared or len(by_key) % self.n_workers == 0 else self.n_workers
             jobs += [(key, mask, part) for part in np.array_split(numbers, n_parts) if len(part)]
-        for place, errors in (
-            self._workers.as_completed(_split_errors, [job[1:] for job in jobs]) if jobs else ()
-        ):
+        for place, errors in self._workers.as_completed(_split_errors, [job[1:] for job in jobs]):
             self._known[jobs[place][0]][jobs[place][2]] = errors
         return np.array([self._known[key][:n_splits] for key in keys])
 
@@ -108,7 +108,7 @@ class EstimatorScorer(Scorer):
 
 @contextmanager
 def _scoring(task: Task) -> Iterator[None]:
-    with warnings.catch_warnings(), openmp_threads(1):
+    with warnings.catch_warnings(), openmp_threads(1), one_blas_thread():
         # A poor subset may never predict some class. That is a low score, and no cause for a warning.
         warnings.simplefilter("ignore", UndefinedMetricWarning)
         warnings.filterwarnings(

@@ -13,7 +13,7 @@ from featurefront.problem.space import Masks, Objectives, Space
 from featurefront.search.algorithm import Algorithm, Tuning
 from featurefront.search.state import Saved
 
-_SECONDS_THAT_ARE_FEW = 20
+_SECONDS_THAT_ARE_FEW, _SECONDS_OF_A_RERUN = 20, 1
 MOST_SUBSETS = 2**30
 _MOST_BYTES_OF_A_BATCH = 2**21
 
@@ -98,8 +98,8 @@ def enumeration_seconds(problem: Problem) -> float:
     return space.count * problem.scorer.seconds(mean_size + problem.constraints.kept.sum())
 
 
-def can_enumerate(problem: Problem) -> bool:
-    return enumeration_seconds(problem) <= _SECONDS_THAT_ARE_FEW
+def can_enumerate(problem: Problem, is_rerun: bool = False) -> bool:
+    return enumeration_seconds(problem) <= (_SECONDS_OF_A_RERUN if is_rerun else _SECONDS_THAT_ARE_FEW)
 
 
 def refuse_too_many(space: Space) -> None:
