@@ -7,7 +7,7 @@ from html import unescape
 import pytest
 
 from featurefront import load_result
-from featurefront.present import performance, wording
+from featurefront.present import notebook, performance, wording
 from featurefront.present.report import page
 from featurefront.present.saving import save_run
 
@@ -29,6 +29,10 @@ def test_the_answer_comes_first_in_the_terminals_words(result):
     assert wording.score_sentence(result) in rest
     (right, wrong), _ = result.estimate["confusion"]
     assert f"no {right / 60:.0%} {right} {wrong} yes" in rest
+
+
+def test_a_notebook_keeps_the_capitals_of_the_score(fit):
+    assert ">1 - AUC</th>" in notebook.run_summary("It", fit(scoring="roc_auc", max_features=1).result_)
 
 
 def test_an_outdated_estimate_is_nowhere(repicked):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Any
 
-from featurefront.messages import counted, listed
+from featurefront.messages import capitalised, counted, listed
 from featurefront.metrics.intervals import Interval
 from featurefront.metrics.registry import METRICS
 from featurefront.model.model import Model
@@ -96,14 +96,6 @@ def run_summary(name: str, result: Result) -> str:
         )
         for each in subsets[start : start + _MOST_ROWS]
     ]
-    parts.append(
-        paragraph(f"{result.pick['reason']} Here are {len(rows)} of the {len(subsets):,} on the front:")
-    )
-    return "".join(
-        [
-            *parts,
-            table(
-                ["", "Features", "Incomplete rows", result.search_error_name.capitalize(), "Columns"], rows
-            ),
-        ]
-    )
+    lead = f"{result.pick['reason']} Here are {len(rows)} of the {len(subsets):,} on the front:"
+    titles = ["", "Features", "Incomplete rows", capitalised(result.search_error_name), "Columns"]
+    return "".join([*parts, paragraph(lead), table(titles, rows)])
