@@ -9,12 +9,11 @@ from featurefront.findings.registry import in_words
 from featurefront.messages import InputError, counted
 from featurefront.metrics.curves import Band
 from featurefront.metrics.intervals import Interval
-from featurefront.metrics.registry import METRICS
 from featurefront.model.expressions import knots_in
 from featurefront.model.hazards import ProportionalHazards
 from featurefront.model.inputs import Input
 from featurefront.model.model import Model
-from featurefront.present.performance import number, span, update_sentence
+from featurefront.present.performance import metric_rows, update_sentence
 from featurefront.present.row_notes import plausible
 from featurefront.present.wording import output_title, risk_sentences
 from featurefront.results.cautions import readers_cautions
@@ -71,11 +70,7 @@ class Card:
         return " ".join([words, *self.history, *rate, *risk_sentences(self.model.link)])
 
     def performance(self) -> list[tuple[str, str, str, str]]:
-        """Each metric's title, value, interval and meaning."""
-        return [
-            (METRICS[name].title, number(each["value"]), span(each), METRICS[name].gloss)
-            for name, each in self.metrics.items()
-        ]
+        return metric_rows(self.metrics)
 
     def knots_of(self, feature: Input) -> list[float]:
         if feature in self.model.link.inputs:

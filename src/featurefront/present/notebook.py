@@ -6,10 +6,10 @@ from typing import Any
 
 from featurefront.messages import capitalised, counted, listed
 from featurefront.metrics.intervals import Interval
-from featurefront.metrics.registry import METRICS
 from featurefront.model.model import Model
 from featurefront.present import performance
 from featurefront.present.report.charts import percent
+from featurefront.present.report.subsets import is_pick
 from featurefront.present.terminal_terms import points_rows, term_rows
 from featurefront.results.result import Result
 
@@ -45,20 +45,18 @@ def table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def metrics_table(metrics: Mapping[str, Interval]) -> str:
-    rows = [
-        (METRICS[name].title, performance.number(each["value"]), performance.span(each), METRICS[name].gloss)
-        for name, each in metrics.items()
-    ]
-    return table(["Metric", "Value", "95% interval", "What it is"], rows)
+    return table(["Metric", "Value", "95% interval", "What it is"], performance.metric_rows(metrics))
 
 
 def terms_table(model: Model, target: str) -> str:
-    if not model.per_point:
-        lead, rows, rest = term_rows(model, target)
-        return paragraph(f"{lead} {rest}") + table(
-            ["Term", "Values"], [(title, " · ".join(cells)) for title, cells in rows]
-        )
-    return table(["Feature", "Points"], [(title, " · ".join(cells)) for title, cells in points_rows(model)])
+    if model.per_point:
+        return table(["Feature", "Points"], _joined(points_rows(model)))
+    lead, rows, rest = term_rows(model, target)
+    return paragraph(f"{lead} {rest}") + table(["Term", "Values"], _joined(rows))
+
+
+def _joined(rows: list[tuple[str, list[str]]]) -> list[tuple[str, str]]:
+    return [(title, " · ".join(cells)) for title, cells in rows]
 
 
 def run_summary(name: str, result: Result) -> str:
@@ -88,7 +86,7 @@ def run_summary(name: str, result: Result) -> str:
     start = max(0, min(place - _MOST_ROWS // 2, len(subsets) - _MOST_ROWS))
     rows = [
         (
-            "★" if each["features"] == result.picked["features"] else "",
+            "★" if is_pick(result, each) else "",
             f"{each['n_features']:,}",
             percent(performance.incomplete_share(result, each)),
             f"{each['error']:,.3f}",

@@ -67,6 +67,14 @@ def with_span(interval: Interval) -> str:
     return f"{number(interval['value'])} ({span(interval)})"
 
 
+def metric_rows(metrics: Mapping[str, Interval]) -> list[tuple[str, str, str, str]]:
+    """Each metric's title, value, interval and meaning."""
+    return [
+        (METRICS[name].title, number(each["value"]), span(each), METRICS[name].gloss)
+        for name, each in metrics.items()
+    ]
+
+
 def main_metric(result: Result) -> Interval | None:
     return next(iter(result.estimate["metrics"].values()), None) if result.estimate else None
 
@@ -214,12 +222,9 @@ def missing_estimate_sentence(result: Result) -> str:
 
 
 def incomplete_share(result: Result, subset: Subset) -> float:
-    is_measured = "incomplete_rows" in subset
-    return (
-        figure_of(subset, "incomplete_rows")
-        if is_measured
-        else 1 - subset["complete_rows"] / result.data["rows"]
-    )
+    if "incomplete_rows" in subset:
+        return figure_of(subset, "incomplete_rows")
+    return 1 - subset["complete_rows"] / result.data["rows"]
 
 
 def reliance_sentence(result: Result) -> str:

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from featurefront.audit.shifts import ColumnProfile, TrainingProfile
+from featurefront.model.inputs import Input
 from featurefront.results.records import ValidationRecord
 from featurefront.results.result import Result
 from featurefront.tables.blurring import FEWEST_ROWS
@@ -75,10 +74,8 @@ def with_share(count: int, whole: int) -> str:
 def _quartiles(profile: ColumnProfile | None) -> str:
     if not profile or not profile["quantiles"] or profile["rows"] - profile["gaps"] < FEWEST_ROWS:
         return ""
-    low, middle, high = (
-        str(np.datetime64(round(each), "s"))[:10] if profile["is_date"] else f"{each:,.10g}"
-        for each in profile["quantiles"][2:5]
-    )
+    spell = Input("", "date").spell if profile["is_date"] else "{:,.10g}".format
+    low, middle, high = map(spell, profile["quantiles"][2:5])
     return f"{middle} ({low} to {high})"
 
 

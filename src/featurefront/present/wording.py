@@ -125,14 +125,14 @@ def search_sentences(result: Result) -> list[str]:
     if result.exact and not result.n_splits:
         sentences[1] = sentences[1].replace("is exact.", "is exact for the search score.")
     if result.sample:
-        sentences.append(_sample_sentence(result.sample, error_name(result.scoring)))
+        sentences.append(sample_sentence(result.sample, result.scoring))
     if result.partial:
         sentences.append("The result is partial.")
     return sentences
 
 
-def _sample_sentence(sample: Sample, name: str) -> str:
-    searched = f"It saw a sample of {sample['search_rows']:,} rows"
+def sample_sentence(sample: Sample, scoring: str, subject: str = "It") -> str:
+    searched, name = f"{subject} saw a sample of {sample['search_rows']:,} rows", error_name(scoring)
     if "finalists" not in sample:
         return f"{searched}, and the figures are of that sample."
     where = "on all rows"

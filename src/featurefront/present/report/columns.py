@@ -38,11 +38,8 @@ def _frequencies(result: Result) -> dict[str, float]:
 
 
 def frequency_grid(result: Result) -> Grid:
-    frequencies, missing, picked = (
-        _frequencies(result),
-        missing_shares(result),
-        set(result.picked["features"]),
-    )
+    frequencies, missing = _frequencies(result), missing_shares(result)
+    picked = set(result.picked["features"])
     names = sorted(frequencies, key=lambda name: (-frequencies[name], name not in picked))
     shown, others = names[:_MOST_ROWS], names[_MOST_ROWS:]
     bars = [Bars.of("Chosen in resamples", [frequencies[name] for name in shown], "%", full=1)]

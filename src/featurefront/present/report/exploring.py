@@ -4,6 +4,7 @@ import shlex
 from typing import Any
 
 from featurefront.present import performance
+from featurefront.present.report.subsets import is_pick
 from featurefront.results.result import Result
 
 
@@ -13,13 +14,12 @@ def offers(result: Result) -> list[dict[str, Any]]:
     subsets, rows = result.subsets(), []
     expected = result.expected([subset["error"] for subset in subsets])
     for place, subset in enumerate(subsets):
-        is_picked = subset["features"] == result.picked["features"]
         rows.append(
             {
                 "features": subset["features"],
                 "incomplete": performance.incomplete_share(result, subset),
                 "cost": dict(subset).get("cost", 0),
-                "isPicked": is_picked,
+                "isPicked": is_pick(result, subset),
                 "canPick": result.can_refit or not stored or subset["features"] in stored,
                 "expected": performance.number(expected[place]) if expected else "",
             }

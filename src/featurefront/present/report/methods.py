@@ -8,7 +8,7 @@ from featurefront.model.formula import Formula
 from featurefront.model.tables import totals_of
 from featurefront.picking.rules import RULES
 from featurefront.present import performance, wording
-from featurefront.results.records import Estimate, SampleSize
+from featurefront.results.records import Estimate, Pick, SampleSize
 from featurefront.results.result import Result
 
 _OBJECTIVES = {
@@ -203,7 +203,7 @@ def _search(result: Result) -> list[str]:
         f"is {'exact' if result.exact else 'not proven to be complete'}."
     )
     if result.sample:
-        sentences.append(wording.search_sentences(result)[2].replace("It saw", "The search saw"))
+        sentences.append(wording.sample_sentence(result.sample, result.scoring, "The search"))
     if result.partial:
         sentences.append("The run was interrupted, and its result is partial.")
     return sentences
@@ -224,10 +224,14 @@ def _resampling(result: Result) -> list[str]:
     ]
 
 
+def _method(pick: Pick, path: str) -> str:
+    check_choice(f"The run is damaged: {path}.decided_by", pick["decided_by"], RULES)
+    return pick.get("method", RULES[pick["decided_by"]].method)
+
+
 def _pick(result: Result) -> list[str]:
     limits, features = result.pick["limits"], [*map(result.label, result.picked["features"])]
-    check_choice("The run is damaged: pick.decided_by", decided_by := result.pick["decided_by"], RULES)
-    method = result.pick.get("method", RULES[decided_by].method)
+    method = _method(result.pick, "pick")
     bounds = [
         f"none of {listed(map(result.label, most))}" if isinstance(most, list) else _limit(name, most)
         for name, most in limits.items()
@@ -319,8 +323,7 @@ def _estimate(result: Result) -> list[str]:
     if result.n_splits:
         sentences.append(performance.error_sentence(estimate, result.target_kind))
     if (pick := estimate["pick"]) != result.pick:
-        check_choice("The run is damaged: estimate.pick.decided_by", pick["decided_by"], RULES)
-        method = pick.get("method", RULES[pick["decided_by"]].method)
+        method = _method(pick, "estimate.pick")
         limits = ", within limits" if pick["limits"] else ""
         sentences.append(f"The folds' choice was {method}{limits}, which on all rows gave this same subset.")
     return sentences

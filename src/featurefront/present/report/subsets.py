@@ -40,10 +40,13 @@ def figure_text(subset: Subset, figure: str) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
+def _figure_of_gaps(result: Result) -> str:
+    return "incomplete_rows" if "incomplete_rows" in result.objectives else "missing"
+
+
 def trade_offs(result: Result) -> list[str]:
     """What the error is traded against: the other objectives, then the figures that every subset has."""
-    of_gaps = "incomplete_rows" if "incomplete_rows" in result.objectives else "missing"
-    names = dict.fromkeys([*result.objectives, "n_features", of_gaps, "cost"])
+    names = dict.fromkeys([*result.objectives, "n_features", _figure_of_gaps(result), "cost"])
     return [name for name in names if name != "error" and name in result.front]
 
 
@@ -146,7 +149,7 @@ def subsets_grid(result: Result) -> Grid:
     columns = list(dict.fromkeys(picked[:_MOST_OF_THE_PICK] + commonest))[:_MOST_FEATURES]
     bars = [Bars.of(title_of(result, "error"), [subset["error"] for subset in subsets], ",.3f")]
     if result.data["missing_cells"]:
-        figure = "incomplete_rows" if "incomplete_rows" in result.objectives else "missing"
+        figure = _figure_of_gaps(result)
         bars.append(
             Bars.of(title_of(result, figure), [figure_of(each, figure) for each in subsets], "%", full=1)
         )
