@@ -12,7 +12,7 @@ from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError
 from featurefront.present.report import columns, curves, expectations, progress, subsets, terms
-from featurefront.present.report.drawing import Chart, draw
+from featurefront.present.report.drawing import draw
 from featurefront.present.wording import agreement_of
 from featurefront.results.result import Result
 from featurefront.store.storage import result_of
@@ -47,14 +47,14 @@ def plot_performance(run: Any) -> Figure:
     """The performance to expect by size and by incomplete rows. `run` is a stored run with its estimate."""
     if not (panels := expectations.expectation_panels(result_of(run))):
         raise NothingToPlot("plot_performance needs a run that was stored with its estimate.")
-    return draw([*panels])
+    return draw(panels)
 
 
 def plot_terms(run: Any) -> Figure:
     """What each feature adds, in its own units. `run` is as for `plot_front`."""
     if not (model := (result := result_of(run)).additive):
         raise NothingToPlot("plot_terms needs an additive or linear model.")
-    return draw([*terms.term_panels(model, result.label(result.target))])
+    return draw(terms.term_panels(model, result.label(result.target)))
 
 
 def plot_subsets(run: Any) -> Figure:
@@ -72,7 +72,7 @@ def plot_frequency(run: Any) -> Figure:
         result = run.complete_result(data=False)
     if not agreement_of(result):
         raise NothingToPlot("plot_frequency needs the run's resampling, and this run has none.")
-    scatter: list[Chart] = [columns.frequency_panel(result)] if result.data["missing_cells"] else []
+    scatter = [columns.frequency_panel(result)] if result.data["missing_cells"] else []
     return draw([columns.frequency_grid(result), *scatter])
 
 
@@ -88,7 +88,7 @@ def plot_convergence(run: Any) -> Figure:
     """The lowest search error and the hypervolume against the evaluations. `run` is as for `plot_front`."""
     if not (panels := progress.convergence_panels(result_of(run))):
         raise NothingToPlot("plot_convergence has nothing to show: the search was stopped in its first step.")
-    return draw([*panels])
+    return draw(panels)
 
 
 def plot_history(run: Any) -> Figure:
@@ -98,7 +98,7 @@ def plot_history(run: Any) -> Figure:
             "plot_history needs the generations of a GeneticSelector (--algorithm ga), and this run has "
             "none. plot_convergence shows the course of any search."
         )
-    return draw([*panels])
+    return draw(panels)
 
 
 def _plot_curves(kind: str, run: Any) -> Figure:
