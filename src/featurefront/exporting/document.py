@@ -34,8 +34,7 @@ _RULES = {
     "number": "Interpolate linearly between the knots. Beyond an outer knot, take its value; but a term with "
     "`ends` is a line, which goes on as far as those.",
     "bands": "A term of the kind `bands` is not interpolated: a number takes the value of the last knot up "
-    "to "
-    "it, or else of the first. Its values over the formula's `per_point` are whole points.",
+    "to it, or else of the first. Its values over the formula's `per_point` are whole points.",
     "date": "A number: the seconds since 1970-01-01 00:00 UTC.",
     "level": "Take the level that is spelt the same. Failing that, for a number, the only level that reads "
     "as that number. Failing that, the last that is the same without padding and letter case, where true is "

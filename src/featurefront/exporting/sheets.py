@@ -183,15 +183,6 @@ def describe(sheet: Sheet, card: Card, n_rows: int) -> None:
             seen += f". Read as not recorded: {', '.join(each.missing)}"
         if each.codes:
             seen += f". Special codes: {', '.join(map(level_name, each.codes))}"
-        sheet.add(
-            [
-                [
-                    f"{each.name}: {each.label}" if each.label else each.name,
-                    kind,
-                    f"{each.gap_share:.1%}",
-                    seen,
-                ]
-            ],
-            lined,
-        )
+        name = f"{each.name}: {each.label}" if each.label else each.name
+        sheet.add([[name, kind, f"{each.gap_share:.1%}", seen]], lined)
     sheet.cells.ignore_errors({"number_stored_as_text": f"A1:D{sheet.n_rows}"})

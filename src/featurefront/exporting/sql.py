@@ -76,18 +76,13 @@ def render(card: Card) -> str:
     while any(name.lower().startswith(prefix) for name in card.columns):
         prefix += "_"
     names = {node: prefix + name for node, name in names_in([*scores, *outputs]).items()}
-    sql = _Sql(
-        names,
-        {
-            name: f"{prefix}{place}"
-            for place, name in enumerate((each.name for each in model.all_inputs), start=1)
-        },
-    )
+    cells = {each.name: f"{prefix}{place}" for place, each in enumerate(model.all_inputs, start=1)}
+    sql = _Sql(names, cells)
     written: dict[Node, str] = {
         score: "\n+ ".join([double(sql_number(intercept)), *map(sql.write, adds)])
         for score, intercept, *adds in zip(sums, model.intercept, *terms, strict=True)
     }
-    query = _select(_cells(card, sql.cells), "input")
+    query = _select(_cells(card, cells), "input")
     if any(each.kind == "date" for each in model.all_inputs):
         query += _BARRIER
     steps = []
@@ -100,7 +95,7 @@ def render(card: Card) -> str:
     columns = _outputs(card, list(map(sql.write, outputs)))
     if model.per_point:
         columns["points"] = f"ROUND({sql.write((sums[0] - model.intercept[0]) / model.per_point)})"
-    columns["note"] = _note(card, sql.cells)
+    columns["note"] = _note(card, cells)
     query = _select(columns, f"(\n{indented(query)}\n) AS input", keeps_columns=False)
     return f"{_comments(card)}\n{query};\n".replace(NEW_LINE, "\n")
 

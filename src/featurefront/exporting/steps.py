@@ -9,10 +9,10 @@ RULE = (
     "`computation` gives the predictions of any model, whatever its link and its kinds of term. Work out its "
     "`steps` in order; a step is referred to by its place, from 0. A `constant` is its `value`. A `curve` of "
     "an `input` is `values[i] + slopes[i] * (x - knots[i])` for the last knot up to x, and `values[0]` below "
-    "the first; at one of its `codes` it is that code's entry of `coded`. "
-    "A `lookup` has `values` for the input's levels, and `unseen`. Both give `gap` for a gap. "
-    "`add`, `subtract`, `multiply`, `divide`, `negate`, `exp`, `one_minus_exp`, `log`, `max` and `clip` (of "
-    "a value, its least and its most) apply to the steps in `of`. `outputs` names the predicted steps."
+    "the first; at one of its `codes` it is that code's entry of `coded`. A `lookup` has `values` for the "
+    "input's levels, and `unseen`. Both give `gap` for a gap. `add`, `subtract`, `multiply`, `divide`, "
+    "`negate`, `exp`, `one_minus_exp`, `log`, `max` and `clip` (of a value, its least and its most) apply to "
+    "the steps in `of`. `outputs` names the predicted steps."
 )
 
 

@@ -61,12 +61,8 @@ class _Layout:
         sizes |= {"class": int(card.gives_a_class), "points": int(bool(model.per_point)), "note": 1}
         sizes |= {"adds": len(model.terms) * len(scores), "sums": len(sums)}
         sizes |= {"scores": 0 if scores == sums else len(scores)}
-        sizes |= {
-            "used": 1,
-            "steps": len(self.steps),
-            "places": n_grids,
-            "states": len(model.all_inputs),
-        }  # hidden
+        # The hidden groups
+        sizes |= {"used": 1, "steps": len(self.steps), "places": n_grids, "states": len(model.all_inputs)}
         self.groups, self.width = {}, 0
         for name, size in sizes.items():
             self.groups[name] = range(self.width, self.width + size)
@@ -106,11 +102,8 @@ def render(card: Card) -> bytes:
         at = _Layout(card, len(blocks))
         names: dict[Node, str] = {**at.cells("sums", sums), **at.cells("steps", at.steps)}
         names |= at.cells("scores", [each for each in scores if each not in names]).items()
-        inputs, places = (
-            at.cells("inputs", (each.name for each in model.all_inputs)),
-            at.cells("places", blocks),
-        )
-        formulas = Formulas(names, inputs, places, written, len(scores))
+        inputs = at.cells("inputs", (each.name for each in model.all_inputs))
+        formulas = Formulas(names, inputs, at.cells("places", blocks), written, len(scores))
         columns = [
             *_answers(card, at, formulas, spellings.add([[name] for name in model.classes])),
             *_sums(card, at, formulas, intercept),
@@ -146,11 +139,8 @@ def _answers(card: Card, at: _Layout, formulas: Formulas, classes: Block) -> lis
             place = f"IF({at.cell('outputs')}>={model.cutoff:.17G},{model.positive + 1},{2 - model.positive})"
         columns.append(_Column("predicted_class", f"INDEX({classes.column(0)},{place})", _ANSWER, 17))
     if model.per_point:
-        columns.append(
-            _Column(
-                "points", f"ROUND(SUM({at.span('adds')})/{formulas.number(model.per_point)},0)", _ANSWER, 9
-            )
-        )
+        points = f"ROUND(SUM({at.span('adds')})/{formulas.number(model.per_point)},0)"
+        columns.append(_Column("points", points, _ANSWER, 9))
     states, names = at.span("states"), at.span("inputs").replace("@", "$1")
     note = f'IF(COUNTIF({states},{_GAP})>0,COUNTIF({states},{_GAP})&"{NOT_RECORDED}","")'
     for state, words, ending in ((_UNUSUAL, UNLIKE, ""), (_FAR, UNLIKE, FAR), (_WRONG, UNREADABLE, "")):
@@ -163,7 +153,7 @@ def _sums(card: Card, at: _Layout, formulas: Formulas, intercept: Block) -> list
     """What each term adds to each score, their sums, and those with the stand-ins."""
     terms, tree, adds, sums, scores = card.model.terms, card.model.tree, [], [], []
     for score, ending in enumerate(_endings(card)):
-        for term, nodes in zip(terms, card.model.tree.terms, strict=True):
+        for term, nodes in zip(terms, tree.terms, strict=True):
             verb = "adds" if len(term.inputs) == 1 else "add"
             adds.append(_Column(f"{term.title} {verb}{ending}", formulas.write(nodes[score])))
         own = at.span("adds", score * len(terms), (score + 1) * len(terms) - 1)

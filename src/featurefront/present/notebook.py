@@ -72,13 +72,8 @@ def run_summary(name: str, result: Result) -> str:
         parts.append(terms_table(result.additive, result.label(result.target)))
     if result.updates:
         update = result.updates[-1]
-        return "".join(
-            [
-                *parts,
-                paragraph(performance.update_sentence(update, result.task)),
-                metrics_table(update["metrics"]),
-            ]
-        )
+        parts.append(paragraph(performance.update_sentence(update, result.task)))
+        return "".join([*parts, metrics_table(update["metrics"])])
     if result.pick["decided_by"] == "named":  # such as a model without a column, which no search scored
         return "".join([*parts, paragraph(result.pick["reason"])])
     subsets = sorted(result.subsets(), key=lambda each: (each["n_features"], each["error"]))

@@ -30,14 +30,8 @@ def effects_sheet(model: Model, is_rate: bool) -> Sheet:
         [*texts, number(value), "not known" if math.isnan(low) else f"{number(low)} to {number(high)}"]
         for *texts, value, low, high in table[[*words, *table.columns[-3:]]].itertuples(index=False)
     ]
-    return Sheet(
-        [
-            *["Feature", "Contrast", "Outcome"][: len(words)],
-            capitalised(measure_of(model, is_rate)),
-            "95% interval",
-        ],
-        rows,
-    )
+    titles = ["Feature", "Contrast", "Outcome"][: len(words)]
+    return Sheet([*titles, capitalised(measure_of(model, is_rate)), "95% interval"], rows)
 
 
 def effects_guide(model: Model) -> list[str]:
@@ -88,12 +82,8 @@ def risk_text(risk: float) -> str:
     >>> [risk_text(each) for each in (0.0002, 0.0123, 0.456, 0.9999)]
     ['<0.1%', '1.2%', '46%', '>99%']
     """
-    return (
-        "<0.1%"
-        if risk < 0.001
-        else ">99%"
-        if risk > 0.99
-        else f"{risk:.1%}"
-        if risk < 0.0995
-        else f"{risk:.0%}"
-    )
+    if risk < 0.001:
+        return "<0.1%"
+    if risk > 0.99:
+        return ">99%"
+    return f"{risk:.1%}" if risk < 0.0995 else f"{risk:.0%}"

@@ -57,12 +57,8 @@ def compared(samples: Sequence[TrainingProfile], titles: Mapping[str, str]) -> l
         if first["quantiles"] and not levels:
             own = [("median", [_quartiles(each) for each in profiles])]
         if any(each and each["gaps"] for each in profiles):
-            own.append(
-                (
-                    "not recorded",
-                    [with_share(each["gaps"], each["rows"]) if each else "" for each in profiles],
-                )
-            )
+            gaps = [with_share(each["gaps"], each["rows"]) if each else "" for each in profiles]
+            own.append(("not recorded", gaps))
         lines += [[title, what, *cells] for what, cells in own]
     return lines
 
@@ -85,9 +81,7 @@ def _count(profile: ColumnProfile | None, level: str) -> str:
         return ""
     if level in profile["levels"]:
         return with_share(profile["levels"][level], recorded)
-    if (
-        profile["quantiles"] and not profile["levels"]
-    ):  # a number with one common value, or with more than two
+    if profile["quantiles"] and not profile["levels"]:  # a number with one common value, or more than two
         if recorded - profile["commonest"] >= FEWEST_ROWS or recorded < 2 * FEWEST_ROWS:
             return _quartiles(profile)
         if f"{profile['quantiles'][3]:g}" == level:

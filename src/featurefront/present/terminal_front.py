@@ -36,9 +36,8 @@ class Offer(NamedTuple):
 def print_front(result: Result) -> None:
     estimate = result.estimate or result.outdated_estimate
     metric = performance.main_title(estimate) if estimate and estimate["metrics"] else None
-    shows_error = bool(
-        result.n_splits or not metric
-    )  # a search score that is no error says less than the metric
+    # A search score that is no error says less than the metric.
+    shows_error = bool(result.n_splits or not metric)
     others = [name for name in (*result.objectives, "cost") if name != "error" and name in result.front]
     figures = list(
         dict.fromkeys(["n_features", "incomplete_rows", *others, *(["error"] if shows_error else [])])

@@ -50,16 +50,10 @@ def term_rows(model: Model, target: str) -> tuple[str, list[tuple[str, list[str]
         rows.append((term.title, _values(term, model.link.multiplies, 0, is_whole)))
         if others:
             rows.append((f"  {model.link.score_names[1]}", _values(term, False, 1, is_whole)))
-    more = (
-        f", and {counted(len(terms) - len(shown), 'more term is', 'more terms are')} left out"
-        if terms != shown
-        else ""
-    )
-    return (
-        f"{lead} The strongest come first.",
-        rows,
-        "" if is_whole else f"Each is shown at a few of its values{more}.",
-    )
+    n_more = len(terms) - len(shown)
+    more = f", and {counted(n_more, 'more term is', 'more terms are')} left out" if n_more else ""
+    rest = "" if is_whole else f"Each is shown at a few of its values{more}."
+    return f"{lead} The strongest come first.", rows, rest
 
 
 def points_rows(model: Model) -> list[tuple[str, list[str]]]:

@@ -115,15 +115,13 @@ def search_sentences(result: Result) -> list[str]:
     work = f"scored {counted(result.n_subsets, 'subset')}"
     if result.n_evaluations != result.n_subsets:
         work += f" in {counted(result.n_evaluations, 'evaluation')}"
-    ending = (
-        "That is every admissible one, so the front is exact."
-        if result.exact and result.stopped_by != "proof"
-        else ""
-    )
-    name = "genetic" if result.algorithm == "ga" else result.algorithm
-    sentences = [f"The {name} search {work}.", ending or ENDINGS[result.stopped_by]]
+    ending = ENDINGS[result.stopped_by]
+    if result.exact and result.stopped_by != "proof":
+        ending = "That is every admissible one, so the front is exact."
     if result.exact and not result.n_splits:
-        sentences[1] = sentences[1].replace("is exact.", "is exact for the search score.")
+        ending = ending.replace("is exact.", "is exact for the search score.")
+    name = "genetic" if result.algorithm == "ga" else result.algorithm
+    sentences = [f"The {name} search {work}.", ending]
     if result.sample:
         sentences.append(sample_sentence(result.sample, result.scoring))
     if result.partial:
@@ -166,10 +164,8 @@ def stability_sentence(result: Result) -> str:
     """The bands are those that Nogueira, Sechidis and Brown suggest."""
     if not (agreement := agreement_of(result)) or agreement.get("is_own_learner") is False:
         return ""
-    index, runs = (
-        agreement["stability"],
-        counted(agreement["n_resamples"], "outer fold" if agreement.get("are_folds") else "resample"),
-    )
+    index = agreement["stability"]
+    runs = counted(agreement["n_resamples"], "outer fold" if agreement.get("are_folds") else "resample")
     subject = "" if "movement" in agreement else " of a quick forward selection"
     if index is None:
         return f"All {runs} chose every feature that was open to them."

@@ -58,16 +58,8 @@ def _calibration(curves: Curves, hues: dict[str, int]) -> Panel:
         series.append(Series.rug(curves["risks"]["x"], curves["risks"]["y"], up, "Rows at each risk"))
     for name, band in bands.items():
         spans = list(zip(band["low"], band["high"], strict=True)) if len(bands) == 1 else None
-        series.append(
-            Series(
-                abridged(name) if len(bands) > 1 else "Model, with 95% band",
-                "band",
-                band["x"],
-                band["y"],
-                spans=spans,
-                hue=hues.get(name, 0),
-            )
-        )
+        title = abridged(name) if len(bands) > 1 else "Model, with 95% band"
+        series.append(Series(title, "band", band["x"], band["y"], spans=spans, hue=hues.get(name, 0)))
     return Panel(across, up, series, title=_titled("Calibration", curves))
 
 
@@ -100,10 +92,8 @@ def _roc(curves: Curves, hues: dict[str, int]) -> Panel:
 
 def _net_benefit(curves: Curves) -> Panel:
     model, everyone = curves["net_benefit"], curves["net_benefit_of_all"]
-    across, top = (
-        _shares("Risk from which one would act", max(model["x"])),
-        max(*model["y"], *everyone["y"], 1e-3),
-    )
+    across = _shares("Risk from which one would act", max(model["x"]))
+    top = max(*model["y"], *everyone["y"], 1e-3)
     series = [
         Series("Act on none", "faint", across.limits, [0, 0]),
         Series("Act on all", "level", everyone["x"], everyone["y"]),
@@ -118,8 +108,7 @@ def _risk_groups(curves: Curves, time: str) -> Panel:
     groups = curves["risk_groups"]
     series = [
         Series(name, "steps", each["x"], [1 - free for free in each["y"]], hue=hue)
-        for name, hue in zip(groups, (2, 0, 1), strict=False)
-        for each in [groups[name]]
+        for (name, each), hue in zip(groups.items(), (2, 0, 1), strict=False)
     ]
     across = Axis.around(
         abridged(time, 36), [end for each in groups.values() for end in (each["x"][0], each["x"][-1])]

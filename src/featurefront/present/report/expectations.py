@@ -21,14 +21,9 @@ def expectation_panels(result: Result) -> list[Panel]:
 
     def panel(across: Axis, name: str, points: dict[float, Interval], picked: float) -> Panel:
         series = [_series(name, "line", points, across, title)]
-        return Panel(
-            across,
-            up,
-            series
-            + (
-                [_series(performance.pick_title(result), "star", {picked: own}, across, title)] if own else []
-            ),
-        )
+        if own:
+            series.append(_series(performance.pick_title(result), "star", {picked: own}, across, title))
+        return Panel(across, up, series)
 
     size, share = result.picked["n_features"], performance.incomplete_share(result, result.picked)
     panels = [panel(Axis.counting("Features, at most", [*sizes, size]), "Best of its size", sizes, size)]

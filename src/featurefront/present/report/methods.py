@@ -140,39 +140,46 @@ def _of_hazards(formula: Formula, has_causes: bool) -> list[str]:
             f"Since {cause}, it was a binomial model of the event by the horizon, with a "
             "complementary log-log link and inverse probability of censoring weights."
         ]
-    sentences = {
-        "It was a Cox model, with Efron's handling of ties and of the baseline hazard.": True,
-        "Since effects changed over time, follow-up was ended at the horizon.": formula["scope"]
-        != "any_time",
-        "The event and all competing events together each had a cause-specific hazard on the same features, "
-        "which were chosen for the event's cumulative incidence.": formula.get("competing"),
-        "A row was at risk only after its entry.": formula.get("entry"),
-    }
-    return [text for text, holds in sentences.items() if holds]
+    sentences = ["It was a Cox model, with Efron's handling of ties and of the baseline hazard."]
+    if formula["scope"] != "any_time":
+        sentences.append("Since effects changed over time, follow-up was ended at the horizon.")
+    if formula.get("competing"):
+        sentences.append(
+            "The event and all competing events together each had a cause-specific hazard on the same "
+            "features, which were chosen for the event's cumulative incidence."
+        )
+    if formula.get("entry"):
+        sentences.append("A row was at risk only after its entry.")
+    return sentences
+
+
+def _of_reference(result: Result) -> list[str]:
+    """For a search that scores subsets against a reference model, and not in folds."""
+    model, scale = result.learner["description"], performance.scale_of(result)
+    sentences = [f"The model was {model}. Its terms added up to {scale}."]
+    if result.formula and "events" in result.data:
+        sentences += _of_hazards(result.formula, bool(result.data.get("competing_events")))
+    sentences += [
+        "A reference model averaged over the subsets of all candidate features, under a spike-and-slab prior "
+        "(George and McCulloch 1993).",
+        "A subset's search score was the share of the reference's fitted values that its penalised least "
+        "squares fit left unexplained, after Piironen, Paasiniemi and Vehtari (2020).",
+    ]
+    if result.additive and result.additive.pairs:
+        sentences.append(
+            "A subset that held both features of an interaction in the reference was credited with it."
+        )
+    return [
+        *sentences,
+        "The chosen model's terms were then fitted to the outcome, and shrunk by the calibration slope that "
+        "the reference gave them.",
+    ]
 
 
 def _scoring(result: Result) -> list[str]:
-    settings, model = result.settings, result.learner["description"]
     if not result.n_splits:
-        return [
-            f"The model was {model}. Its terms added up to {performance.scale_of(result)}.",
-            *(
-                _of_hazards(result.formula, bool(result.data.get("competing_events")))
-                if result.formula and "events" in result.data
-                else []
-            ),
-            "A reference model averaged over the subsets of all candidate features, under a spike-and-slab "
-            "prior (George and McCulloch 1993).",
-            "A subset's search score was the share of the reference's fitted values that its penalised least "
-            "squares fit left unexplained, after Piironen, Paasiniemi and Vehtari (2020).",
-            *(
-                ["A subset that held both features of an interaction in the reference was credited with it."]
-                if _has_pairs(result)
-                else []
-            ),
-            "The chosen model's terms were then fitted to the outcome, and shrunk by the calibration slope "
-            "that the reference gave them.",
-        ]
+        return _of_reference(result)
+    settings, model = result.settings, result.learner["description"]
     if isinstance(settings["cv"], int | None):
         kind = "grouped " if result.n_groups else result.target_kind.folds_name
         folds = f"{kind}{result.n_splits}-fold cross-validation"
@@ -247,19 +254,14 @@ def _pick(result: Result) -> list[str]:
     ]
 
 
-def _has_pairs(result: Result) -> bool:
-    return bool(result.additive and result.additive.pairs)
-
-
 def _form(result: Result) -> list[str]:
     if not (model := result.additive):
         return []
     if model.per_point:
         return [
             f"That model was then turned into a score of {totals_of(model)['points'].max():,} points: "
-            f"up to {MOST_BANDS} bands for each feature, with round cut-offs, and whole points for "
-            "each band and for a missing "
-            "value were fitted to its linear predictor by weighted least squares."
+            f"up to {MOST_BANDS} bands for each feature, with round cut-offs, and whole points for each band "
+            "and for a missing value were fitted to its linear predictor by weighted least squares."
         ]
     return [f"The model had {counted(len(model.pairs), 'interaction') if model.pairs else 'no interaction'}."]
 
@@ -336,7 +338,7 @@ def _metrics(estimate: Estimate, task: str) -> list[str]:
         "Metrics were computed from the held-out predictions, with 95% intervals from a Bayesian bootstrap "
         "(Rubin 1981), widened for the overlap of the folds.",
         *_figures(estimate["metrics"]),
-        *[_sample_size(size, task) for size in filter(None, [estimate.get("sample_size")])],
+        *([_sample_size(size, task)] if (size := estimate.get("sample_size")) else []),
     ]
 
 
@@ -352,8 +354,7 @@ def _sample_size(size: SampleSize, task: str) -> str:
     return (
         f"For {counted(size['parameters'], 'candidate parameter')} and "
         f"{performance.anticipated_r2(size, task)}, the criteria of Riley et al. (2019) required "
-        f"{size['needed']:,} rows; the effective sample "
-        f"size was {size['rows']:,.0f}."
+        f"{size['needed']:,} rows; the effective sample size was {size['rows']:,.0f}."
     )
 
 

@@ -46,9 +46,8 @@ def _curve(
     steps: Steps, along: str, key: str, title: str, style: Style = "line", is_named: bool = False
 ) -> Series:
     notes = [[f"{title}: {step[key]:.4g}", f"{along.capitalize()}: {step[along]:,}"] for step in steps]
-    return Series(
-        title * is_named, style, [step[along] for step in steps], [step[key] for step in steps], notes
-    )
+    name = title if is_named else ""
+    return Series(name, style, [step[along] for step in steps], [step[key] for step in steps], notes)
 
 
 def _panel(across: Axis, title: str, series: list[Series]) -> Panel:

@@ -110,10 +110,8 @@ def _pair(term: Pair, model: Model, scale: Axis) -> Panel:
     score = int(np.ptp(term.recorded, axis=1).argmax())
     table = np.array(term.values[score]) if across else np.transpose(term.values[score])
     others, columns = term.inner_cells(1 - across), list(term.inner_cells(across))
-    names, knots = (
-        [term.cell_names[across][each] for each in columns],
-        [term.knots[across][each] for each in columns if term.knots[across]],
-    )
+    names = [term.cell_names[across][each] for each in columns]
+    knots = [term.knots[across][each] for each in columns if term.knots[across]]
     places, title = knots or [*map(float, range(len(names)))], abridged(term.inputs[across].title, 24)
     axis = Axis.around(title, places)
     if not knots or term.inputs[across].kind == "date":
@@ -163,12 +161,8 @@ def _curve(term: MainEffect, scores: dict[int, str], scale: Axis, multiplies: bo
         places = [max(knots[0], knots[min(1, len(knots) - 1)] - width), *knots[1:], knots[-1] + width]
     across = Axis.around("", places)
     if term.input.kind == "date":
-        across = Axis(
-            "",
-            across.limits,
-            [places[0], places[-1]],
-            names=[term.input.spell(places[end]) for end in (0, -1)],
-        )
+        ends = [places[0], places[-1]]
+        across = Axis("", across.limits, ends, names=[*map(term.input.spell, ends)])
     middles = (np.add(places[:-1], places[1:]) / 2).tolist() if isinstance(term, Bands) else knots
     series = [Series.rug(middles, term.shares, scale)]
     for place, score in scores.items():
