@@ -20,9 +20,8 @@ def aligned_records(text: Iterable[str]) -> list[Record] | None:
         return None
     for n_titles in range(min(_MOST_TITLES, len(lines) - _FEWEST_LINES) + 1):
         body = [line for _, line in lines[n_titles:] if not _RULE.fullmatch(line)]
-        if len({len(line.split()) for line in body}) < 2 or 2 * sum("  " in line for line in body) < len(
-            body
-        ):
+        is_even = len({len(line.split()) for line in body}) < 2
+        if is_even or 2 * sum("  " in line for line in body) < len(body):
             return None
         if spans := _columns(body):
             titles = [(number, 1, [line.strip()]) for number, line in lines[:n_titles]]

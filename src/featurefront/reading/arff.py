@@ -36,8 +36,7 @@ WEIGHT = "sample_weight"
 
 _ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _NOMINAL = re.compile(rf"\{{((?:{QUOTED}|[^}}])*+)\}}")
-_SCALAR = re.compile(r"(?:numeric|real|integer|string|date)\b", re.IGNORECASE)
-_ISO_DATE = re.compile(r"""date(?:$|\s+["']?yyyy-MM-dd)""", re.IGNORECASE)
+_SCALAR = re.compile(r"(?:numeric|real|integer|string)\b", re.IGNORECASE)
 _ISO_PATTERN = re.compile(
     r"(?:yyyy-MM-dd(?:(?: |'?T'?)HH:mm(?::ss(?:\.S+)?)?(?:Z|X+|'Z')?)?)?", re.IGNORECASE
 )
@@ -118,7 +117,7 @@ def _attribute(number: int, line: str) -> Attribute:
         if date := _DATE.match(without_comment(kind)):
             return _date_attribute(name, unquoted(date[1]))
         if _SCALAR.match(kind):
-            return Attribute(name, is_date=bool(_ISO_DATE.match(kind)))
+            return Attribute(name)
     raise InputError(
         f"Line {number} ({listed([line])}) is not a numeric, nominal, string or date attribute. Correct it."
     )

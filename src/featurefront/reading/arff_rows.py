@@ -14,8 +14,7 @@ _ENTRY = re.compile(rf"\s*(\d{{1,9}})\s+({QUOTED}|[^,\s]+)\s*(?:,|$)")
 _WORD = re.compile(rf"{QUOTED}|\S+")
 _WEIGHT = re.compile(r"(?<=[\s,}])\{\s*((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)\s*\}$")
 _ESCAPE = re.compile(r"\\([0-3][0-7]{2}|u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|.)")
-_CONTROLS = {"n": "\n", "t": "\t", "r": "\r"}
-_RARE_CONTROLS = {"b": "\b", "f": "\f"}
+_CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
 
 
 class RowSplitter:
@@ -87,10 +86,8 @@ def unquoted(field: str) -> str:
 
 def _unescaped(escape: re.Match[str]) -> str:
     code = escape[1]
-    if code in _CONTROLS:
-        return _CONTROLS.get(code, code)
     if len(code) == 1:
-        return _RARE_CONTROLS.get(code, code)
+        return _CONTROLS.get(code, code)
     return chr(int(code[1:], 16) if code[0] == "u" else int(code, 8))
 
 

@@ -14,8 +14,8 @@ from featurefront.reading.contents import Contents, frame_contents, optional_rea
 from featurefront.tables.limits import check_size
 
 _ON_OBJECTS = (
-    " The file's strings, tables and other MATLAB objects cannot be read. Convert X with table2array or "
-    "double."
+    " The file's strings, tables and other MATLAB objects cannot be read. "
+    "Convert X with table2array or double."
 )
 
 

@@ -43,11 +43,11 @@ def decimal_marks(
         return dict.fromkeys(proofs, given)
     votes = Counter(mark for marks in proofs.values() for mark in marks)
     usual = max(".,", key=votes.__getitem__)
-    for name, own in ((name, proofs[name]) for name in names if name not in plain):
-        marks = set(own or votes)
-        # Where decimal commas are the custom, spreadsheets delimit with semicolons or tabs.
-        favours_points = contents.how.get("delimiter") not in (";", "\t")
-        if len(marks) != 1 or (favours_points and not own and marks == {","}):
+    # Where decimal commas are the custom, spreadsheets delimit with semicolons or tabs.
+    favours_points = contents.how.get("delimiter") not in (";", "\t")
+    for name in [name for name in names if name not in plain]:
+        marks = set(proofs[name] or votes)
+        if len(marks) != 1 or (favours_points and not proofs[name] and marks == {","}):
             _refuse_ambiguous(_written(contents, name), trust_points=favours_points and "," not in marks)
     if len(votes) == 2:
         rare = min(",.", key=votes.__getitem__)

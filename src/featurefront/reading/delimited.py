@@ -96,9 +96,8 @@ def _read_grid(path: Path, source: Source, options: ReadOptions) -> tuple[Grid, 
 
 def _sample(source: Source) -> list[str]:
     """The first lines, from below the opening comments where there are other lines."""
-    return _first_lines(dropwhile(lambda line: line[0] == "#", _lines(source))) or _first_lines(
-        _lines(source)
-    )
+    below = dropwhile(lambda line: line[0] == "#", _lines(source))
+    return _first_lines(below) or _first_lines(_lines(source))
 
 
 def _lines(source: Source) -> Iterator[str]:

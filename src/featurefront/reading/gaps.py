@@ -11,19 +11,8 @@ GAP_WORDS = {
     # Read as a gap, wherever it stands in a file.
     "certain": [
         *["", "?", "na", "n/a", "nan", "-nan", "null", "<na>", "\\n"],
-        *[
-            "#n/a",
-            "#name?",
-            "#div/0!",
-            "#value!",
-            "#ref!",
-            "#num!",
-            "#null!",
-            "#spill!",
-            "#calc!",
-            "#nv",
-            "#wert!",
-        ],
+        *["#n/a", "#name?", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#spill!", "#calc!"],
+        *["#nv", "#wert!"],
     ],
     # A gap among numbers. Among words it stays a level, which the audit doubts.
     "likely": [

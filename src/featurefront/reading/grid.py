@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from featurefront.arrays import Rows
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import listed
@@ -19,7 +20,6 @@ SPARE_LINES = 1_000  # for titles, the header and footers
 
 UNCLOSED_QUOTE = -1
 
-Rows = NDArray[np.intp]
 Record = tuple[int, int, list[str]]  # line number, count of fields or UNCLOSED_QUOTE, cells
 
 

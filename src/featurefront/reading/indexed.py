@@ -15,10 +15,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from featurefront.arrays import Floats
+from featurefront.arrays import Floats, Rows
 from featurefront.reading.contents import Plain
 from featurefront.reading.gaps import DEFAULT_GAPS
-from featurefront.reading.grid import Grid, Rows
+from featurefront.reading.grid import Grid
 from featurefront.reading.numerals import proven_marks
 from featurefront.reading.source import Source
 
@@ -37,9 +37,8 @@ class IndexedGrid(Grid):
 
     def _bounds(self, position: int, rows: Any) -> tuple[Rows, Rows]:
         starts = self.starts[rows]
-        return starts + self.cells[rows, position - 1] + 1 if position else starts, starts + self.cells[
-            rows, position
-        ]
+        ends = starts + self.cells[rows, position]
+        return (starts + self.cells[rows, position - 1] + 1 if position else starts), ends
 
     def _texts(self, starts: Rows, ends: Rows) -> list[str]:
         sizes = ends - starts + 1
@@ -67,11 +66,8 @@ class IndexedGrid(Grid):
         return [cell for part in parts for cell in part]
 
     def rows_with(self, position: int, cell: str) -> Rows:
-        rows, hits, wanted = (
-            np.arange(len(self.starts)),
-            [-1],
-            cell.replace('"', '""').encode(self.source.encoding),
-        )
+        rows, hits = np.arange(len(self.starts)), [-1]
+        wanted = cell.replace('"', '""').encode(self.source.encoding)
         while len(hits) < _MOST_HITS and (at := self.source.content.find(wanted, hits[-1] + 1)) >= 0:
             hits.append(at)
         if len(hits) < _MOST_HITS:
@@ -80,9 +76,8 @@ class IndexedGrid(Grid):
 
     def plain(self, position: int, rows: Rows) -> Plain | None:
         first = self.column(position, rows[:200])
-        if not _IN_A_NUMBER[
-            list("".join(cell for cell in first if cell.casefold() not in DEFAULT_GAPS).encode())
-        ].all():
+        text = "".join(cell for cell in first if cell.casefold() not in DEFAULT_GAPS)
+        if not _IN_A_NUMBER[list(text.encode())].all():
             return None
         proofs, numbers, spellings = proven_marks(first), np.full(len(rows), np.nan), Counter[str]()
         content = np.frombuffer(self.source.content, np.uint8)
@@ -143,10 +138,8 @@ def index_grid(source: Source, delimiter: str) -> IndexedGrid | None:
         return None
     starts, extents = (np.concatenate([part[each] for part in parts]) for each in (0, 2))
     lines, is_filled, width = np.arange(1, len(starts) + 1), extents > 0, parts[0][1].shape[1]
-    ends, filled = (
-        np.zeros((is_filled.sum(), width + 1), np.uint16, order="F"),
-        0,
-    )  # one spare, as in any grid
+    ends = np.zeros((is_filled.sum(), width + 1), np.uint16, order="F")  # one spare, as in any grid
+    filled = 0
     while parts:
         _, own, counts = parts.pop(0)
         ends[filled : (filled := filled + int(np.count_nonzero(counts))), :-1] = own[counts > 0]

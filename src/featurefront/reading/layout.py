@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from featurefront.arrays import Rows
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError, counted, listed, option
 from featurefront.reading.contents import Column, Contents, How
-from featurefront.reading.grid import UNCLOSED_QUOTE, Grid, Rows
+from featurefront.reading.grid import UNCLOSED_QUOTE, Grid
 from featurefront.reading.header import weigh_header
 from featurefront.reading.margins import (
     drop_footers,
@@ -109,11 +110,8 @@ def _decide_header(grid: Grid, index: int) -> bool:
     if not evidence.is_sure:
         taken_for = "column names" if evidence.is_header else "data"
         facts = {"place": grid.name_lines([index]).capitalize(), "taken_for": taken_for}
-        notify(
-            Finding(
-                "guessed_header", facts=facts, quoted={"line": listed(filter(None, grid.row(index)), most=4)}
-            )
-        )
+        quoted = {"line": listed(filter(None, grid.row(index)), most=4)}
+        notify(Finding("guessed_header", facts=facts, quoted=quoted))
     return evidence.is_header
 
 

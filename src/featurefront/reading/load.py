@@ -130,10 +130,8 @@ def open_table(path: str | PathLike[str], options: ReadOptions) -> Contents:
 
 def settle_table(contents: Contents, options: ReadOptions, only: Container[str] | None = None) -> Table:
     """With `only` some columns, their cells are kept as `written` too."""
-    declared, names = (
-        declare(contents.names, options),
-        [name for name in contents.names if only is None or name in only],
-    )
+    declared = declare(contents.names, options)
+    names = [name for name in contents.names if only is None or name in only]
     undeclared = [name for name in names if options.decimal != "," and declared[name].leaves_plain_numbers]
     plain = {name: found for name in undeclared if (found := contents.plain(name))}
     marks = decimal_marks(contents, options.decimal, names, plain, declared)
@@ -149,21 +147,10 @@ def settle_table(contents: Contents, options: ReadOptions, only: Container[str] 
         values[name], spellings[name] = settle(column, declared[name], marks[name])
         if isinstance(column, Column):
             declared[name] = declared[name].with_codes_of(column, spellings[name])
-        if (
-            only is not None
-            and isinstance(column, Column)
-            and not column.labels
-            and not declared[name].verbatim
-        ):
-            written[name] = pd.Categorical(column.cells)
+            if only is not None and not column.labels and not declared[name].verbatim:
+                written[name] = pd.Categorical(column.cells)
     how = contents.how
     if how["format"] == "delimited":
         how = {**how, "decimal": max(counts := Counter(marks.values()), key=counts.__getitem__, default=".")}
-    return Table(
-        pd.DataFrame(values, copy=len(values) > _MOST_BLOCKS),
-        spellings,
-        how,
-        declared,
-        written,
-        contents.labels,
-    )
+    frame = pd.DataFrame(values, copy=len(values) > _MOST_BLOCKS)
+    return Table(frame, spellings, how, declared, written, contents.labels)

@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from featurefront.reading.grid import SAMPLE_ROWS, Grid, Rows
+from featurefront.arrays import Rows
+from featurefront.reading.grid import SAMPLE_ROWS, Grid
 from featurefront.reading.header import weigh_header
 from featurefront.reading.numerals import is_number
 from featurefront.reading.totals import is_total

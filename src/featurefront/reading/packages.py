@@ -24,15 +24,14 @@ PACKAGES = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xp
 
 
 def read_package(path: Path, kind: str, encoding: str | None) -> Contents:
-    read = getattr(optional_reader("pyreadstat", "stats", path), f"read_{kind}")
+    pyreadstat = optional_reader("pyreadstat", "stats", path)
+    read = getattr(pyreadstat, f"read_{kind}")
     settings: dict[str, Any] = {} if kind == "por" else {"encoding": encoding}
     if kind not in ("por", "xport"):
         settings["user_missing"] = True
     if kind == "sas7bdat" and (catalog := path.with_suffix(".sas7bcat")).exists():
         with reading_as("a SAS catalog", catalog):
-            formats = (
-                optional_reader("pyreadstat", "stats", path).read_sas7bcat(catalog, encoding)[1].value_labels
-            )
+            formats = pyreadstat.read_sas7bcat(catalog, encoding)[1].value_labels
     else:
         formats = {}
     with reading_as(f"a file of {PACKAGES[kind]}", path):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from featurefront.arrays import Floats
-from featurefront.reading.grid import SAMPLE_ROWS, Grid, Rows
+from featurefront.arrays import Floats, Rows
+from featurefront.reading.grid import SAMPLE_ROWS, Grid
 from featurefront.reading.numerals import is_number, parse_number, parse_plain, proven_marks
 from featurefront.tables.sums import FEWEST_ADDENDS, are_totals
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from featurefront.arrays import Rows
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.reading.grid import Grid, Rows
+from featurefront.reading.grid import Grid
 from featurefront.reading.numerals import is_number
 
 _FEWEST_SAMPLES, _MOST_SEEN, _END_ROWS = 6, 60, 4
