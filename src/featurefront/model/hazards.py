@@ -104,7 +104,7 @@ class ProportionalHazards(Link):
 
     def hedged(self, score: Node, doubt: Node) -> Node:
         """What is left out of a Cox model weakens the rest, about as in a logistic one."""
-        return flattened(score, doubt, math.pi / 8)
+        return flattened(score, doubt, math.pi / 8 / len(self.score_names))
 
     def scale(self, target: str) -> str:
         return "the log hazard ratio to an average row"
@@ -197,9 +197,6 @@ class CumulativeIncidence(ProportionalHazards):
         """As the change of the event's own score that would move the risk as far."""
         own, nudged = (self.hazard_ratios(guessed + step * np.eye(len(scores))[:, :1]) for step in (0, 0.01))
         return np.asarray((self.hazard_ratios(scores) - own) / (100 * (nudged - own)).clip(0.1))
-
-    def hedged(self, score: Node, doubt: Node) -> Node:
-        return flattened(score, doubt, math.pi / 8 / len(self.score_names))
 
     def scale(self, target: str) -> str:
         if self.competing:

@@ -217,7 +217,8 @@ class Model:
         return is_absent
 
     def seen_in(self, cells: Cells) -> Floats:
-        return _values(self.witnesses, cells)
+        values = [evaluate(node, cells, {}) for node in self.witnesses]
+        return np.array(values, float).reshape(len(values), len(next(iter(cells.values()))))
 
     def scores_of(self, cells: Cells) -> Floats:
         scores = sum((term.adds(cells) for term in self.terms), np.array(self.intercept)[:, None])
@@ -319,9 +320,3 @@ def _numbered(name: str, nodes: Sequence[Expression]) -> list[Named]:
     if len(nodes) == 1:
         return [Named(name, nodes[0])]
     return [Named(f"{name}_{place}", each) for place, each in enumerate(nodes, start=1)]
-
-
-def _values(nodes: Sequence[Node], cells: Cells) -> Floats:
-    known: dict[Named, Any] = {}
-    n_rows = len(next(iter(cells.values())))
-    return np.array([evaluate(node, cells, known) for node in nodes], float).reshape(len(nodes), n_rows)

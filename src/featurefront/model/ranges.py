@@ -38,9 +38,8 @@ def _ranges(model: Model, stand_ins: StandIns, cells: Cells) -> Floats:
         return np.array([predicted, predicted, np.full(len(predicted), -1)])
     # The sums with each absent term at its least, its mean and its most
     is_read = np.isin(stand_ins.features, model.features)
-    start = model.intercept - ~is_read @ np.array(
-        stand_ins.uncollected
-    )  # which recorded values would not get
+    uncollected = ~is_read @ np.array(stand_ins.uncollected)  # which recorded values would not get
+    start = model.intercept - uncollected
     sums = np.tile(start[:, None], (3, 1, len(predicted)))
     lacks = stand_ins.by_term(is_absent)
     for term, adds in zip(model.terms, model.adds_of(cells), strict=True):
@@ -49,10 +48,7 @@ def _ranges(model: Model, stand_ins: StandIns, cells: Cells) -> Floats:
         )
     least, middle, most = sums
     middle += stand_ins.shifts(is_absent, model.seen_in(cells))[0]
-    spread, top = (
-        stand_ins.spread(is_absent, is_read),
-        outputs.argmax(axis=0),
-    )
+    spread, top = stand_ins.spread(is_absent, is_read), outputs.argmax(axis=0)
     is_top, ends = np.arange(len(middle))[:, None] == top, []
     for move in (spread.low, spread.high):
         scores = middle + is_top * move

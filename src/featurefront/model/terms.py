@@ -289,18 +289,11 @@ class Pair(Term):
         short = int(tables.shape[2] < tables.shape[1])
         tables = tables.transpose(0, 2, 1) if short else tables
         weights = [self._table(short, each) for each in np.eye(tables.shape[1])]
-        return [
-            total(
-                [
-                    gap,
-                    *(
-                        weight * self._table(1 - short, row)
-                        for weight, row in zip(weights, table, strict=True)
-                    ),
-                ]
-            )
-            for gap, table in zip(self.gap, tables, strict=True)
-        ]
+        nodes: list[Node] = []
+        for gap, table in zip(self.gap, tables, strict=True):
+            parts = [weight * self._table(1 - short, row) for weight, row in zip(weights, table, strict=True)]
+            nodes.append(total([gap, *parts]))
+        return nodes
 
     def _table(self, side: int, values: Floats) -> Table:
         if self.knots[side]:

@@ -38,7 +38,7 @@ class Preparation:
 
     def points(self, frame: pd.DataFrame) -> Points:
         """The prepared rows of a table that has these features, in any order."""
-        codes = [levels.encode(frame[name]) for name, levels in self._levels.items()]
+        codes = [encode_levels(frame[name], levels.names) for name, levels in self._levels.items()]
         measured = frame[self._numeric_names].copy(deep=False)
         for name in self._dates:
             measured[name] = as_dates(measured[name])
@@ -68,10 +68,6 @@ class _Levels:
         rows, self.names = levels_of(column)
         counts = np.bincount(rows + 1, weights, len(self.names) + 1)[1:]
         self.shares = counts / (counts.sum() or 1)
-        self.unseen = GAP_CODE + len(self.names) + 1
-
-    def encode(self, column: pd.Series) -> NDArray[Any]:
-        return encode_levels(column, self.names)
 
     def gap_distances(self) -> NDArray[np.float64]:
         """Squared distances to a gap, the mean of one-hot vectors that are scaled to lie 1 apart."""

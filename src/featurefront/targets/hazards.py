@@ -66,9 +66,8 @@ class Cox(Likelihood):
             means = self._at_risk(rates * term) / at_risk
             variances = weights * (self._at_risk(rates * term**2) / at_risk - means**2).clip(0) + 1e-12
             centred = when - np.average(when[self._when], weights=variances)
-            score = (self.weights * self._is_event * term) @ centred[self._ranks] - weights * means @ centred[
-                self._when
-            ]
+            observed = (self.weights * self._is_event * term) @ centred[self._ranks]
+            score = observed - weights * means @ centred[self._when]
             information = variances @ centred[self._when] ** 2 + 1e-6
             is_clear = score**2 / information > chi2.isf(chance, 1)
             drifts.append(

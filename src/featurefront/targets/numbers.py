@@ -64,11 +64,9 @@ class Numbers(Target):
         return [replace(self, link_name=name) for name in ("identity", "log")[: 1 + is_skewed]]
 
     def likelihood(self) -> Likelihood:
-        return (
-            _Poisson(self._tame(), self.effective_weights())
-            if self.link_name == "log"
-            else self.least_squares()
-        )
+        if self.link_name == "log":
+            return _Poisson(self._tame(), self.effective_weights())
+        return self.least_squares()
 
     def least_squares(self) -> Likelihood:
         return _Gaussian(self._tame(), self.effective_weights())
@@ -89,12 +87,9 @@ class Numbers(Target):
         if len(distinct) < 5 or self.is_rate:  # a wild rate has a tiny weight
             return -np.inf, np.inf
         low, high = distinct[[skipped := max(1, len(distinct) // 20), -1 - skipped]].tolist()
-        if distinct[0] >= low - _FENCE * (high - low) and distinct[-1] <= high + _FENCE * (high - low):
-            return -np.inf, np.inf
-        tame = distinct[
-            (low - _FENCE * (high - low) <= distinct) & (distinct <= high + _FENCE * (high - low))
-        ]
-        return tame[0], tame[-1]
+        reach = _FENCE * (high - low)
+        tame = distinct[(low - reach <= distinct) & (distinct <= high + reach)]
+        return (-np.inf, np.inf) if len(tame) == len(distinct) else (tame[0], tame[-1])
 
     @classmethod
     def describe(cls, n_classes: int | None) -> tuple[str, str]:
@@ -132,11 +127,8 @@ class _Poisson(Likelihood):
         super().__init__(weights)
         largest = values.max() or 1.0
         mean = np.average(values / largest, weights=weights) or 1.0
-        self._values, self.intercept, self.origin = (
-            values / largest / mean,
-            np.zeros(1),
-            float(np.log(mean * largest)),
-        )
+        self._values, self.intercept = values / largest / mean, np.zeros(1)
+        self.origin = float(np.log(mean * largest))
 
     def loss(self, scores: Floats) -> tuple[float, Floats]:
         means = np.exp(scores := scores.clip(-50, 50))
