@@ -65,7 +65,7 @@ class Audit(NamedTuple):
 
 def audit(subject: Subject) -> Audit:
     """Run every check, do what its findings say, and give notice of each."""
-    table = Examined(subject, subject.frame)
+    table = Examined(subject)
     blanks: Boxes = {}
     coded: Codes = {}
     reasons: dict[str, str] = {}

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from featurefront.arrays import Floats, Masks, Rows
 from featurefront.audit.profiles import Profile
 from featurefront.audit.subject import Examined
 from featurefront.findings.finding import Finding
@@ -26,20 +27,18 @@ LOG_ODDS_AGAINST_CHANCE = 12
 SAMPLE_ROWS = 3_000
 CELLS_AT_ONCE = 1_000_000
 
-Flags = NDArray[np.bool_]
-
 
 @dataclass(frozen=True)
 class _Neighbours:
     """Arrays with a row for each column, and an entry for each pair of neighbouring rows."""
 
     steps: NDArray[Any]  # in the target
-    tied: Flags
-    observed: Flags
-    is_coarse: Flags  # one entry a column
+    tied: Masks
+    observed: Masks
+    is_coarse: Masks  # one entry a column
 
     @classmethod
-    def along(cls, columns: NDArray[np.float64], target: NDArray[Any]) -> "_Neighbours":
+    def along(cls, columns: Floats, target: NDArray[Any]) -> "_Neighbours":
         order = np.argsort(columns, axis=1, kind="stable")
         values = np.take_along_axis(columns, order, axis=1)
         gaps = np.isnan(values)
@@ -48,7 +47,7 @@ class _Neighbours:
         return cls(np.diff(target[order], axis=1), tied, ~gaps[:, 1:], is_coarse)
 
 
-Test = Callable[[NDArray[np.float64], Flags, NDArray[Any], float], Flags]
+Test = Callable[[Floats, Masks, NDArray[Any], float], Masks]
 
 
 def leaks(table: Examined) -> Iterator[Finding]:
@@ -80,7 +79,7 @@ def deciding(profile: Profile, y: NDArray[Any], is_measured: bool) -> list[str]:
     ]
 
 
-def is_beyond_chance(labels: NDArray[np.intp], n_columns: int) -> bool:
+def is_beyond_chance(labels: Rows, n_columns: int) -> bool:
     """Whether there are so many ways to order the labels that no column will sort them by luck."""
     sizes = np.bincount(labels).tolist()
     orders = math.lgamma(len(labels) + 1) - sum(math.lgamma(size + 1) for size in sizes)
@@ -88,9 +87,7 @@ def is_beyond_chance(labels: NDArray[np.intp], n_columns: int) -> bool:
     return len(labels) - max(sizes) >= 5 and odds >= LOG_ODDS_AGAINST_CHANCE
 
 
-def _search(
-    test: Test, columns: NDArray[np.float64], ordered: Flags, target: NDArray[Any]
-) -> NDArray[np.intp]:
+def _search(test: Test, columns: Floats, ordered: Masks, target: NDArray[Any]) -> Rows:
     """A lenient test on a sample of the rows spares most columns of a tall table their sorting."""
     shuffled = np.random.default_rng(0).permutation(len(target))
     stages = [(shuffled[:SAMPLE_ROWS], 10.0)] if len(target) > SAMPLE_ROWS else []
@@ -104,9 +101,7 @@ def _search(
     return found
 
 
-def _decides_class(
-    columns: NDArray[np.float64], ordered: Flags, labels: NDArray[Any], leniency: float
-) -> Flags:
+def _decides_class(columns: Floats, ordered: Masks, labels: NDArray[Any], leniency: float) -> Masks:
     sizes = np.bincount(labels)
     allowed = leniency * MOST_MISTAKES * (len(labels) - sizes.max())
     pairs = _Neighbours.along(columns, labels)
@@ -119,9 +114,7 @@ def _decides_class(
     return (ordered & by_thresholds) | (pairs.is_coarse & (mistakes <= allowed))
 
 
-def _decides_number(
-    columns: NDArray[np.float64], ordered: Flags, ranks: NDArray[Any], leniency: float
-) -> Flags:
+def _decides_number(columns: Floats, ordered: Masks, ranks: NDArray[Any], leniency: float) -> Masks:
     pairs = _Neighbours.along(columns, ranks)
     compared = pairs.observed & (ordered[:, None] | pairs.tied)
     count = compared.sum(axis=1)

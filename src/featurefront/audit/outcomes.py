@@ -67,10 +67,9 @@ def new_outcomes(target: Target, y: Any, n_rows: int) -> tuple[Target, Masks]:
 
 def with_case_positive(target: Target) -> Target:
     """With the class whose name marks a case as the positive one, even if it sorts first."""
-    if not isinstance(target, Classes) or (place := case_among(target.class_names)) in (
-        None,
-        target.positive,
-    ):
+    if not isinstance(target, Classes):
+        return target
+    if (place := case_among(target.class_names)) in (None, target.positive):
         return target
     other, case = target.class_names[::-1] if place == 0 else target.class_names
     notify(Finding("positive_class", (target.name,), {"class": case, "other": other}))

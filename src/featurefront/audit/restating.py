@@ -27,9 +27,8 @@ def restating_columns(table: Examined) -> Iterator[Finding]:
         return
     if isinstance(target, Survival):
         found: set[str] = set()
-        for flags in (target.is_event, target.has_ended, target.is_competing)[
-            : 3 if target.is_competing.any() else 1
-        ]:
+        endings = (target.has_ended, target.is_competing) if target.is_competing.any() else ()
+        for flags in (target.is_event, *endings):
             events = flags.astype(np.intp)
             found |= {*deciding(table.profile, events, False), *_filled_for_one_class(frame, events)}
         yield from _findings("event", [name for name in frame if name in found])

@@ -152,10 +152,8 @@ def _of_type(name: str, trained: ColumnProfile, column: pd.Series) -> Finding | 
 
 def _of_levels(name: str, trained: ColumnProfile, present: pd.Series) -> Finding | None:
     """Where training had levels of one row, Good and Turing expect new ones as often."""
-    n_trained, is_unseen = (
-        trained["rows"] - trained["gaps"],
-        encode_levels(present, list(trained["levels"])) > len(trained["levels"]),
-    )
+    n_trained = trained["rows"] - trained["gaps"]
+    is_unseen = encode_levels(present, list(trained["levels"])) > len(trained["levels"])
     count, expected = int(is_unseen.sum()), trained["rare"] / n_trained
     if count <= len(present) * min(0.9, 2 * expected + 3 / n_trained) or (
         expected and not _exceeds(count, len(present), expected, n_trained)
@@ -180,10 +178,8 @@ def _is_short_for(one: object, other: object) -> bool:
 
 
 def _of_numbers(name: str, trained: ColumnProfile, present: pd.Series) -> Finding | None:
-    numbers, n_trained = (
-        numbers_in(as_dates(present) if trained["is_date"] else present),
-        trained["rows"] - trained["gaps"],
-    )
+    numbers = numbers_in(as_dates(present) if trained["is_date"] else present)
+    n_trained = trained["rows"] - trained["gaps"]
     least, low, *_, high, most = trained["quantiles"]
     quoted = {"median": f"{np.median(numbers):.4g}", "trained": f"{least:g} to {most:g}"}
     if not trained["is_date"] and is_in_other_unit(numbers, trained["quantiles"]):

@@ -32,11 +32,11 @@ class Subject(NamedTuple):
 class Examined:
     """The table as a check sees it, which is as the checks before it have left it."""
 
-    def __init__(self, subject: Subject, frame: pd.DataFrame) -> None:
+    def __init__(self, subject: Subject) -> None:
         self.subject, self.target = subject, subject.target
-        self.frame = frame  # with the excluded columns
+        self.frame = subject.frame  # with the excluded columns
         self.is_grouped = subject.has_groups
-        self.candidates = frame.drop(columns=list(subject.excluded))
+        self.candidates = self.frame.drop(columns=list(subject.excluded))
         self.usable = self.candidates  # without those that were set aside
 
     @cached_property

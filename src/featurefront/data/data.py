@@ -37,9 +37,7 @@ class Data:
     digest: str = ""  # `hash_of` the table as it was given
 
     # What the audit decided
-    own_splits: list[Split] | None = (
-        None  # the user's, drawn once, since a second draw may give others or none
-    )
+    own_splits: list[Split] | None = None  # the user's, drawn once: a second draw may give others or none
     tick_boxes: Mapping[str, int | str] = field(default_factory=dict)  # their blanks are filled in
     codes: Codes = field(default_factory=dict)  # the frame has them as gaps
     set_aside: Mapping[str, str] = field(default_factory=dict)  # column -> reason

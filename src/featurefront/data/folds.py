@@ -109,9 +109,8 @@ def grouped_folds(labels: Rows, groups: Rows, n_folds: int, seed: int) -> Rows:
     sizes = counts.sum(axis=1)
     counts *= np.minimum(1, largest_usual(sizes) / sizes)[:, None]
     shares = counts / np.maximum(counts.sum(axis=0), 1)
-    affinities = (
-        shares / np.maximum(counts.sum(axis=0), 1) + 1e-6 / len(labels) ** 2
-    )  # the smaller fold wins ties
+    # The smaller fold wins ties.
+    affinities = shares / np.maximum(counts.sum(axis=0), 1) + 1e-6 / len(labels) ** 2
     held, fold_of_group = np.zeros((n_folds, counts.shape[1])), np.empty(len(counts), np.intp)
     for group in np.lexsort((np.random.default_rng(seed).random(len(counts)), -sizes)):
         fold_of_group[group] = fold = (held * affinities[group]).sum(axis=1).argmin()
@@ -194,6 +193,6 @@ def _check_classes(splits: list[Split], target: Target, scoring: Scoring) -> Non
         if len(absent := np.setdiff1d(needed, target.labels[test])):
             raise InputError(
                 f"The scoring {scoring.name} is not defined on split {number}, which has no test row of the "
-                f"class {target.classes.tolist()[absent[0]]!r}. Use fewer or stratified folds, or another "
-                "scoring."
+                f"class {target.classes.tolist()[absent[0]]!r}. "
+                "Use fewer or stratified folds, or another scoring."
             )

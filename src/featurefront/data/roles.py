@@ -42,11 +42,8 @@ def read_weights(weights: Any, n_rows: int) -> Floats | None:
             f"sample_weight must hold one number for each of the {n_rows:,} rows; got shape {values.shape}."
         )
     values = np.broadcast_to(values, n_rows)
-    for fault, is_bad in {
-        "missing": np.isnan(values),
-        "negative": values < 0,
-        "infinite": np.isinf(values),
-    }.items():
+    faults = {"missing": np.isnan(values), "negative": values < 0, "infinite": np.isinf(values)}
+    for fault, is_bad in faults.items():
         if is_bad.any():
             raise InputError(
                 f"The weight is {fault} in {counted(int(is_bad.sum()), 'row')}, first in data row "
@@ -76,6 +73,5 @@ def as_rates(target: Target, exposure: Any, weights: Floats | None) -> tuple[Tar
     if counts.min() < 0:
         raise InputError(f"With an exposure the target cannot be negative, and it has {counts.min():g}.")
     classes, labels = np.unique(counts / np.where(own > 0, own, 1), return_inverse=True)
-    return replace(target, labels=labels, classes=classes, is_rate=True), own * (
-        1 if weights is None else weights
-    )
+    rates = replace(target, labels=labels, classes=classes, is_rate=True)
+    return rates, own * (1 if weights is None else weights)
