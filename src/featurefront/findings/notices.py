@@ -69,8 +69,7 @@ def accepted_codes(accept: Any) -> frozenset[str]:
     """From None, one code or several."""
     codes = list(accept) if isinstance(accept, Iterable) and not isinstance(accept, str) else [accept]
     codes = [code for code in codes if code is not None]
+    stops = [name for name, kind in KINDS.items() if kind.action == "stop"]
     for code in codes:
-        check_choice(
-            "A code to accept", code, [name for name, kind in KINDS.items() if kind.action == "stop"]
-        )
+        check_choice("A code to accept", code, stops)
     return frozenset(codes)

@@ -149,7 +149,7 @@ KINDS: dict[str, Kind] = {
     "unused_labels": Kind(
         "nothing",
         "The labels of {columns:list} are not used, since the table has no such column.",
-        when="A label is given for a name that is no column.",
+        when="A label is given for a name that is no column",
     ),
     "named_features": Kind(
         "nothing",

@@ -97,10 +97,8 @@ def _times_elsewhere(column: str, count: int, event: str, others: list[str], **_
 def _numbers_as_text(**values: Any) -> str:
     holds = _TEXTS[values["holds"]][0]
     others = f" So it is with {listed(values['columns'][1:])}." if values["columns"][1:] else ""
-    return (
-        worded("Column {column!r} holds " + holds + ", so each value is a category of its own.", values)
-        + others
-    )
+    words = "Column {column!r} holds " + holds + ", so each value is a category of its own."
+    return worded(words, values) + others
 
 
 def _settle_text(columns: list[str], holds: str, **_: Any) -> str:
@@ -374,8 +372,8 @@ KINDS: dict[str, Kind] = {
         "adjusted",
         "The target {column!r} has {cells}, far from all other values. The model takes them as the nearest "
         "of those ({range}), and the metrics count them in full.",
-        when="A few values of the target lie far out, and the model takes the nearest others. It carries a"
-        " caution",
+        when="A few values of the target lie far out, and the model takes the nearest others. "
+        "It carries a caution",
     ),
     "unusable_target": Kind(
         "nothing",
