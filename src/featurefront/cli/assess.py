@@ -39,7 +39,7 @@ def assess(
 
     if file and training and file != training:
         raise InputError(f"Name one training file; got {file} and {training}.")
-    load_result(folder)  # a lock would make the folder
+    load_result(folder, rows_if_needed=True)  # a lock would make the folder
     with locked(home := run_folder(folder)):
         if (result := load_result(folder, training=file or training)).partial:
             raise InputError("The run is partial. Finish it first: give its command again, with --resume.")

@@ -17,7 +17,6 @@ from featurefront.estimators.assessment import Assessment
 from featurefront.findings.notices import noticing, stopping
 from featurefront.learners.fitted import FittedModel
 from featurefront.messages import InputError
-from featurefront.model.formula import model_of
 from featurefront.picking.limits import PickLimits
 from featurefront.present import notebook
 from featurefront.present.saving import save_run
@@ -96,12 +95,10 @@ class Procedure(notebook.ShownInNotebooks, BaseEstimator):
         self.exact_, self.n_evaluations_ = run.result.exact, run.result.n_evaluations
         self.result_ = run.result.without_rows()  # last, since it marks the estimator as fitted
 
-    def _with_formula_of(self, result: Result) -> Self:
+    def _with_model(self, model: FittedModel, result: Result) -> Self:
         """A copy with another model of its features. It has no rows, since those were the first model's."""
-        assert result.formula
         twin = copy(self)
-        twin.model_, twin.result_ = self.model_.with_terms(model_of(result.formula)), result
-        twin._held = _InMemory()
+        twin.model_, twin.result_, twin._held = model, result, _InMemory()
         return twin
 
     def set_params(self, **params: Any) -> Self:

@@ -226,9 +226,8 @@ class BasePredictor(Procedure):
         The other features stand in for them, and their absence says nothing. New rows need not have them.
         """
         self._check_fitted()
-        model = self.model_.without(*columns)
-        twin = self._with_formula_of(self.result_.without(columns))
-        twin.model_, twin.features_ = model, list(model.features)
+        twin = self._with_model(self.model_.without(*columns), self.result_.without(columns))
+        twin.features_ = list(twin.model_.features)
         return twin
 
     @property

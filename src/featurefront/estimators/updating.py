@@ -4,6 +4,7 @@ from typing import Any
 
 from featurefront.estimators.base import Procedure
 from featurefront.estimators.validating import frozen_model
+from featurefront.model.formula import model_of
 from featurefront.workflow import updating
 
 
@@ -48,4 +49,7 @@ def update(
     updated = updating.update(
         result, frozen, X, y, sample_weight=sample_weight, groups=groups, exposure=exposure
     )
-    return model._with_formula_of(updated) if isinstance(model, Procedure) else updated
+    if not isinstance(model, Procedure):
+        return updated
+    assert updated.formula
+    return model._with_model(model.model_.with_terms(model_of(updated.formula)), updated)

@@ -79,16 +79,15 @@ def save_result(
     The rows cannot be replaced in one step with the result, so they hold a hash of their run.
     """
     folder = Path(folder).expanduser()
-    result = result.stored_in(folder)
+    stored = result.stored_in(folder).to_json()
     files: dict[str, str | bytes] = {}
     if result.training_rows:
-        arrays = data_to_arrays(result.training_rows) | {"run_hash": np.array(hash_run(result.to_json()))}
+        arrays = data_to_arrays(result.training_rows) | {"run_hash": np.array(hash_run(stored))}
         if result.predictions is not None:
-            arrays |= predictions_to_arrays(result.predictions) | {
-                "estimate_hash": np.array(_hash_estimate(result))
-            }
+            arrays |= predictions_to_arrays(result.predictions)
+            arrays["estimate_hash"] = np.array(_hash_estimate(result))
         files[ROWS_FILE] = npz_bytes(version_of(ROWS_STEPS), arrays | {"hash": hash_arrays(arrays)})
-    files |= {RESULT_FILE: json_text(result.to_json()), FRONT_FILE: csv_text(_front_for_a_sheet(result))}
+    files |= {RESULT_FILE: json_text(stored), FRONT_FILE: csv_text(_front_for_a_sheet(result))}
     with locked(folder):
         check_room(folder, RUN_FILES, overwrite)
         figures = [f"{FIGURES_FOLDER}/{name}.{kind}" for name in FIGURE_NAMES for kind in ("png", "svg")]

@@ -11,7 +11,7 @@ from featurefront.audit.boxes import without_blanks
 from featurefront.audit.outcomes import new_outcomes
 from featurefront.audit.pairing import report_other_order
 from featurefront.audit.people import groups_of_people
-from featurefront.audit.shifts import profile_of
+from featurefront.audit.shifts import TrainingProfile, profile_of
 from featurefront.audit.sketch import are_mostly_sketched
 from featurefront.audit.units import outcome_factor
 from featurefront.data.data import Data
@@ -40,6 +40,7 @@ class NewSample(NamedTuple):
     predictions: pd.DataFrame
     findings: list[Finding]
     whole: pd.DataFrame  # with their other columns too, as a sketch reads them
+    profile: TrainingProfile  # of the model's columns
 
     def metrics(self, places: Rows | None = None) -> dict[str, Interval]:
         own = self.data if places is None else self.data.take(places)
@@ -82,14 +83,14 @@ def new_sample(
             notify(Finding("outcome_in_other_unit", (target.name,), {"value": factor}))
         predictions, whole = evaluation.judgeable(predictions), _as_sketched(result, model, X, own)
         sketches = filter(None, [result.sketch, *(each["sketch"] for each in result.updates)])
-        if _have_one_profile(own, model) or any(
+        if _have_one_profile(profile := profile_of(own), model) or any(
             are_mostly_sketched(each, whole, target.values) for each in sketches
         ):
             notify(Finding("validates_training_rows"))
         if (count := target.information()) < _FEW:
             notify(Finding("few_new_rows", facts={"count": round(count), "counted_as": target.counted_as}))
     data = Data(own, target, None if units is None else read_groups(units[rows], len(rows)))
-    return NewSample(data, rows, predictions, findings, whole)
+    return NewSample(data, rows, predictions, findings, whole, profile)
 
 
 def validate(
@@ -123,7 +124,7 @@ def validate(
         development=result.held_out["metrics"] if result.held_out else {},
         subgroups={name: Subgroup(rows=len(own), metrics=new.metrics(own)) for name, own in parts.items()},
         curves=evaluation_of(target).curves(new.predictions),
-        profile=profile_of(new.data.frame),
+        profile=new.profile,
         training_profile={
             name: each for name, each in (model.profile or {}).items() if name in model.features
         },
@@ -169,13 +170,13 @@ def _as_sketched(result: Result, model: FittedModel, X: Any, own: pd.DataFrame) 
     return pd.concat([own, others], axis=1)
 
 
-def _have_one_profile(new: pd.DataFrame, model: FittedModel) -> bool:
+def _have_one_profile(new: TrainingProfile, model: FittedModel) -> bool:
     """A number's two levels play no part, since an earlier release's profile lacks them."""
     trained = model.profile or {}
     return all(
         name in trained
         and own == (trained[name] | {"levels": own["levels"]} if own["quantiles"] else trained[name])
-        for name, own in profile_of(new).items()
+        for name, own in new.items()
     )
 
 
