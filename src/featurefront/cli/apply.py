@@ -60,7 +60,6 @@ def apply(
     from featurefront.audit.shifts import report_shifts
     from featurefront.cli.new_rows import NewRows
     from featurefront.estimators.restoring import load_result
-    from featurefront.learners.fitted import IF_NOT_COLLECTED
     from featurefront.model.hazards import ProportionalHazards
     from featurefront.present.row_notes import NOTE, has_odd_rows, row_notes
     from featurefront.present.wording import output_title, risk_sentences
@@ -68,7 +67,6 @@ def apply(
     from featurefront.store.files import write_files
     from featurefront.store.outputs import check_output
     from featurefront.store.sheets import csv_parts, workbook_bytes
-    from featurefront.tables.frames import match_columns
 
     out, result = out.expanduser(), load_result(folder, training=training, rows_if_needed=True)
     if (kind := out.suffix.lower()) not in (*_DELIMITERS, ".xlsx"):
@@ -80,14 +78,7 @@ def apply(
     features = list(result.picked["features"])
     with stopping(accept):
         rows = NewRows(file, reading, result)
-        match_columns(
-            pd.DataFrame(columns=rows.names),
-            result.feature_names,
-            True,
-            features,
-            "the pick",
-            IF_NOT_COLLECTED if result.formula else "",
-        )
+        rows.check_has_features(result, "the pick")
         copied = [find_column(rows.names, each) for each in keep or []]
         features += [
             each.name for each in rows.inputs if each.name not in features and each.name in rows.names

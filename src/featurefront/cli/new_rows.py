@@ -14,6 +14,7 @@ from featurefront.audit.shifts import input_of
 from featurefront.cli.reading import Reading
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
+from featurefront.learners.fitted import IF_NOT_COLLECTED
 from featurefront.messages import InputError, listed
 from featurefront.model.formula import model_of
 from featurefront.model.inputs import TRUTHS, Input
@@ -24,7 +25,7 @@ from featurefront.reading.load import Table, open_table, settle_table
 from featurefront.reading.numerals import parse_number
 from featurefront.reading.options import ReadOptions
 from featurefront.results.result import Result
-from featurefront.tables.frames import dates_or_gaps
+from featurefront.tables.frames import dates_or_gaps, match_columns
 
 _FEWEST_TO_STOP = 3  # rows: one or two odd ones never stop a batch
 
@@ -73,6 +74,10 @@ class NewRows:
                 _by_position(self._contents.names, trained["columns"], result.target)
             )
         self.names, self.inputs = self._contents.names, _inputs_of(result)
+
+    def check_has_features(self, result: Result, reader: str) -> None:
+        header, remedy = pd.DataFrame(columns=self.names), IF_NOT_COLLECTED if result.formula else ""
+        match_columns(header, result.feature_names, True, result.picked["features"], reader, remedy)
 
     def read(self, names: Collection[str], verbatim: Collection[str] = ()) -> "ReadRows":
         """Columns in `verbatim` are copied, and not interpreted."""

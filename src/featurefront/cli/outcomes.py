@@ -9,11 +9,9 @@ from featurefront.cli.new_rows import NewRows
 from featurefront.cli.reading import Reading
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import noticing, stopping
-from featurefront.learners.fitted import IF_NOT_COLLECTED
 from featurefront.messages import InputError
 from featurefront.reading import find_column
 from featurefront.results.result import Result
-from featurefront.tables.frames import match_columns
 from featurefront.workflow.roles import column_and_value, resolve_roles, split_roles, with_censored
 from featurefront.workflow.validation import columns_to_judge
 
@@ -62,14 +60,7 @@ def rows_with_outcomes(
             by and find_column(rows.names, by),
             [column_and_value(rows.names, each)[0] for each in roles.values()],
         )
-        match_columns(
-            pd.DataFrame(columns=rows.names),
-            result.feature_names,
-            True,
-            result.picked["features"],
-            "the model",
-            IF_NOT_COLLECTED if result.formula else "",
-        )
+        rows.check_has_features(result, "the model")
         roles = resolve_roles(rows.names, roles, target)
         read = rows.read([target, by or target, *others, *columns_to_judge(result)])
         read.report_unreadable()

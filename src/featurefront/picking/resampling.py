@@ -52,16 +52,14 @@ def resample(problem: Problem, show: Callable[[int], None]) -> list[list[int]]:
     return selections
 
 
-def refolded(
-    problem: Problem, rows: Rows, rng: np.random.Generator, scoring: Any = SMOOTH_SCORING
-) -> Problem:
+def refolded(problem: Problem, rows: Rows, rng: np.random.Generator) -> Problem:
     """The problem on some rows, in new folds."""
     seed = int(rng.integers(2**31))
     with noticing(silent=True):
         try:
-            return on_rows(problem, rows, 10, seed, scoring)
+            return on_rows(problem, rows, 10, seed, SMOOTH_SCORING)
         except InputError:  # too few rows or groups to spare any
-            return on_rows(problem, np.arange(len(problem.data)), problem.splits, seed, scoring)
+            return on_rows(problem, np.arange(len(problem.data)), problem.splits, seed, SMOOTH_SCORING)
 
 
 def select_forward(problem: Problem) -> list[int]:

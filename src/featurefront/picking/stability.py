@@ -3,18 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from featurefront.arrays import Floats, Masks, Rows
 from featurefront.problem.hints import sample_matrix
 from featurefront.problem.problem import Problem
-from featurefront.problem.space import Masks
 
 LEAST_ASSOCIATION = 0.8
 _ASSOCIATION_OF_A_COPY, _FEW_ROWS = 0.999, 0.01
 _LEAST_SHARED_ROWS = 15
 _MOST_STAND_INS = 5  # of one feature
-
-Matrix = NDArray[np.float64]
 
 
 class StandIn(NamedTuple):
@@ -37,7 +34,7 @@ def nogueira_index(selections: Masks) -> float | None:
     return round(float(1 - selections.var(axis=0, ddof=1).mean() / (share * (1 - share))), 12)
 
 
-def find_stand_ins(problem: Problem, features: NDArray[np.intp]) -> list[StandIn]:
+def find_stand_ins(problem: Problem, features: Rows) -> list[StandIn]:
     """For each of these features, the others that carry nearly the same information."""
     matrix, owners, rows = sample_matrix(problem)
     is_observed = problem.data.frame.take(rows).notna().to_numpy()
@@ -70,7 +67,7 @@ def find_copies(problem: Problem, is_used: Masks) -> list[list[str]]:
     return [[names[place] for place in pair] for pair in sorted(pairs)]
 
 
-def association(first: Matrix, second: Matrix) -> float:
+def association(first: Floats, second: Floats) -> float:
     """The root of the RV coefficient: |Pearson's r| for two numbers, and 1 for two codings of a category."""
     first, second = first - first.mean(axis=0), second - second.mean(axis=0)
     scale = np.linalg.norm(first.T @ first) * np.linalg.norm(second.T @ second)

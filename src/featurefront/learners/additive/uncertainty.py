@@ -22,7 +22,7 @@ from featurefront.tables.blurring import round_step
 from featurefront.targets.sampling import balanced_sample
 from featurefront.targets.target import Target
 
-_MOST_ROWS, _MOST_SHAPES, _MOST_CLASSES = 10_000, 1200, 10
+_MOST_ROWS, _MOST_SHAPES = 10_000, 1200
 
 
 class _Noise(NamedTuple):
@@ -54,7 +54,7 @@ def with_contrast(term: MainEffect, column: pd.Series) -> MainEffect:
 def with_errors(terms: Sequence[MainEffect], model: Refined, target: Target) -> list[MainEffect]:
     """With more than two classes, those of the contrasts alone, against the class of highest intercept."""
     design, fit = model.design, model.fit
-    if design.starts[-1] > _MOST_SHAPES or len(fit.intercept) > _MOST_CLASSES:
+    if design.starts[-1] > _MOST_SHAPES or target.has_many_classes:
         return list(terms)
     rows, inflation = balanced_sample(target.strata, _MOST_ROWS, seed=0)
     matrix = np.vstack([np.ones(len(rows)), design.dense(rows)])
