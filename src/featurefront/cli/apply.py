@@ -97,12 +97,8 @@ def apply(
     del rows, read  # they hold the whole file
     notes, ranges = {}, {name: own["quantiles"] for name, own in profile.items()}
     if model and model.additive and isinstance(link := model.additive.link, ProportionalHazards):
-        say(
-            " ".join(
-                [f"{output_title(model.additive, result.target, result.labels)}.", *risk_sentences(link)]
-            ),
-            stderr=True,
-        )
+        title = output_title(model.additive, result.target, result.labels)
+        say(" ".join([f"{title}.", *risk_sentences(link)]), stderr=True)
         inputs += [each for each in link.inputs if each.name in frame]
         ranges |= {each.name: [*link.entry_range] for each in link.inputs}
     if model and "is_rate" in result.data:

@@ -108,11 +108,8 @@ def fit(
         parameters = resolved | own | search | run.parameters
         if not subsets["objective"]:
             del parameters["objectives"]
-        kind, y = (
-            ("survival", y)
-            if event
-            else as_task(y, task or ("numbers" if exposure or link != "auto" else None))
-        )
+        stated = task or ("numbers" if exposure or link != "auto" else None)
+        kind, y = ("survival", y) if event else as_task(y, stated)
         return PREDICTORS[kind](**parameters).plan(), y
 
     roles = (

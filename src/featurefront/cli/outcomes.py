@@ -56,10 +56,8 @@ def rows_with_outcomes(
         roles = {
             role: name for role, name in roles.items() if name and (role in _OF_TIMES or name in rows.names)
         }
-        by, others = (
-            by and find_column(rows.names, by),
-            [column_and_value(rows.names, each)[0] for each in roles.values()],
-        )
+        by = by and find_column(rows.names, by)
+        others = [column_and_value(rows.names, each)[0] for each in roles.values()]
         rows.check_has_features(result, "the model")
         roles = resolve_roles(rows.names, roles, target)
         read = rows.read([target, by or target, *others, *columns_to_judge(result)])

@@ -87,10 +87,8 @@ def _picked_again(result: "Result", rule: str | None, given: dict[str, Any], is_
     for name in ("exclude", "features"):
         given[name] = [find_column(columns, each) for each in given[name]] if given[name] else None
     limits = PickLimits.of(given, tuple(result.feature_names))
-    rule, plan = (
-        rule or (result.default_rules["limits"] if limits.gap_price is None else "auto"),
-        partial(stored_plan, result),
-    )
+    rule = rule or (result.default_rules["limits"] if limits.gap_price is None else "auto")
+    plan = partial(stored_plan, result)
     if result.training_rows is not None and not is_file_named:
         return pick_stored(result, rule, limits, plan)
     try:

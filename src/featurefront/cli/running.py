@@ -60,10 +60,8 @@ def run_on_file(
                     roles = with_own_weights(roles, table, target, subsets)
                 named = resolve_roles(columns := list(table.frame.columns), roles, target)
                 X, y, of_rows = split_roles(table.frame, target, named)
-                others, target = (
-                    list(dict.fromkeys(column_and_value(columns, text)[0] for text in named.values())),
-                    find_column(columns, target),
-                )
+                others = list(dict.fromkeys(column_and_value(columns, text)[0] for text in named.values()))
+                target = find_column(columns, target)
                 plan, y = build(y, subset_parameters(subsets, columns, target, others), columns)
                 if limits.max_cost is not None and plan.subsets.costs is None:
                     raise InputError("--max-cost needs costs: give --cost COLUMN=COST.")

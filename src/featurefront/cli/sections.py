@@ -30,8 +30,7 @@ class SectionedCommand(TyperCommand):
 class FitCommand(SectionedCommand):
     sections: ClassVar[dict[str, str]] = {
         "Common options": "target event out overwrite exclude keep max_features max_incomplete_rows points "
-        "labels "
-        "missing group accept as_json",
+        "labels missing group accept as_json",
         "The outcome": "task positive cutoff horizon censored entry exposure link",
         "The model": "estimator gaps gap_price rising falling max_pairs scoring cv",
         "The rows": "order weight",

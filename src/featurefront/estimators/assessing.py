@@ -66,10 +66,8 @@ def assess(
         selector, pick = clone(selector).set_params(random_state=fitted.seed), fitted.pick
         if ("is_rate" in fitted.data) != (exposure is not None):
             raise InputError("A model of rates is assessed with its exposure, and no other model takes one.")
-    plan, roles = (
-        selector.plan(),
-        {"groups": groups, "sample_weight": sample_weight, "order": order, "exposure": exposure},
-    )
+    plan = selector.plan()
+    roles = {"groups": groups, "sample_weight": sample_weight, "order": order, "exposure": exposure}
     with noticing(silent=True), stopping(plan.accept):  # `fit` gives the table's notices
         data = prepare(plan, X, y, outer_cv=cv, **roles)
     estimate, predictions = nesting.assess(plan, data, pick, cv, resamples)

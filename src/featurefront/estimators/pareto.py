@@ -142,10 +142,8 @@ class ParetoSelector(BaseSelector):
 
     def plan(self) -> Plan:
         plan = self._plan_with(**front_search_of(self.get_params(deep=False)))
-        is_default = (self.algorithm, self.pick) == ("auto", "auto") and plan.settings["objectives"] == list(
-            DEFAULT_OBJECTIVES
-        )
-        if self.costs is None or not is_default:
+        is_auto = (self.algorithm, self.pick) == ("auto", "auto")
+        if self.costs is None or not is_auto or plan.settings["objectives"] != list(DEFAULT_OBJECTIVES):
             return plan
         # The pick is one of the front, which must then have the cheap subsets.
         return replace(plan, subsets=replace(plan.subsets, objectives=(*DEFAULT_OBJECTIVES, "cost")))

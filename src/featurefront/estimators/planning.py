@@ -23,12 +23,8 @@ from featurefront.workflow.strategies import FrontSearch
 Parameters = Mapping[str, Any]
 
 _OF_SHAPES = ("max_pairs", "monotonic_cst", "points", "link")
-_WITHOUT_EFFECT = (
-    "n_jobs",
-    "verbose",
-    "random_state",
-    "labels",
-)  # the last two are stored beside the settings
+# The last two are stored beside the settings.
+_WITHOUT_EFFECT = ("n_jobs", "verbose", "random_state", "labels")
 
 
 def method_of(given: Parameters, task: str | None = None, preferred_scoring: str | None = None) -> Method:

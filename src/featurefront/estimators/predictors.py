@@ -288,10 +288,8 @@ class ParetoClassifier(ClassifierMixin, BasePredictor):
     (True, (150, 3))
     """
 
-    task, _preferred_scoring = (
-        "classes",
-        "neg_brier_score",
-    )  # accuracy moves in steps, and ignores calibration
+    task = "classes"
+    _preferred_scoring = "neg_brier_score"  # accuracy moves in steps, and ignores calibration
 
     @property
     def classes_(self) -> NDArray[Any]:

@@ -32,9 +32,9 @@ def resolve_learner(estimator: Any, n_neighbors: int, task: str | None = None, *
             name += "_regressor"
         if name in ESTIMATORS:
             return EstimatorLearner(estimator=ESTIMATORS[name], **shared)
-        return (
-            NeighborsLearner(n_neighbors=n_neighbors, **shared) if name == "knn" else LEARNERS[name](**shared)
-        )
+        if name == "knn":
+            return NeighborsLearner(n_neighbors=n_neighbors, **shared)
+        return LEARNERS[name](**shared)
     if isinstance(estimator, type) or not hasattr(estimator, "get_params"):
         raise InputError(f"estimator must be a scikit-learn estimator or a name; got {estimator!r}.")
     return EstimatorLearner(estimator=estimator, **shared)

@@ -16,12 +16,8 @@ class RefittingScorer(Scorer):
     is_slow = True
 
     def __init__(self, learner: Learner, training: Training, splits: list[Split], scoring: Scoring) -> None:
-        self._learner, self._training, self._splits, self._scoring = (
-            learner.for_comparing(),
-            training,
-            splits,
-            scoring.over(training.target, splits),
-        )
+        self._learner, self._training, self._splits = learner.for_comparing(), training, splits
+        self._scoring = scoring.over(training.target, splits)
 
     def seconds(self, n_features: float) -> float:
         return sum(_NOMINAL_SECONDS_OF_A_FIT * (1 + len(train) / 5000) for train, _ in self._splits)

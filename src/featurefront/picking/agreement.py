@@ -6,12 +6,7 @@ import numpy as np
 import pandas as pd
 
 from featurefront.messages import counted
-from featurefront.picking.resampling import (
-    N_RESAMPLES,
-    as_masks,
-    fast_enough,
-    resample,
-)
+from featurefront.picking.resampling import N_RESAMPLES, as_masks, fast_enough, resample
 from featurefront.picking.rules import best
 from featurefront.picking.stability import StandIn, find_stand_ins, nogueira_index
 from featurefront.problem.hints import gather_hints, single_evidence

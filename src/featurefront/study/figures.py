@@ -27,9 +27,8 @@ def fronts_figure(study: Comparison, rows: str) -> Figure:
     figure, panels = _panels(study, f"Fronts on the {rows} rows", height=4.2, projection="3d")
     objectives = ["error" if rows == "training" else "test_error", "n_features", "missing"]
     styles = _styles(study)
-    figure.set_layout_engine(
-        "constrained", rect=(0, 0, 0.96, 1)
-    )  # the layout overlooks the third axis's label
+    # The layout overlooks the third axis's label.
+    figure.set_layout_engine("constrained", rect=(0, 0, 0.96, 1))
     for table, axes in panels.items():
         runs = study.runs[study.runs["table"] == table]
         seed = int(runs["seed"].min())

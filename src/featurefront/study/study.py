@@ -54,10 +54,8 @@ def load_study(
     Nothing is run. On each table, only the seeds that all its algorithms have finished are compared.
     """
     stored = Folder.read(Path(folder).expanduser())
-    names, labels = (
-        _chosen("table", tables, stored.plan.tables),
-        _chosen("algorithm", algorithms, stored.plan.algorithms),
-    )
+    names = _chosen("table", tables, stored.plan.tables)
+    labels = _chosen("algorithm", algorithms, stored.plan.algorithms)
     keys = {key for key in stored.runs if key.table in names and key.algorithm in labels}
     rivals = {name: {key.algorithm for key in keys if key.table == name} for name in names}
     paired = {key for key in keys if all(key._replace(algorithm=each) in keys for each in rivals[key.table])}

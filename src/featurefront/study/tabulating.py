@@ -114,14 +114,10 @@ def conditions(study: Comparison) -> list[str]:
     """What a reader must know about how the figures came about."""
     seeds = study.runs.groupby("table", sort=False)["seed"].nunique()
     counts = ", ".join(f"{count} on {table}" for table, count in seeds.items())
+    used = counted(int(seeds.iloc[0]), "seed") if seeds.nunique() == 1 else f"these counts of seeds: {counts}"
     lines = [
-        f"{counted(len(study.plan.algorithms), 'algorithm')} on {counted(len(seeds), 'table')}, with "
-        + (
-            counted(int(seeds.iloc[0]), "seed")
-            if seeds.nunique() == 1
-            else f"these counts of seeds: {counts}"
-        )
-        + ". A seed is one 70/30 split, shared by all algorithms.",
+        f"{counted(len(study.plan.algorithms), 'algorithm')} on {counted(len(seeds), 'table')}, with {used}. "
+        "A seed is one 70/30 split, shared by all algorithms.",
         _fronts_compared(study),
     ]
     if study.plan.settings.impute_first:

@@ -70,10 +70,7 @@ def _likely_picks(result: Result) -> list[tuple[str, ...]]:
     rows_of_a_model = max(result.data["rows"], 2000) * len(result.formula["intercept"])
     budget, known = _ROWS_FOR_SPARE_MODELS, result.formulas()
     if result.training_path:
-        budget, wanted = (
-            _ROWS_FOR_SMALLER_MODELS,
-            list(filter(set(result.picked["features"]).issuperset, wanted)),
-        )
-    return [features for features in dict.fromkeys(wanted) if features not in known][
-        : budget // rows_of_a_model
-    ]
+        budget = _ROWS_FOR_SMALLER_MODELS
+        wanted = list(filter(set(result.picked["features"]).issuperset, wanted))
+    lacking = [features for features in dict.fromkeys(wanted) if features not in known]
+    return lacking[: budget // rows_of_a_model]

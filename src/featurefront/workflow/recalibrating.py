@@ -128,10 +128,8 @@ class _Problem:
     def fit(self, masks: list[Floats], priors: list[float], of_a_shift: float = _OF_A_SHIFT) -> _Fit:
         """Each mask says which terms and scores one parameter multiplies."""
         n_scores, basis = len(self._scores), np.reshape(masks, (-1, *self._adds.shape[:2]))
-        spreads, shapes = (
-            np.append([of_a_shift] * n_scores, priors),
-            np.einsum("pts,tsr->psr", basis, self._adds),
-        )
+        spreads = np.append([of_a_shift] * n_scores, priors)
+        shapes = np.einsum("pts,tsr->psr", basis, self._adds)
 
         def scores_at(point: Floats) -> Floats:
             return np.asarray(
@@ -145,12 +143,11 @@ class _Problem:
             return cost, spreads * gradient / self.dispersion + standard
 
         found = minimize(cost_and_gradient, 0 * spreads, jac=True, method="L-BFGS-B", options={"ftol": 1e-13})
-        curvature = (
-            self._likelihood.curvature(scores := scores_at(point := spreads * found.x)) / self.dispersion
-        )
-        flat = (shapes * np.sqrt(curvature) * spreads[n_scores:, None, None]).reshape(
-            len(shapes), scores.size
-        )
+        point = spreads * found.x
+        scores = scores_at(point)
+        curvature = self._likelihood.curvature(scores) / self.dispersion
+        scaled = shapes * np.sqrt(curvature) * spreads[n_scores:, None, None]
+        flat = scaled.reshape(len(shapes), scores.size)
         of_shifts = np.log1p(curvature.sum(axis=1) * of_a_shift**2).sum()
         occam = (of_shifts + np.linalg.slogdet(np.eye(len(flat)) + flat @ flat.T)[1]) / 2  # Laplace's
         return _Fit(found.fun + occam, point[:n_scores], 1 + np.tensordot(point[n_scores:], basis, 1), scores)

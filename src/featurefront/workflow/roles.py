@@ -24,11 +24,9 @@ def column_and_value(columns: Sequence[str], text: str) -> tuple[str, str | None
     (('a=b', None), ('c', 'x'))
     """
     name, is_split, value = text.rpartition("=")
-    return (
-        (find_column(columns, text), None)
-        if text in columns or not is_split
-        else (find_column(columns, name), value)
-    )
+    if text in columns or not is_split:
+        return find_column(columns, text), None
+    return find_column(columns, name), value
 
 
 def resolve_roles(columns: Sequence[str], typed: Mapping[str, str | None], target: str) -> dict[str, str]:

@@ -56,10 +56,8 @@ def update(result: Result, frozen: FittedModel, X: Any, y: Any, **roles: Any) ->
             held_out.append(
                 evaluation_of(data.target).predictions(frozen.with_terms(own), data.frame.take(test))
             )
-    tested, predictions = (
-        data.take(np.concatenate([test for _, test in splits])),
-        pd.concat(held_out, ignore_index=True),
-    )
+    tested = data.take(np.concatenate([test for _, test in splits]))
+    predictions = pd.concat(held_out, ignore_index=True)
     folds = np.repeat(np.arange(len(splits)), [len(test) for _, test in splits])
     others = [name for name in columns_to_judge(result) if name in new.whole]
     record = Update(

@@ -103,18 +103,12 @@ def validate(
     with noticing() as findings, stopping(model.accept):
         report_other_order(X, by=by)
         new = new_sample(result, model, X, y, **roles)
-        target, parts = (
-            new.data.target,
-            _subgroups(frame[by] if isinstance(by, str) else by, len(frame), new.rows),
-        )
+        target = new.data.target
+        parts = _subgroups(frame[by] if isinstance(by, str) else by, len(frame), new.rows)
         thin = [name for name, own in parts.items() if target.take(own).information() < _FEW]
         if thin and target.information() >= _FEW:
-            notify(
-                Finding(
-                    "thin_subgroups",
-                    facts={"subgroups": thin, "least": _FEW, "counted_as": target.counted_as},
-                )
-            )
+            facts = {"subgroups": thin, "least": _FEW, "counted_as": target.counted_as}
+            notify(Finding("thin_subgroups", facts=facts))
     findings[:0] = [each for each in result.findings if each.action == "accepted"]
     record = ValidationRecord(
         format_version=FORMAT_VERSION,

@@ -85,9 +85,8 @@ class Scorecard:
             del options[0]
         cuts = min(options, key=lambda each: each[0] + _PRICE_OF_A_BAND * self._variance * len(each[1]))[1]
         lines = np.searchsorted(cuts, np.arange(n_bins), "right")
-        means = np.bincount(lines[:count], sums[:count], 1) / np.bincount(
-            lines[:count], weights[:count], 1
-        ).clip(1e-12)
+        of_bands = np.bincount(lines[:count], weights[:count], 1).clip(1e-12)
+        means = np.bincount(lines[:count], sums[:count], 1) / of_bands
         usual = np.abs(means - sums[:count].sum() / (weights[:count].sum() or 1)).argmin()
         lines[count:] = np.where(is_apart, len(means) - 1 + is_apart.cumsum(), usual)
         self._lines[place] = lines

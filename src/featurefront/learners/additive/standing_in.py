@@ -103,10 +103,10 @@ def learn_stand_ins(
     for place in np.flatnonzero(is_strong & (counts >= _FEWEST_FOR_TAILS)).tolist():
         is_absent = np.broadcast_to(np.arange(count)[:, None] == place, sample.is_absent.shape)
         shifts, doubts = stand_ins.shifts(is_absent, values[chosen])
-        misses = link.misses(scores, scores - by_feature[place] @ values + shifts) / np.sqrt(
-            doubts.clip(1e-300)
+        misses = link.misses(scores, scores - by_feature[place] @ values + shifts)
+        tails[place] = _tails(
+            misses / np.sqrt(doubts.clip(1e-300)), sample.weights * ~sample.is_absent[place]
         )
-        tails[place] = _tails(misses, sample.weights * ~sample.is_absent[place])
     # The stand-ins were fitted to these very rows, and miss new ones by more.
     widening = np.sqrt(1 + np.minimum(1, 2 * freedom[chosen].sum() / counts.clip(1)))
     return replace(stand_ins, tails=as_matrix(tails * widening[:, None]))
@@ -190,10 +190,8 @@ def _witnesses(
 
     A curve must explain more than the share that its fitted shapes would by `chance`.
     """
-    left, chosen = (
-        np.tile(covariance, (len(mixtures), 1, 1)),
-        list[int](),
-    )  # given the witnesses that it hears
+    left = np.tile(covariance, (len(mixtures), 1, 1))  # given the witnesses that it hears
+    chosen: list[int] = []
     while len(chosen) < min(_MOST_WITNESSES, len(covariance)):
         cross = mixtures @ left
         gains = (cross**2).sum(axis=1) / left.diagonal(axis1=1, axis2=2).clip(1e-12)
