@@ -1,11 +1,18 @@
+import gc
 import os
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from featurefront.cli import main
+
+# The workers have a core each. Python's other processes, which many tests start, inherit this.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", PYTHONDONTWRITEBYTECODE="")
+threadpool_limits(1)
+gc.set_threshold(50_000)  # as the command line has it
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -31,6 +38,12 @@ def data_folder():
 @pytest.fixture(scope="session")
 def clinic_file():
     return Path(__file__).parents[1] / "examples/clinic.csv"
+
+
+@pytest.fixture
+def short_workbooks(monkeypatch):
+    """A workbook's thousand rows of formulas are all alike, and take seconds to write."""
+    monkeypatch.setattr("featurefront.exporting.workbook._MOST_ROWS", 3)
 
 
 @pytest.fixture

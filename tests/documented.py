@@ -5,8 +5,6 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple
 
-from threadpoolctl import threadpool_limits
-
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
@@ -43,16 +41,12 @@ def steps_of(blocks):
 
 def run_steps(steps, run, title):
     """Each command must succeed and print what is shown, where a line of `...` stands for any text."""
-    import sklearn.ensemble  # noqa: F401 (only a loaded library can be limited)
-
     names = {}
-    # On a busy machine, the OpenMP threads of boosted trees spend their time waiting for each other.
-    with threadpool_limits(1, "openmp"):
-        for step in steps:
-            if step.is_python:
-                exec(compile(step.text, title, "exec"), names)
-                continue
-            ran = run(*shlex.split(step.text, comments=True)[1:])
-            assert ran.status == 0, f"{step.text}\n{ran.err}"
-            for part in re.split(r"^\.\.\.$", step.shown, flags=re.MULTILINE):
-                assert " ".join(part.split()) in " ".join(ran.out.split()), f"{part}\nis not in\n{ran.out}"
+    for step in steps:
+        if step.is_python:
+            exec(compile(step.text, title, "exec"), names)
+            continue
+        ran = run(*shlex.split(step.text, comments=True)[1:])
+        assert ran.status == 0, f"{step.text}\n{ran.err}"
+        for part in re.split(r"^\.\.\.$", step.shown, flags=re.MULTILINE):
+            assert " ".join(part.split()) in " ".join(ran.out.split()), f"{part}\nis not in\n{ran.out}"

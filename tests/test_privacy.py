@@ -87,8 +87,11 @@ def marks_in(content):
         if word.encode(code) in content
     }
     for what, number in NUMBERS.items():
-        spellings = "|".join(re.escape(f"{number:{form}}") for form in (".12g", "g", ",.12g"))
-        is_written = re.search(rf"(?<![\w.+/])({spellings})(\.0)?(?![\w+/]|\.\d)".encode(), content)
+        spellings = {f"{number:{form}}".encode() for form in (".12g", "g", ",.12g")}
+        is_written = any(
+            each in content and re.search(rb"(?<![\w.+/])%b(\.0)?(?![\w+/]|\.\d)" % re.escape(each), content)
+            for each in spellings
+        )
         if is_written or any(np.array(number, form).tobytes() in content for form in ("<f8", ">f8")):
             found.add(what)
     if content.startswith(b"PK"):
@@ -123,7 +126,7 @@ def store(run, kind, file, folder, *options):
 @pytest.mark.slow
 @pytest.mark.parametrize("ending", ["csv", "parquet"])
 @pytest.mark.parametrize("kind", COMMANDS)
-def test_no_file_of_a_command_holds_a_mark(kind, ending, run, tmp_path):
+def test_no_file_of_a_command_holds_a_mark(kind, ending, run, tmp_path, short_workbooks):
     file, out = write(marked_table(), tmp_path / f"table.{ending}"), tmp_path / "out"
     ran, reading = store(run, kind, file, out / "run", "--json")
     assert ran.out == (out / "run/result.json").read_text()
@@ -134,7 +137,9 @@ def test_no_file_of_a_command_holds_a_mark(kind, ending, run, tmp_path):
         marked_table().assign(ward=[f"MARKLEVEL {row}" if row % 2 else "east" for row in range(N_ROWS)]),
         tmp_path / f"new.{ending}",
     )
-    steps = [["validate", out / "run", new, *reading], ["report", out / "run", "--figures", "svg"]]
+    steps = [["validate", out / "run", new, *reading]]
+    if ending == "csv":  # figures are drawn from the stored record alone, which is searched for both
+        steps.append(["report", out / "run", "--figures", "svg"])
     if kind != "select":
         steps += [
             ["export", out / "run", "--out", out / f"model.{each}"]

@@ -182,8 +182,9 @@ def test_a_run_is_reported(expected, name):
     run = Path("finished", name)
     stored = read(run / "result.json")
     command(f"report {run}")
-    words = set(re.findall(r"\w+", (run / "report.html").read_text(encoding="utf-8")))
-    assert {stored["target"], *stored["picked"]["features"]} <= words
+    page = (run / "report.html").read_text(encoding="utf-8")
+    for name in stored["target"], *stored["picked"]["features"]:
+        assert re.search(rf"{name}\b(?<!\w{name})", page)
 
 
 @pytest.mark.slow
@@ -216,7 +217,7 @@ def test_an_exported_model_predicts_the_same(expected, name):
 
 @pytest.mark.slow
 @every("exported")
-def test_a_run_is_exported_again(expected, name):
+def test_a_run_is_exported_again(expected, name, short_workbooks):
     then = expected["exported"][name]
     for ending in "json", "sql", "xlsx", "html":
         command(f"export finished/{name} --out model.{ending}")

@@ -18,6 +18,9 @@ from featurefront import (
     assess,
     load_result,
 )
+from featurefront.problem.space import Space
+from featurefront.search.algorithm import Tuning
+from featurefront.search.algorithms.racing import Proposals, Racing, Track
 
 import samples
 
@@ -65,6 +68,20 @@ def test_the_estimators_importances_find_what_the_additive_model_cannot(estimato
     assert ParetoSelector(estimator, cv=FOLDS, pick="one_se", random_state=0).fit(
         X, y
     ).get_feature_names_out().tolist() == ["x2", "x5"]
+
+
+@pytest.mark.parametrize(
+    ("gains", "wins"),
+    [([3, 2, 3, 2, 1], True), ([5, 1, -3, 4, -2], False), ([0, 0, 0, 0, 0], False), ([1], True)],
+)
+def test_the_estimators_own_proposal_needs_a_lead_of_two_standard_errors(gains, wins):
+    def first_errors(masks, count):
+        return 0.3 - masks[:, 2:] * np.array(gains[:count]) / 100
+
+    proposals = Proposals(own=np.array([2, 1, 0]), fast=np.arange(3), front=np.eye(3, dtype=bool)[:1])
+    track = Track(lambda: proposals, first_errors, None, len(gains), 0, 1, 10)
+    asked = Racing(Space.unconstrained(3), 2, np.random.default_rng(0), Tuning(), track).ask()
+    assert asked[asked.sum(axis=1) == 1].tolist() == [[not wins, False, wins]]
 
 
 @pytest.mark.slow

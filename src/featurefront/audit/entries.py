@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from featurefront.arrays import Floats
-from featurefront.audit.identifiers import words_of
 from featurefront.audit.subject import Examined
 from featurefront.findings.finding import Finding
-from featurefront.tables.frames import numbers_in
+from featurefront.tables.frames import numbers_in, words_of
 from featurefront.targets.survival import Survival
 
 _ENTRY = re.compile(r"\b(?:t?start|entry|enter|entered|begin|enrol\w*|inclusion|recruit\w*|t ?0|left|from)\b")

@@ -9,6 +9,7 @@ from featurefront.arrays import Floats
 from featurefront.audit.profiles import Levels, Profile
 from featurefront.audit.subject import Examined
 from featurefront.findings.finding import Finding
+from featurefront.tables.frames import words_of
 
 # One of these is an identifier's name by itself.
 _PEOPLE = "animal|customer|household|individual|mouse|participant|pat|patient|person|respondent|subj|subject"
@@ -41,14 +42,6 @@ _PLACE_OR_TIME = re.compile(
 _FEWEST_IF_NAMED, FEWEST_ROWS, _FEWEST_FOR_A_SHAPE = 10, 20, 50
 _NEAR_UNIQUE, _FIRST_ROWS = 0.9, 200
 END_COLUMNS = 10  # of a wide table, where the others would look like codes by chance
-
-
-def words_of(name: str) -> str:
-    """
-    >>> words_of("PassengerId"), words_of("Sl. No")
-    ('passenger id', 'sl no')
-    """
-    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower()))
 
 
 def numbers_name_rows(name: str, numbers: Floats) -> bool:

@@ -15,11 +15,11 @@ from featurefront.audit.identifiers import (
     PERSON,
     PERSONS_LABEL,
     are_codes,
-    words_of,
 )
 from featurefront.audit.subject import Examined
 from featurefront.findings.finding import Finding
 from featurefront.tables.dates import DATE
+from featurefront.tables.frames import words_of
 from featurefront.tables.likeness import largest_usual, likeness, ranked_columns
 
 REASON = "repeated identifier"

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from featurefront.audit.identifiers import words_of
 from featurefront.audit.subject import Examined
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.tables.frames import levels_of
+from featurefront.tables.frames import levels_of, words_of
 from featurefront.targets.survival import Survival
 from featurefront.targets.target import Target
 

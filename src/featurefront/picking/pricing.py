@@ -1,6 +1,6 @@
 """The default pick: the best performance, after paying for each feature, for cost and for incomplete rows."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -41,7 +41,7 @@ class Prices(NamedTuple):
 
 def _prices_of(result: Result, among: pd.DataFrame) -> Prices:
     """They shrink with the room that the best subset leaves, so that a near perfect one is not given away."""
-    best = _best(result.front)
+    best = lowest_error(result.front)
     if outlook := result.outlook:
         metric, is_r2 = in_a_sentence(METRICS[outlook["metric"]].title), outlook["metric"] == "r2"
         room = _losses(result, best["error"]) + (1e-6 if is_r2 else 2 / result.data["rows"])
@@ -85,7 +85,7 @@ def _against(pick: Subset, title: str, rival: Subset, result: Result) -> str:
     verb = ("lose" if change >= 0 else "gain") if result.outlook else ("add" if change >= 0 else "save")
     figures = counted(rival["n_features"], "feature")
     if result.data["missing_cells"]:
-        figures += f", {_incomplete(rival, result):.0%} incomplete"
+        figures += f", {incomplete_share(rival, result):.0%} incomplete"
     if "cost" in rival:
         figures += f", cost {figure_of(rival, 'cost'):,.6g}"
     amount = f"{abs(change):.3f}" if abs(change) >= 0.0005 else f"{abs(change):.1g}"
@@ -100,29 +100,36 @@ def _without_copies(front: pd.DataFrame, copies: list[list[str]]) -> pd.DataFram
 
 def _rivals_of(pick: Subset, front: pd.DataFrame, result: Result, prices: Prices) -> dict[str, Subset]:
     """What the pick is weighed against: the best of the lighter subsets, and the best of all."""
-    share, rivals = _incomplete(pick, result), {}
+    share, rivals = incomplete_share(pick, result), {}
     lighter = {
-        "next choice for fewer gaps": (_incomplete(front, result) <= share / 2) & (share >= _NOTABLE_SHARE),
+        "next choice for fewer gaps": (incomplete_share(front, result) <= share / 2)
+        & (share >= _NOTABLE_SHARE),
         "next choice for less cost": front.get("cost", 0 * front["error"]) < dict(pick).get("cost", 0),
         "next choice for fewer features": front["n_features"] < pick["n_features"],
     }
     if title := next((title for title, is_lighter in lighter.items() if is_lighter.any()), None):
         rivals[title] = _cheapest(front[lighter[title]], result, prices)
-    if _losses(result, (best := _best(front))["error"]) < _losses(result, pick["error"]):
+    if _losses(result, (best := lowest_error(front))["error"]) < _losses(result, pick["error"]):
         rivals["best"] = best
     return rivals
 
 
 def _cheapest(front: pd.DataFrame, result: Result, prices: Prices) -> Subset:
-    bills = prices.feature * front["n_features"] + prices.gaps * _incomplete(front, result)
+    bills = prices.feature * front["n_features"] + prices.gaps * incomplete_share(front, result)
     bills += prices.cost * front.get("cost", 0)
     if result.has_signal is not False:
         bills += _losses(result, front["error"])
-    return front.iloc[np.lexsort((front["error"], bills.round(12)))[:1]].to_dict("records")[0]
+    return first_by(front, bills.round(12), "error")
 
 
-def _best(front: pd.DataFrame) -> Subset:
-    return front.sort_values(["error", "n_features", "missing"], kind="stable").head(1).to_dict("records")[0]
+def first_by(front: pd.DataFrame, *keys: Any) -> Subset:
+    """The subset that sorts first. A key is the name of a column, or a value for each row."""
+    place = np.lexsort([front[key] if isinstance(key, str) else key for key in keys[::-1]])[0]
+    return cast(Subset, dict(zip(front, front.to_numpy(object)[place].tolist(), strict=True)))
+
+
+def lowest_error(front: pd.DataFrame) -> Subset:
+    return first_by(front, "error", "n_features", "missing")
 
 
 def _losses(result: Result, errors: Any) -> Any:
@@ -132,6 +139,6 @@ def _losses(result: Result, errors: Any) -> Any:
     return 1 - np.interp(errors, outlook["errors"], outlook["values"])
 
 
-def _incomplete(subsets: Any, result: Result) -> Any:
+def incomplete_share(subsets: Any, result: Result) -> Any:
     """Of a front or of one subset. The objective, where there is one, allows for weights."""
     return subsets.get("incomplete_rows", 1 - subsets["complete_rows"] / result.data["rows"])

@@ -11,6 +11,7 @@ from featurefront.messages import InputError, check_choice
 from featurefront.model.formula import features_of
 from featurefront.picking import pricing
 from featurefront.picking.limits import PickLimits
+from featurefront.picking.pricing import first_by, incomplete_share, lowest_error
 from featurefront.results.records import Grounds, Pick, Subset, with_tuple
 from featurefront.results.result import Result
 
@@ -54,7 +55,7 @@ def choose(
     formulas = [*filter(None, [result.formula]), *result.other_formulas]
     by_features = {features_of(formula): formula for formula in formulas}
     formula = by_features.pop(subset["features"], None)
-    estimate = result.estimate or result.outdated_estimate
+    estimate = result.any_estimate
     applies = estimate is not None and tuple(estimate["features"]) == subset["features"]
     return replace(
         result,
@@ -115,17 +116,17 @@ def _fittest(result: Result) -> Choice | None:
 
 
 def best(front: pd.DataFrame) -> Choice:
-    return _first(front, "error", "n_features", "missing"), "It has the lowest search error on the front."
+    return lowest_error(front), "It has the lowest search error on the front."
 
 
 def near_best(front: pd.DataFrame) -> pd.DataFrame:
-    lowest = best(front)[0]
+    lowest = lowest_error(front)
     return front[front["error"] <= lowest["error"] + lowest["error_se"] + 1e-12]
 
 
 def one_se(front: pd.DataFrame) -> Choice:
-    lowest = best(front)[0]
-    return _first(near_best(front), "n_features", "missing", "error"), (
+    lowest = lowest_error(front)
+    return first_by(near_best(front), "n_features", "missing", "error"), (
         f"It is the smallest subset whose search error is within one standard error "
         f"({lowest['error_se']:.3f}) of the lowest ({lowest['error']:.3f})."
     )
@@ -133,18 +134,14 @@ def one_se(front: pd.DataFrame) -> Choice:
 
 def sufficient(front: pd.DataFrame, result: Result) -> Choice:
     """The cheapest, and then the smallest. A fifth of the rows incomplete counts as one feature more."""
-    lowest = best(front)[0]
+    lowest = lowest_error(front)
     # What limits put out of the reference's reach is noise too, of which idle features explain a part.
     lost = 0 if result.n_splits else max(0, lowest["error"] - result.front["error"].min())
     tolerance = lowest["error_se"] + _IDLE_SHAPES * lost / result.data["rows"]
     near = front[front["error"] <= lowest["error"] + tolerance + 1e-12]
-    incomplete = near.get("incomplete_rows", 1 - near["complete_rows"] / result.data["rows"])
-    keys = near.assign(size=np.round(near["n_features"] + 5 * incomplete, 9))
+    sizes = np.round(near["n_features"] + 5 * incomplete_share(near, result), 9)
     has_costs = "cost" in front
-    order = keys.sort_values(
-        ["cost", "size", "error"] if has_costs else ["size", "error"], kind="stable"
-    ).index
-    (subset,) = front.loc[order[:1]].to_dict("records")
+    subset = first_by(near, near.get("cost", sizes), sizes, "error")
     if result.has_signal is False:
         return subset, "No model does clearly better than none, and this is the smallest."
     merit = "cheapest" if has_costs else "smallest"
@@ -162,15 +159,10 @@ def knee(front: pd.DataFrame, objectives: list[str]) -> Choice:
     spans = front[objectives].max() - front[objectives].min()
     scaled = ((front[objectives] - front[objectives].min()) / spans).loc[:, spans > 0]
     others = scaled.drop(columns="error", errors="ignore").mean(axis=1).fillna(0)
-    scored = front.assign(bend=np.round(scaled.get("error", 0) + others, 12))
-    (subset,) = front.loc[scored.sort_values(["bend", "error", "n_features"]).index[:1]].to_dict("records")
+    subset = first_by(front, np.round(scaled.get("error", 0) + others, 12), "error", "n_features")
     if len(front) < 3:
         return subset, "The front is too short to have a knee, and this is its lowest search error."
     return subset, "It is at the knee of the front, past which a lower error costs more than it gains."
-
-
-def _first(front: pd.DataFrame, *keys: str) -> Subset:
-    return front.sort_values(list(keys), kind="stable").head(1).to_dict("records")[0]
 
 
 _ONE_SE = "the smallest subset of the front within one standard error of the lowest error"

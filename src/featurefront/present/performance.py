@@ -165,7 +165,7 @@ def miscalibration(metrics: Mapping[str, Interval]) -> list[str]:
 
 def futility(result: Result) -> str:
     """What the pick does no better than, if there is no sign that it predicts. It is then not recommended."""
-    estimate = result.estimate or result.outdated_estimate
+    estimate = result.any_estimate
     if (
         estimate
         and "no_features" in estimate["baselines"]
@@ -245,7 +245,7 @@ def expected(result: Result, limit: str) -> dict[float, Interval]:
 
     It does not depend on the present pick.
     """
-    estimate = result.estimate or result.outdated_estimate
+    estimate = result.any_estimate
     return {
         each["most"]: each for each in (estimate["expected"] if estimate else []) if each["limit"] == limit
     }

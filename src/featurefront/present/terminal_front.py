@@ -34,7 +34,7 @@ class Offer(NamedTuple):
 
 
 def print_front(result: Result) -> None:
-    estimate = result.estimate or result.outdated_estimate
+    estimate = result.any_estimate
     metric = performance.main_title(estimate) if estimate and estimate["metrics"] else None
     # A search score that is no error says less than the metric.
     shows_error = bool(result.n_splits or not metric)

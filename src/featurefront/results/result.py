@@ -225,13 +225,18 @@ class Result(Provenance, SearchRecord, TableRecord):
         return model_of(self.formula).with_gaps(self.declared_gaps).with_labels(self.labels)
 
     @property
+    def any_estimate(self) -> records.Estimate | None:
+        """That of the pick, or else of an earlier one."""
+        return self.estimate or self.outdated_estimate
+
+    @property
     def held_out(self) -> records.Estimate | records.Update | None:
         """What was measured of the model as it now is: both kinds have `metrics` and `curves`."""
         return self.updates[-1] if self.updates else self.estimate
 
     def expected(self, errors: Sequence[float]) -> list[float] | None:
         """The main metric to expect of subsets with these search errors, if there is an estimate."""
-        estimate = self.estimate or self.outdated_estimate
+        estimate = self.any_estimate
         if not (estimate and estimate["metrics"]):
             return None
         return expected_at(errors, estimate, pd.DataFrame(self.subsets()), self.outlook)

@@ -235,5 +235,5 @@ def _with_rows(result: Result, stored: dict[str, Any], path: Path) -> Result:
 
 
 def _hash_estimate(result: Result) -> str:
-    estimate = result.estimate or result.outdated_estimate
+    estimate = result.any_estimate
     return hash_record(estimate and [(fold["features"], fold["error"]) for fold in estimate["folds"]])

@@ -1,5 +1,6 @@
 """Any table in memory to a DataFrame with text names, and its columns to numbers or levels."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -155,8 +156,8 @@ def levels_of(column: pd.Series) -> tuple[NDArray[np.intp], list[str]]:
     except TypeError as error:
         raise InputError(f"Column {column.name!r} holds cells that are neither numbers nor text.") from error
     names = [level_name(value) for value in values]
-    levels = sorted(set(names))
-    return np.append(pd.Index(levels).get_indexer(names), -1)[codes], levels
+    places = {name: place for place, name in enumerate(sorted(set(names)))}
+    return np.array([*map(places.get, names), -1], np.intp)[codes], list(places)
 
 
 def order_of(column: pd.Series) -> list[str]:
@@ -164,6 +165,14 @@ def order_of(column: pd.Series) -> list[str]:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return list(map(level_name, column.dtype.categories)) if column.dtype.ordered else []
     return ["False", "True"] if column.dtype.kind == "b" else []
+
+
+def words_of(name: str) -> str:
+    """
+    >>> words_of("PassengerId"), words_of("Sl. No")
+    ('passenger id', 'sl no')
+    """
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower()))
 
 
 def level_name(value: object) -> str:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from featurefront.tables.frames import words_of
+
 _NOT = "no|non|not|never|without|kein|keine|nicht|ohne|sans|pas|sin|sem|nao|não|senza|geen|niet"
 _NEGATED = re.compile(rf"^(?:{_NOT}|did not|didn t) | (?:free|negative|neg|absent|no)$")
 _NO_CASE = re.compile(
@@ -25,10 +27,7 @@ def case_among(classes: Sequence[Any]) -> int | None:
     """
     if len(classes) != 2 or not all(isinstance(each, str) for each in classes):
         return None
-    names = [
-        " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", each).lower()))
-        for each in classes
-    ]
+    names = list(map(words_of, classes))
     leanings = [_leaning(own, other) for own, other in (names, names[::-1])]
     return None if leanings[0] == leanings[1] else int(leanings[1] > leanings[0])
 

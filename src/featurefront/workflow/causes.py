@@ -7,12 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from featurefront.audit.identifiers import words_of
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
 from featurefront.messages import InputError, listed
 from featurefront.tables.blurring import FEWEST_ROWS
-from featurefront.tables.frames import level_name
+from featurefront.tables.frames import level_name, words_of
 from featurefront.targets.events import is_censoring, is_doubtful
 
 _WORDS_FOR_AN_EVENT = {

@@ -8,7 +8,7 @@ from featurefront.results.result import Result
 
 def expectation_panels(result: Result) -> list[Panel]:
     """By size, and by the share of incomplete rows. None for a run without an estimate."""
-    estimate = result.estimate or result.outdated_estimate
+    estimate = result.any_estimate
     if not estimate or not (sizes := performance.expected(result, "max_features")):
         return []
     largest = result.front["n_features"].max()

@@ -15,6 +15,7 @@ from featurefront.search.state import Saved
 _SIZES = (5, 10, 20, 3, 1, 2, 7, 14, 30)  # as far as the budget goes
 _SHARE_FOR_SIZES, _SHARE_WITH_LIGHT_ONES = 0.65, 0.85  # of the budget
 _CAPS = (0.55, 0.25, 0.0)  # on cost and gaps, as shares of those of the best subset
+_CLEAR_LEAD = 2  # standard errors
 
 
 class Proposals(NamedTuple):
@@ -39,6 +40,7 @@ class Racing(Algorithm):
     """Rivals are scored a few splits at a time, and one that falls behind is dropped.
 
     First come rivals of each size, then rivals with less cost and fewer gaps, then neighbours of the best.
+    What was found by the estimator's own fit to these rows scores too well on them, so it must win clearly.
     """
 
     repeats: ClassVar[bool] = False
@@ -52,9 +54,8 @@ class Racing(Algorithm):
     ) -> None:
         super().__init__(space, n_objectives, rng, tuning)
         self._track, self._budget = track, track.n_evaluations * track.n_splits
-        self._heats = sorted(
-            {min(2, track.n_splits), *(-(-track.n_splits * tenths // 10) for tenths in (4, 6))}
-        )
+        counts = (-(-track.n_splits * tenths // 10) for tenths in (4, 6, 10))
+        self._heats = sorted({min(2, track.n_splits), *counts} - {1} or {1})
         self.masks: Masks = np.empty((0, space.n_bits), bool)
         self.objectives: Objectives = np.empty((0, n_objectives))
         self.is_refined, self.stage, self.n_fits, self._asked = np.empty(0, bool), 0, 0, self.masks
@@ -107,15 +108,14 @@ class Racing(Algorithm):
         return self._track.known_objectives(masks)[:, sorted(axes)].sum(axis=1)
 
     def _of_each_size(self) -> Masks:
-        proposals, space, groups = self._proposals, self.space, []
-        sizes = [*dict.fromkeys(np.clip(_SIZES, space.least, space.most).tolist())]
+        (own, fast, front), space = self._proposals, self.space
+        sizes, winners = [*dict.fromkeys(np.clip(_SIZES, space.least, space.most).tolist())], []
         for size in sizes[: max(6, self._room(_SHARE_FOR_SIZES, 1.5))]:
-            own, both = (
-                self._top(order, size) for order in (proposals.own, np.argsort(-self._worth, kind="stable"))
+            fitting = front[space.totals(front) == size]
+            winners.append(
+                self._winner(fitting[0] if len(fitting) else self._top(fast, size), self._top(own, size))
             )
-            fitting = proposals.front[space.totals(proposals.front) == size]
-            groups.append([both, own, fitting[0] if len(fitting) else self._top(proposals.fast, size)])
-        return self._winners(np.array(groups))
+        return np.array(winners)
 
     def _lighter(self) -> Masks:
         best = self.masks[self.objectives[:, self._track.error_axis].argmin()][None]
@@ -132,13 +132,13 @@ class Racing(Algorithm):
                 kind="stable",
             )
         ]
-        groups = []
+        winners = [self.masks[:0]]
         for share in _CAPS[: max(1, self._room(_SHARE_WITH_LIGHT_ONES, 1.5))] if burden > 0 else ():
             rivals = [self._filled(order, share * burden, size) for order in (leading, thrifty)]
             fitting = front[(self._burdens(front) <= share * burden) & (self.space.totals(front) <= size)]
             if rivals := [each for each in (*fitting[:1], *rivals) if self.space.admits(each[None])[0]]:
-                groups.append((3 * rivals)[:3])
-        return self._winners(np.array(groups)) if groups else self.masks[:0]
+                winners.append(self._winner(*rivals)[None])
+        return np.concatenate(winners)
 
     def _filled(self, order: Rows, cap: float, size: int) -> Masks:
         """Add each bit in turn, unless the subset would then be too large or over the cap."""
@@ -148,28 +148,21 @@ class Racing(Algorithm):
             mask[0, bit] = self.space.totals(mask)[0] <= size and self._burdens(mask)[0] <= cap
         return mask[0]
 
-    def _winners(self, groups: Masks) -> Masks:
-        """Of shape (groups, sources, bits). A source that leads overall has the benefit of the doubt."""
-        is_in = np.array(
-            [np.isin(np.arange(len(each)), np.unique(each, axis=0, return_index=True)[1]) for each in groups]
-        )
-        errors = self._track.first_errors(groups.reshape(-1, groups.shape[2]), self._heats[0]).reshape(
-            *is_in.shape, -1
-        )
-        lags = errors.mean(axis=2) - errors.mean(axis=(1, 2))[:, None]
-        handicaps, winners = (lags.mean(axis=0) if len(groups) > 2 else 0 * lags[0]), []
-        for group, running in zip(groups, is_in, strict=True):
-            places, before = np.flatnonzero(running), 0
-            for count in self._heats:
-                if len(places) > 1:
-                    errors = self._track.first_errors(group[places], count) + handicaps[places, None]
-                    behind = errors - errors[leader := errors.mean(axis=1).argmin()]
-                    is_close = behind.mean(axis=1) < behind.std(axis=1) / np.sqrt(count)
-                    self.n_fits, before = self.n_fits + len(places) * (count - before), count
-                    places = np.array([places[leader], *places[is_close][:1]])
-            winners.append(group[places[0]])
-            self.n_fits -= before  # the winner's are a part of its whole score
-        return np.array(winners)
+    def _winner(self, holder: Masks, *challengers: Masks) -> Masks:
+        for challenger in challengers:
+            if (challenger != holder).any() and self._beats(challenger, holder):
+                holder, self.n_fits = challenger, self.n_fits + self._track.n_splits  # the loser's
+        return holder
+
+    def _beats(self, challenger: Masks, holder: Masks) -> bool:
+        """A challenger that loses is charged for here, and one that wins when it is asked for."""
+        for count in self._heats:
+            theirs, own = self._track.first_errors(np.vstack([holder, challenger]), count)
+            gains, is_last = theirs - own, count == self._track.n_splits
+            if gains.mean() <= is_last * _CLEAR_LEAD * gains.std() / np.sqrt(max(1, count - 1)):
+                self.n_fits += count
+                return False
+        return True
 
     def _neighbors(self) -> Masks:
         """Of the best subset that has had none. One goes on while it leads all that are no heavier."""
@@ -208,9 +201,4 @@ class Racing(Algorithm):
         if not is_rival.any():
             return True
         rival = self.masks[np.where(is_rival, self.objectives[:, self._track.error_axis], np.inf).argmin()]
-        for count in self._heats:
-            own, theirs = self._track.first_errors(np.vstack([child, rival]), count).mean(axis=1)
-            if own >= theirs:
-                self.n_fits += count
-                return False
-        return True
+        return self._beats(child[0], rival)
