@@ -1,4 +1,4 @@
-"""Whole commands, each in a new process: the defaults, enumeration, a wide table, start-up and Ctrl-C."""
+"""Whole commands, each in a new process: the example, enumeration, a wide table, start-up and Ctrl-C."""
 
 import signal
 import subprocess
@@ -12,7 +12,6 @@ from featurefront import load_result
 import common
 
 CLINIC = (Path(__file__).parents[1] / "examples/clinic.csv", "--target=readmitted")
-PAPER = {"hepatitis.data": "first", "arrhythmia.data": "last"}
 
 
 def seconds_after_ctrl_c(folder, *arguments):
@@ -32,16 +31,10 @@ def seconds_after_ctrl_c(folder, *arguments):
 def rows(folder):
     data, out = common.data_folder(), ("--out", folder / "run", "--overwrite")
     yield "`--help`", common.featurefront("--help").cost
-    for cache in ("cold", "warm"):
-        done = common.featurefront("select", *CLINIC, "--no-estimate", NUMBA_CACHE_DIR=str(folder / "cache"))
-        yield f"The example with `--no-estimate`, {cache} compile cache", done.cost
     arrhythmia = (data / "paper/arrhythmia.data", "--target=last")
     for table in (CLINIC, arrhythmia):
         common.featurefront("select", *table, "--no-estimate", "--max-time=1")  # compiles what follows
     yield "Default `select` on the example", common.featurefront("select", *CLINIC, *out).cost
-    for name, target in PAPER.items():
-        done = common.featurefront("select", data / "paper" / name, "--target", target, *out)
-        yield f"Default `select` on {name}", done.cost
     quick = ("--no-estimate", "--pick=best")
     done = common.featurefront(
         "select", data / "paper/hepatitis.data", "--target=first", "--algorithm=exhaustive", *quick

@@ -11,12 +11,12 @@ from featurefront import Notice, ParetoSelector, assess
 import common
 import tables
 
-N_SPLITS, N_SYNTHETIC, BUDGET = 4, 20, 2000
+N_SPLITS, N_SYNTHETIC, MOST_ROWS = 4, 20, 1000
 
 
 def claims(train, test, seed):
     warnings.simplefilter("ignore", Notice)
-    selector = ParetoSelector(max_evaluations=BUDGET, random_state=seed).fit(*train)
+    selector = ParetoSelector(random_state=seed).fit(*train)
     return {
         "lowest search score": selector.front_["error"].min(),
         "estimate": assess(selector, *train).error,
@@ -25,7 +25,7 @@ def claims(train, test, seed):
 
 
 def on_real(name, seed):
-    return {"table": name, **claims(*tables.split(name, seed), seed)}
+    return {"table": name, **claims(*tables.split(name, seed, MOST_ROWS), seed)}
 
 
 def on_noise(seed):
@@ -37,7 +37,7 @@ def on_planted(noise, seed):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(500, 23))
     y = X[:, :3].sum(axis=1) + rng.normal(0, noise, 500) > 0
-    support = ParetoSelector(max_evaluations=BUDGET, random_state=seed).fit(X, y).get_support()
+    support = ParetoSelector(random_state=seed).fit(X, y).get_support()
     return {
         "label noise (SD)": noise,
         "signal columns": support[:3].sum(),
@@ -61,7 +61,7 @@ def main():
         f"{len(names)} real tables, {N_SPLITS} splits each": real.mean(),
         f"Noise, 60 x 40, {N_SYNTHETIC} synthetic tables": noise.mean(),
     }
-    common.print_frame(f"Means, with searches of {BUDGET:,} evaluations:", pd.DataFrame(means).T)
+    common.print_frame("Means, with the default searches:", pd.DataFrame(means).T)
     misses = (real["estimate"] - real["held-out error"]).abs()
     print(f"\nFor one table it is off by {misses.mean():.3f} on average, and {misses.max():.3f} at most.")
     planted = table_of(on_planted, [(sd, seed) for sd in (0, 0.5, 1, 2) for seed in range(N_SYNTHETIC)])

@@ -21,7 +21,7 @@ import common
 import tables
 
 NAMES = ("arrhythmia", "secom", "bank", "ames", "madelon", "pcos", "sonar", "horse-colic", "nhefs")
-SIZES, N_SPLITS, N_TREES = (5, 10, 20), 2, 40
+SIZES, N_SPLITS, N_TREES = (5, 10, 20), 5, 40
 
 
 def trees(kind, is_number):

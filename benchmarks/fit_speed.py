@@ -74,19 +74,12 @@ def commands(folder):
         ),
         "Prostate-GE, 102 x 5,966": (data / "more/Prostate-GE.mat", "--target=Y"),
     }
-    for n_rows in (1000, 100_000, 1_000_000):
+    for n_rows in (1000, 100_000):
         X, y = synthetic(n_rows, 50)
         X.assign(y=y).to_csv(file := folder / f"{n_rows}.csv", index=False)
         files[f"Synthetic, {n_rows:,} x 50"] = (file, "--target=y")
     for name, arguments in files.items():
         yield [name, common.featurefront("fit", *arguments, "--out", folder / "run", "--overwrite").cost]
-    scoring = "--predict", "--probabilities", "--out", folder / "predicted.csv"
-    yield [
-        "`apply` of that model to that file",
-        common.featurefront("apply", folder / "run", file, *scoring).cost,
-    ]
-    own = data / "more/pima-diabetes.csv", "--target=Outcome", "--estimator=logistic_regression"
-    yield ["`select` with logistic regression on pima", common.featurefront("select", *own).cost]
 
 
 def main():

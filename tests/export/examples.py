@@ -170,4 +170,8 @@ def real(name, folder):
             model = ParetoSurvival(exclude=["id"], keep=["sex", "chol"])
             y = pd.DataFrame({"time": X.pop("time"), "event": X.pop("status") == 2})
         model.fit(X[::2], y[::2])
-    return Example(card_of(model.result_), X[model.features_].head(400))
+    rows = X[model.features_].head(400)
+    # The first rows, and the first with each pattern of gaps and with each level
+    kinds = [rows.isna(), *(own for _, own in rows.items() if own.dtype.kind == "O")]
+    is_new = np.any([~each.duplicated() for each in kinds], axis=0)
+    return Example(card_of(model.result_), rows[is_new | (np.arange(len(rows)) < 20)])

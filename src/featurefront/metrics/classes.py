@@ -138,9 +138,13 @@ class OfClasses(Evaluation[Classes]):
     def _by_class(self, predictions: pd.DataFrame, prefix: str) -> Floats | None:
         """Of shape (classes, rows), with 0 for a class that a fold's model never saw."""
         names = [f"{prefix}_{name}" for name in self.target.class_names]
-        return (
-            predictions.reindex(columns=names).fillna(0).to_numpy().T if {*names} & {*predictions} else None
-        )
+        if (
+            (columns := dict(zip(predictions, predictions.to_numpy().T, strict=True)))
+            .keys()
+            .isdisjoint(names)
+        ):
+            return None
+        return np.nan_to_num([columns.get(name, np.zeros(len(predictions))) for name in names])
 
     def _auc(self, ranking: Floats, is_own: Masks, parts: list[Rows], weights: Floats) -> Floats:
         ranked = [self.target.positive] if len(is_own) == 2 else np.flatnonzero(is_own.any(axis=1))

@@ -7,6 +7,8 @@ from featurefront.arrays import Floats, Masks, Rows
 from featurefront.compiling import compiled
 from featurefront.targets.risk_sets import RiskSets
 
+_WORTH_A_SPARSE_MATRIX = 10_000  # cells
+
 
 def concordance(scores: Floats, is_case: Masks, parts: list[Rows], weights: Floats) -> Floats:
     """The AUC for each weighting. Pairs lie within a part, and equal scores count half."""
@@ -25,8 +27,10 @@ def concordance(scores: Floats, is_case: Masks, parts: list[Rows], weights: Floa
 
 def _sums(steps: Rows, rows: Rows, n_steps: int, weights: Floats) -> Floats:
     """The weights of the rows at each step, of shape (steps, weightings)."""
-    if len(weights) == 1:  # a sparse matrix takes longer to make than to use once
+    if len(weights) == 1:
         return np.bincount(steps, weights[0, rows], n_steps)[:, None].astype(float)
+    if n_steps * len(rows) < _WORTH_A_SPARSE_MATRIX:
+        return np.asarray((steps == np.arange(n_steps)[:, None]) @ weights.T[rows])
     members = sparse.csr_array((np.ones(len(rows)), (steps, rows)), (n_steps, weights.shape[1]))
     return np.asarray(members @ weights.T)
 

@@ -33,7 +33,7 @@ def with_room(table: Hashes, n_entries: int) -> Hashes | None:
 
 def visit_masks(table: Hashes, keys: Hashes, masks: Masks) -> NDArray[np.bool_]:
     """Enter the masks, and mark those that were new."""
-    rows, bits = np.nonzero(masks)
+    rows, bits = np.divmod(np.flatnonzero(masks), masks.shape[1])
     hashes = np.full(len(masks), keys[-1])
     np.bitwise_xor.at(hashes, rows, keys[bits])
     return _visit_all(table, hashes)
