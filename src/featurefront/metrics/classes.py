@@ -144,7 +144,9 @@ class OfClasses(Evaluation[Classes]):
             .isdisjoint(names)
         ):
             return None
-        return np.nan_to_num([columns.get(name, np.zeros(len(predictions))) for name in names])
+        return np.nan_to_num(
+            np.array([columns.get(name, np.zeros(len(predictions))) for name in names], float)
+        )
 
     def _auc(self, ranking: Floats, is_own: Masks, parts: list[Rows], weights: Floats) -> Floats:
         ranked = [self.target.positive] if len(is_own) == 2 else np.flatnonzero(is_own.any(axis=1))
