@@ -1,6 +1,5 @@
 """Whether the estimate of `fit` can be trusted: under a known truth, on noise, and on real tables."""
 
-import os
 import sys
 import warnings
 
@@ -18,7 +17,7 @@ import common
 import tables
 
 N_RUNS, N_SPLITS = 100, 2
-FIRST_SEED = int(os.environ.get("FIRST_SEED", 1000))  # the intervals' widths were set with seeds below 100
+FIRST_SEED = 1000  # the intervals' widths were set with seeds below 1,000
 KINDS = {"classes": ParetoClassifier, "numbers": ParetoRegressor, "survival": ParetoSurvival}
 CASES = [
     (kind, n_rows, share, "")

@@ -178,7 +178,11 @@ def test_intervals_are_as_wide_as_the_textbooks():
         3.92 * np.array([delong, stats.sem((risks - y) ** 2), wald]), rel=0.12
     )
     nested = judged(target, predictions, is_nested=True)
-    assert width(nested["auc"]) == pytest.approx(WIDENING * width(found["auc"]), rel=0.01)
+    for name, better in ("auc", "high"), ("brier", "low"):
+        for end in "low", "high":
+            wide, plain = (each[name][end] - each[name]["value"] for each in (nested, found))
+            factor = WIDENING * (1 + 2 / np.bincount(y).min()) * (1.25 if end == better else 1)
+            assert wide == pytest.approx(factor * plain, rel=0.05)
     slopes = [width(each["calibration_slope"]) for each in (nested, found)]
     assert slopes[0] == pytest.approx(WIDENING * (1 + 20 / np.bincount(y).min()) * slopes[1])
     flawless = judged(target, of_risks(0.1 + 0.8 * y))["accuracy"]

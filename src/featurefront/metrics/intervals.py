@@ -19,8 +19,10 @@ _N_WEIGHTINGS = 200
 _MOST_ROWS = 10_000  # that are weighted anew; each then stands for several
 # Folds share training rows, and the final model is none of theirs. These cover both in simulations.
 WIDENING = 1.25
+FOR_MORE_ROWS = 1.25  # on the better side, since the final model learns from more rows than any fold's
 WIDENING_OF_A_GAIN = 1.5  # each of two baselines is a chance for noise to "beat" one
-_SLOPE_DOUBLES_AT = 20  # events: with few, each fold's model is shrunk by another amount than the final one
+# In events. With few, each fold's model is another than the final one, and is shrunk by another amount.
+_DOUBLES_AT, _SLOPE_DOUBLES_AT = 2, 20
 
 Transform = Callable[[Floats], Floats]
 _SCALES: dict[str, tuple[Transform, Transform]] = {
@@ -93,10 +95,15 @@ class Judge:
         self._factor = shortfall * stats.t.ppf(0.975, min(self._count, n_units - 1))
         self._is_nested = is_nested
 
-    def _margin(self, name: str, draws: Floats, widening: float) -> float:
-        if name == "calibration_slope":
-            widening *= 1 + _SLOPE_DOUBLES_AT / self._n_events
-        return float((widening if self._is_nested else 1) * self._factor * draws.std(ddof=1))
+    def _margins(self, draws: Floats, widening: Floats | float) -> Floats:
+        """Downwards and upwards."""
+        return np.array([-1, 1]) * (widening if self._is_nested else 1) * self._factor * draws.std(ddof=1)
+
+    def _widening(self, name: str) -> Floats:
+        sides, metric = np.ones(2), METRICS[name]
+        sides[int(not metric.is_loss)] = 1 if metric.has_ideal else FOR_MORE_ROWS
+        doubles_at = _SLOPE_DOUBLES_AT if name == "calibration_slope" else _DOUBLES_AT
+        return WIDENING * (1 + doubles_at / self._n_events) * sides
 
     def _measured(self, predictions: pd.DataFrame, names: list[str] | None) -> dict[str, Floats]:
         """For each metric that is defined, its value and then its value under each weighting."""
@@ -113,13 +120,13 @@ class Judge:
         return {name: each for name, each in values.items() if np.isfinite(each).all()}
 
     def metrics(self, predictions: pd.DataFrame, names: list[str] | None = None) -> dict[str, Interval]:
-        return {name: self._interval(name, each) for name, each in self._measured(predictions, names).items()}
+        measured = self._measured(predictions, names)
+        return {name: self._interval(name, each, self._widening(name)) for name, each in measured.items()}
 
-    def _interval(self, name: str, values: Floats, widening: float = WIDENING) -> Interval:
+    def _interval(self, name: str, values: Floats, widening: Floats | float) -> Interval:
         forth, back = _SCALES[scale := METRICS[name].scale]
         top = evaluation_of(self._target).largest(name)
-        margin = self._margin(name, forth(values[1:] / top), widening)
-        low, high = top * back(forth(values[:1] / top) + margin * np.array([-1, 1]))
+        low, high = top * back(forth(values[:1] / top) + self._margins(forth(values[1:] / top), widening))
         if scale == "share":  # no mistake among few rows does not prove that there is none
             unseen = 1 - 0.025 ** (1 / len(self._folds)) if name == "accuracy" else 1 / self._count
             low, high = min(low, top * (1 - unseen)), max(high, top / len(self._folds))
@@ -137,8 +144,7 @@ class Judge:
             alone = self._interval(name, own, WIDENING_OF_A_GAIN)
             low, high = alone["low"] - float(theirs[0]), alone["high"] - float(theirs[0])
         else:
-            margin = self._margin(name, (own - theirs)[1:], WIDENING_OF_A_GAIN)
-            low, high = value - margin, value + margin
+            low, high = (value + self._margins((own - theirs)[1:], WIDENING_OF_A_GAIN)).tolist()
         if METRICS[name].is_loss:
             value, low, high = -value, -high, -low
         return Interval(value=value, low=low, high=high)

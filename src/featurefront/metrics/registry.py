@@ -9,6 +9,7 @@ class Metric(NamedTuple):
     scale: Literal["share", "positive", "at most 1", "free"]  # on which its interval is symmetric
     scorings: tuple[str, ...] = ()  # those of scikit-learn that order models as it does
     is_loss: bool = False
+    has_ideal: bool = False  # so that neither higher nor lower is better
     is_usual: bool = True  # or else it is measured only as the main metric
 
 
@@ -57,12 +58,14 @@ METRICS = {
         "Average precision", "the mean share of cases among those flagged", "share", ("average_precision",)
     ),
     "calibration_slope": Metric(
-        "Calibration slope", "1 is ideal; below it, predictions are too extreme", "free"
+        "Calibration slope", "1 is ideal; below it, predictions are too extreme", "free", has_ideal=True
     ),
     "calibration_intercept": Metric(
-        "Calibration intercept", "0 is ideal; above it, risks are too low", "free"
+        "Calibration intercept", "0 is ideal; above it, risks are too low", "free", has_ideal=True
     ),
-    "observed_expected": Metric("Observed / expected", "1 is ideal; above it, risks are too low", "positive"),
+    "observed_expected": Metric(
+        "Observed / expected", "1 is ideal; above it, risks are too low", "positive", has_ideal=True
+    ),
     "r2": Metric(
         "R²", "the share of the variance that is explained; 0 is guessing the mean", "at most 1", ("r2",)
     ),
