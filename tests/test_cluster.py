@@ -23,7 +23,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::Depr
 
 @pytest.fixture(scope="module")
 def address():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    options = {"host": "127.0.0.1", "silence_logs": 50}
+    # Without a dashboard, the scheduler would still take port 8787, which another cluster may have.
+    options |= {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
     # Dask sets these to 1, which would hide whether we limit a task's threads.
     threads = {f"{library}_NUM_THREADS": 2 for library in ("OMP", "MKL", "OPENBLAS")}
     with (

@@ -1,10 +1,12 @@
 import multiprocessing
+import os
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import joblib
 import pytest
 
 from featurefront import ParetoSelector, assess, run_study
+from featurefront.parallel import Workers
 
 import samples
 
@@ -60,3 +62,9 @@ def test_fits_in_joblib_workers(table_and_result):
     table, expected = table_and_result
     fitted = joblib.Parallel(2, timeout=120, max_nbytes=100)(joblib.delayed(FIT)(*table) for _ in range(2))
     assert [each.result_.to_json() for each in fitted] == [expected] * 2
+
+
+@pytest.mark.parametrize(("seconds", "n_alone"), [(0, 0), (1e-12, 1), (1e6, 3)])
+def test_tasks_stay_in_this_process_until_they_have_taken_their_time(seconds, n_alone):
+    processes = Workers(None, 2, seconds).map(lambda shared, item: os.getpid(), range(3))
+    assert [each == os.getpid() for each in processes] == [place < n_alone for place in range(3)]

@@ -249,3 +249,16 @@ def test_other_splits_are_refused(tmp_path):
     ParetoSelector(cv=first, pick="best", random_state=0).fit(X, y, checkpoint=tmp_path)
     with pytest.raises(InputError, match="other splits"):
         ParetoSelector(cv=second, pick="best", random_state=0).fit(X, y, checkpoint=tmp_path)
+
+
+def test_a_search_that_is_past_todays_default_budget_ends_when_it_is_resumed(
+    interrupt, tmp_path, monkeypatch
+):
+    X, y = samples.planted(60, 15)
+    selector = ParetoSelector(algorithm="memetic", pick="best", random_state=0)
+    interrupt(6)
+    with pytest.raises(KeyboardInterrupt):
+        selector.fit(X, y, checkpoint=tmp_path)
+    count = selector.n_evaluations_
+    monkeypatch.setattr(ALGORITHMS["memetic"], "default_budget", 100)
+    assert 100 < selector.fit(X, y, checkpoint=tmp_path).n_evaluations_ <= count

@@ -184,3 +184,13 @@ def test_a_direction_holds_along_ordered_levels(seed):
         .terms_.query("feature == 'grade'")["points"][:4]
         .is_monotonic_decreasing
     )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_rounding_noise_decides_no_band_and_no_point(seed):
+    rng = np.random.default_rng(seed)
+    places = rng.integers(21, size=(4, 1000))
+    scores = rng.uniform(0.02, 0.2, 4) @ np.where(places < 20, places, 10) + 0.05 * rng.normal(size=1000)
+    bins = [Bins(each, 20, 21, 1) for each in places]
+    cards = [Scorecard(bins, scores + 1e-14 * rng.normal(size=1000), np.ones(1000), 12) for _ in range(4)]
+    assert len({np.concatenate(card.points).tobytes() for card in cards}) == 1

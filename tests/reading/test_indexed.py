@@ -3,6 +3,7 @@
 import csv
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -75,3 +76,13 @@ def test_a_tall_file_is_indexed_and_a_ragged_one_is_not():
         "",
     ]
     assert indexed.index_grid(Source(content + b"1,2,3\n4\n", "utf_8", 6004), ",") is None
+
+
+@pytest.mark.parametrize("form", ["{:.3f}", "{:.9f}", "{:.17g}", "{:.5e}"])
+def test_a_tall_files_numbers_are_the_nearest_floats(form, tmp_path):
+    cells = [form.format(each) for each in np.random.default_rng(0).normal(0, 300, 6000) ** 3 / 1e5]
+    (tmp_path / "tall.csv").write_text(
+        "".join(f"{cell},1\n" for cell in ["a", *cells]).replace(",1", ",b", 1)
+    )
+    with noticing(silent=True):
+        assert load_table(tmp_path / "tall.csv").frame["a"].tolist() == list(map(float, cells))

@@ -7,6 +7,9 @@ from sklearn.metrics import confusion_matrix, recall_score
 from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score
 
 from featurefront import InputError, ParetoSelector, assess, load_result
+from featurefront.search.algorithms import exhaustive
+from featurefront.search.algorithms.memetic import Memetic
+from featurefront.search.loop import Search
 
 import samples
 import twins
@@ -102,3 +105,20 @@ def test_a_clear_loss_is_called_worse():
     X = np.random.default_rng(0).normal(size=(300, 3))
     estimate = assess(ParetoSelector(pick="best", max_features=1, random_state=0), X, X.sum(axis=1) > 0)
     assert "predicts worse than one with all columns" in repr(estimate)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("options", "whole", "in_a_fold"),
+    [({}, 900, 500), ({"algorithm": "memetic"}, 900, 900), ({"max_evaluations": 700}, 700, 700)],
+)
+def test_the_folds_search_more_briefly_only_where_all_is_left_to_the_defaults(
+    options, whole, in_a_fold, monkeypatch
+):
+    budgets, run = [], Search.run
+    monkeypatch.setattr(Memetic, "default_budget", 900)  # a third is under the 25 for each feature
+    monkeypatch.setattr(exhaustive, "_SECONDS_THAT_ARE_FEW", 1)
+    monkeypatch.setattr(Search, "run", lambda self, *own: budgets.append(self.budget) or run(self, *own))
+    X, y = samples.planted(60, 20)
+    assess(ParetoSelector(pick="best", random_state=0, **options).fit(X, y), X, y, cv=2)
+    assert budgets == [whole, in_a_fold, in_a_fold]

@@ -138,15 +138,11 @@ class OfClasses(Evaluation[Classes]):
     def _by_class(self, predictions: pd.DataFrame, prefix: str) -> Floats | None:
         """Of shape (classes, rows), with 0 for a class that a fold's model never saw."""
         names = [f"{prefix}_{name}" for name in self.target.class_names]
-        if (
-            (columns := dict(zip(predictions, predictions.to_numpy().T, strict=True)))
-            .keys()
-            .isdisjoint(names)
-        ):
+        columns = dict(zip(predictions, predictions.to_numpy().T, strict=True))
+        if columns.keys().isdisjoint(names):
             return None
-        return np.nan_to_num(
-            np.array([columns.get(name, np.zeros(len(predictions))) for name in names], float)
-        )
+        zeros = np.zeros(len(predictions))
+        return np.nan_to_num(np.array([columns.get(name, zeros) for name in names], float))
 
     def _auc(self, ranking: Floats, is_own: Masks, parts: list[Rows], weights: Floats) -> Floats:
         ranked = [self.target.positive] if len(is_own) == 2 else np.flatnonzero(is_own.any(axis=1))

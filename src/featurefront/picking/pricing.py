@@ -101,9 +101,9 @@ def _without_copies(front: pd.DataFrame, copies: list[list[str]]) -> pd.DataFram
 def _rivals_of(pick: Subset, front: pd.DataFrame, result: Result, prices: Prices) -> dict[str, Subset]:
     """What the pick is weighed against: the best of the lighter subsets, and the best of all."""
     share, rivals = incomplete_share(pick, result), {}
+    has_half = incomplete_share(front, result) <= share / 2
     lighter = {
-        "next choice for fewer gaps": (incomplete_share(front, result) <= share / 2)
-        & (share >= _NOTABLE_SHARE),
+        "next choice for fewer gaps": has_half & (share >= _NOTABLE_SHARE),
         "next choice for less cost": front.get("cost", 0 * front["error"]) < dict(pick).get("cost", 0),
         "next choice for fewer features": front["n_features"] < pick["n_features"],
     }

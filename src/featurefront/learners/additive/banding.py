@@ -12,6 +12,7 @@ from featurefront.tables.blurring import FEWEST_ROWS
 
 MOST_BANDS = 5
 _FLAT = 1e-6
+_DECIMALS = 11  # many choices are exactly as good, and rounding noise must not decide among them
 _PRICE_OF_A_BAND = 0.002  # of the scores' variance
 _N_SWEEPS, _N_ROUNDS, _N_STARTS, _N_PAIRED, _MOST_MOVES = 3, 2, 3, 40, 60
 
@@ -141,7 +142,7 @@ def _best_cuts(costs: Sequence[Floats]) -> list[tuple[float, list[int]]]:
     least, before, found = costs[0][0], [], []
     for number in range(len(costs)):
         if number:
-            totals = least[:, None] + costs[number]
+            totals = (least[:, None] + costs[number]).round(_DECIMALS)
             least = totals.min(axis=0)
             before.append(totals.argmin(axis=0))
         cuts = [len(least) - 1]
@@ -210,4 +211,4 @@ class _WholeProblem(NamedTuple):
 
     def _explained(self, points: Floats) -> Floats:
         sizes = (points @ self.gram * points).sum(axis=1)
-        return np.asarray((points @ self.pulls).clip(0) ** 2 / (sizes.clip(0) + 1e-12))
+        return np.round((points @ self.pulls).clip(0) ** 2 / (sizes.clip(0) + 1e-12), _DECIMALS)

@@ -201,8 +201,7 @@ class Reference:
         evidence = pulls / self._squares / (variances + 20) - np.log1p(variances / 20) / 2
         widths = np.diff(design.starts)
         totals = np.bincount(np.repeat(np.arange(len(features)), widths), evidence, len(features))
-        self._candidates = features
-        self._best_evidence = totals.max() * len(self._amounts) - math.log(len(self.usable))
+        self._candidates, self._best_evidence = features, totals.max() - math.log(len(self.usable))
         order = np.argsort(-totals.round(8), kind="stable")[:_MOST_FEATURES]
         return [features[place] for place in order[: max(1, (widths[order].cumsum() <= _MOST_SHAPES).sum())]]
 
