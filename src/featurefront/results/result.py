@@ -225,7 +225,7 @@ class Result(Provenance, SearchRecord, TableRecord):
         return model_of(self.formula).with_gaps(self.declared_gaps).with_labels(self.labels)
 
     @property
-    def any_estimate(self) -> records.Estimate | None:
+    def any_estimate(self) -> records.RunEstimate | None:
         """That of the pick, or else of an earlier one."""
         return self.estimate or self.outdated_estimate
 

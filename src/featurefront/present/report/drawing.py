@@ -49,11 +49,11 @@ class NotebookFigure(Figure):
         return picture.getvalue()
 
 
-def draw(charts: Sequence[Chart]) -> Figure:
-    """The charts side by side: two to a row, or three where that fills the rows."""
+def draw(charts: Sequence[Chart], across: int | None = None) -> Figure:
+    """The charts side by side: by default two to a row, or three where that fills the rows."""
     panel = _LONE_PANEL if len(charts) == 1 else _PANEL
     sizes = [panel if isinstance(chart, Panel) else _size(chart) for chart in charts]
-    across = 3 if len(charts) % 3 == 0 or len(charts) > 4 else 2
+    across = across or (3 if len(charts) % 3 == 0 or len(charts) > 4 else 2)
     widths, n_rows = [width for width, _ in sizes[:across]], -(-len(charts) // across)
     size = (sum(widths), n_rows * max(height for _, height in sizes))
     figure = NotebookFigure(figsize=size, layout=ConstrainedLayoutEngine(h_pad=0.08, w_pad=0.06))
