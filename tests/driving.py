@@ -8,9 +8,13 @@ from featurefront.problem.space import Space
 from featurefront.search.algorithm import Tuning
 
 
+def unconstrained(n_bits):
+    return Space(np.ones(n_bits, np.intp), 1, n_bits)
+
+
 def build(kind, space, n_objectives=3, seed=0, **tuning):
     """An algorithm on a `Space`, or on that many unconstrained bits."""
-    space = space if isinstance(space, Space) else Space.unconstrained(space)
+    space = space if isinstance(space, Space) else unconstrained(space)
     return kind(space, n_objectives, np.random.default_rng(seed), Tuning(**tuning))
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from featurefront import ParetoClassifier, assess, read_table
-from featurefront.present.performance import incomplete_share
+from featurefront.picking.pricing import incomplete_share
 from featurefront.present.report.charts import Axis, Label, Panel, Series
 from featurefront.present.report.drawing import draw
 from featurefront.present.report.terms import term_panels
@@ -17,7 +17,7 @@ result = model.complete_result(estimate=assess(model, X, y))
 front, picked = result.front.sort_values("incomplete_rows"), result.picked
 best = front[front["expected"] >= front["expected"].cummax()]
 shares, values = best["incomplete_rows"].tolist(), best["expected"].tolist()
-own = incomplete_share(result, picked)
+own = incomplete_share(picked, result)
 cost = Panel(
     Axis.around("Rows with a missing value", shares, is_share=True),
     Axis.around("AUC to expect", [*values, max(values) + 0.005]),

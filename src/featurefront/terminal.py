@@ -1,8 +1,9 @@
 """Writing to a terminal. Users' text goes through `plain`, so that it is never markup or a control code."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
+from rich import box
 from rich import progress as bars
 from rich.console import Console
 from rich.table import Table
@@ -39,6 +40,16 @@ def show_table(table: Table) -> None:
         line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
         line.rstrip()
         screen.print(line, soft_wrap=True)
+
+
+def show_rows(header: Iterable[str], rows: Iterable[Iterable[str | Text]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for title in header:
+        table.add_column(plain(title), overflow="fold")
+    for row in rows:
+        table.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
+    show_table(table)
+    say("")
 
 
 @contextmanager

@@ -272,6 +272,7 @@ def test_dates_that_can_be_read_in_two_ways_stop():
         ("abnormal", "normal"),
         ("unhealthy", "healthy"),
         ("ja", "nein"),
+        ("#yes", "#no"),
         ("Not survived", "Survived"),
     ],
 )

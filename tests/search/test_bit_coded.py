@@ -8,7 +8,7 @@ from featurefront.problem.space import Space
 from featurefront.search.algorithms.daea import DAEA
 from featurefront.search.algorithms.sparseea import SparseEA
 
-from driving import build, search, subset_scores, through_npz
+from driving import build, search, subset_scores, through_npz, unconstrained
 
 pytestmark = pytest.mark.parametrize("kind", [DAEA, SparseEA])
 
@@ -19,7 +19,7 @@ GROUPS = np.array([1, 3, 1, 4, 2, 1, 5, 1, 1, 2])
 @pytest.mark.parametrize(
     "space",
     [
-        Space.unconstrained(2),
+        unconstrained(2),
         Space(np.ones(2000, np.intp), 1, 5),
         Space(np.ones(20, np.intp), 15, 15),
         Space(np.ones(3, np.intp), 0, 1),

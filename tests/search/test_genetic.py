@@ -17,7 +17,7 @@ from featurefront.search.algorithms.genetic.theory import generation_bound, mean
 from featurefront.search.algorithms.genetic.variation import CROSSOVERS, cross, first_masks, mutate
 from featurefront.search.parts import visited
 
-from driving import search, through_npz
+from driving import search, through_npz, unconstrained
 
 FITNESS = np.array([0.1, 0.2, 0.2, 0.5])
 
@@ -29,7 +29,7 @@ def rng():
 
 def genetic(space, size=12, seed=0, **breeding):
     """Its fitness is the first objective."""
-    space = space if isinstance(space, Space) else Space.unconstrained(space)
+    space = space if isinstance(space, Space) else unconstrained(space)
 
     def keys(masks, objectives):
         return np.column_stack([objectives[:, 0], masks.sum(axis=1), np.zeros(len(masks))])
@@ -111,7 +111,7 @@ def test_mutation_flips_at_its_rate(rate, rng):
 
 
 def test_first_sizes_are_spread_or_follow_a_density(rng):
-    space = Space.unconstrained(2000)
+    space = unconstrained(2000)
     sizes = first_masks(space, 600, None, rng).sum(axis=1)
     assert np.histogram(sizes, [1, 19, 199, 2001])[0] == pytest.approx(200, abs=40)
     assert first_masks(space, 50, 0.3, rng).mean() == pytest.approx(0.3, abs=0.01)

@@ -18,11 +18,11 @@ from featurefront import (
     assess,
     load_result,
 )
-from featurefront.problem.space import Space
 from featurefront.search.algorithm import Tuning
 from featurefront.search.algorithms.racing import Proposals, Racing, Track
 
 import samples
+from driving import unconstrained
 
 FOLDS = KFold(5, shuffle=True, random_state=0)
 
@@ -80,7 +80,7 @@ def test_the_estimators_own_proposal_needs_a_lead_of_two_standard_errors(gains, 
 
     proposals = Proposals(own=np.array([2, 1, 0]), fast=np.arange(3), front=np.eye(3, dtype=bool)[:1])
     track = Track(lambda: proposals, first_errors, None, len(gains), 0, 1, 10)
-    asked = Racing(Space.unconstrained(3), 2, np.random.default_rng(0), Tuning(), track).ask()
+    asked = Racing(unconstrained(3), 2, np.random.default_rng(0), Tuning(), track).ask()
     assert asked[asked.sum(axis=1) == 1].tolist() == [[not wins, False, wins]]
 
 

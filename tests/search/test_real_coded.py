@@ -10,7 +10,7 @@ from featurefront.search.algorithms.nsga2 import NSGA2
 from featurefront.search.algorithms.nsga3 import NSGA3
 from featurefront.search.algorithms.spea2 import SPEA2
 
-from driving import build, search, subset_scores, through_npz
+from driving import build, search, subset_scores, through_npz, unconstrained
 
 pytestmark = pytest.mark.parametrize("kind", [NSGA3, NSGA2, SPEA2, IBEA, KnEA])
 
@@ -26,7 +26,7 @@ def test_a_bit_is_set_when_its_gene_reaches_the_threshold(kind, threshold):
 @pytest.mark.parametrize(
     "space",
     [
-        Space.unconstrained(2),
+        unconstrained(2),
         Space(np.ones(60, np.intp), 1, 4),
         Space(np.ones(20, np.intp), 15, 15),
         Space(GROUPS, 4, 6),

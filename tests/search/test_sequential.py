@@ -15,7 +15,7 @@ from featurefront.search.algorithms.sequential import Backward, FloatingBackward
 from featurefront.search.catalog import start_search
 from featurefront.search.loop import Limits
 
-from driving import build, search, through_npz
+from driving import build, search, through_npz, unconstrained
 from samples import plainly_prepared, planted
 
 KINDS = [Forward, Backward, FloatingForward, FloatingBackward]
@@ -100,7 +100,7 @@ def test_an_admissible_subset_is_scored_within_any_budget(kind, sizes, least, sp
 @pytest.mark.parametrize("kind", [Backward, FloatingBackward])
 def test_backward_strides_to_reach_small_subsets_of_a_wide_table(kind):
     merits = np.random.default_rng(0).random(600)
-    algorithm = kind(Space.unconstrained(600), 1, np.random.default_rng(0), Tuning(), 0, 5000)
+    algorithm = kind(unconstrained(600), 1, np.random.default_rng(0), Tuning(), 0, 5000)
     asked = walk(algorithm, lambda masks: -(masks @ merits)[:, None])
     assert len(asked) <= 5000
     assert np.flatnonzero(algorithm.mask).tolist() == [merits.argmax()]

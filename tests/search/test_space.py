@@ -7,6 +7,8 @@ import pytest
 
 from featurefront.problem.space import Space
 
+from driving import unconstrained
+
 SIZES = [[1], [3], [1, 1, 1, 1, 1], [1, 3, 1, 2], [2, 2, 5], [4, 1, 4, 1, 3]]
 
 
@@ -28,7 +30,7 @@ def test_counts_equal_enumeration(sizes):
 
 
 def test_large_counts_are_exact():
-    assert Space.unconstrained(6000).count == 2**6000 - 1
+    assert unconstrained(6000).count == 2**6000 - 1
     assert Space(np.ones(6000, np.intp), 9, 10).count == comb(6000, 9) + comb(6000, 10)
 
 

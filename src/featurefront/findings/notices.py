@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from featurefront.arrays import as_list
 from featurefront.findings.catalog import KINDS
 from featurefront.findings.finding import Finding
 from featurefront.findings.registry import in_words
@@ -67,8 +68,7 @@ def stopping(accept: Any, unused: Iterable[str] = ()) -> Iterator[None]:
 
 def accepted_codes(accept: Any) -> frozenset[str]:
     """From None, one code or several."""
-    codes = list(accept) if isinstance(accept, Iterable) and not isinstance(accept, str) else [accept]
-    codes = [code for code in codes if code is not None]
+    codes = [code for code in as_list(accept) if code is not None]
     stops = [name for name, kind in KINDS.items() if kind.action == "stop"]
     for code in codes:
         check_choice("A code to accept", code, stops)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from featurefront.messages import counted
+from featurefront.picking.pricing import lowest_error
 from featurefront.picking.resampling import N_RESAMPLES, as_masks, fast_enough, resample
-from featurefront.picking.rules import best
 from featurefront.picking.stability import StandIn, find_stand_ins, nogueira_index
 from featurefront.problem.hints import gather_hints, single_evidence
 from featurefront.problem.problem import Problem
@@ -109,7 +109,7 @@ def _why_off_front(subset: Subset, front: pd.DataFrame, problem: Problem) -> str
         return " Nothing on the front beats it: it is off the front only because the search passed it over."
     if (excess[is_as_good] >= -1e-9).all(axis=None):
         return " The front lists an equivalent subset in its place."
-    rival = best(front[is_as_good])[0]
+    rival = lowest_error(front[is_as_good])
     return (
         f" It is off the front, where a subset of {counted(rival['n_features'], 'feature')} is as good in "
         f"every objective (search error {rival['error']:.3f} against {subset['error']:.3f}). But that was "

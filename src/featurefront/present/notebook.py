@@ -7,6 +7,7 @@ from typing import Any
 from featurefront.messages import capitalised, counted, listed
 from featurefront.metrics.intervals import Interval
 from featurefront.model.model import Model
+from featurefront.picking.pricing import incomplete_share
 from featurefront.present import performance
 from featurefront.present.report.charts import percent
 from featurefront.present.report.subsets import is_pick
@@ -83,7 +84,7 @@ def run_summary(name: str, result: Result) -> str:
         (
             "★" if is_pick(result, each) else "",
             f"{each['n_features']:,}",
-            percent(performance.incomplete_share(result, each)),
+            percent(incomplete_share(each, result)),
             f"{each['error']:,.3f}",
             listed(each["features"], 6),
         )

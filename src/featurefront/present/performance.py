@@ -10,6 +10,7 @@ from featurefront.metrics.intervals import Interval
 from featurefront.metrics.registry import METRICS, baseline_name, error_name, in_a_sentence, metric_of
 from featurefront.metrics.sizes import MOST_R2
 from featurefront.model.formula import model_of
+from featurefront.picking.pricing import incomplete_share
 from featurefront.results.records import (
     ByGroup,
     Comparison,
@@ -17,9 +18,7 @@ from featurefront.results.records import (
     SampleSize,
     Stability,
     Subgroup,
-    Subset,
     Update,
-    figure_of,
 )
 from featurefront.results.result import Result
 from featurefront.targets.target import Target
@@ -221,14 +220,8 @@ def missing_estimate_sentence(result: Result) -> str:
     return "The performance to expect on new rows was not estimated."
 
 
-def incomplete_share(result: Result, subset: Subset) -> float:
-    if "incomplete_rows" in subset:
-        return figure_of(subset, "incomplete_rows")
-    return 1 - subset["complete_rows"] / result.data["rows"]
-
-
 def reliance_sentence(result: Result) -> str:
-    rows, share = result.data["rows"], incomplete_share(result, result.picked)
+    rows, share = result.data["rows"], incomplete_share(result.picked, result)
     own = "No row needs a filled-in value"
     if share:
         count = f"{rows - result.picked['complete_rows']:,} of {counted(rows, 'row')}"

@@ -1,12 +1,9 @@
 """A result, as text for a terminal. The answer comes last, where the eye is when the command ends."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
-
-from rich import box
-from rich.table import Table
 
 from featurefront.findings.registry import in_words
 from featurefront.metrics.intervals import Interval
@@ -18,7 +15,7 @@ from featurefront.results.cautions import cautions
 from featurefront.results.records import Estimate, Subgroup, ValidationRecord
 from featurefront.results.result import Result
 from featurefront.store.files import json_text
-from featurefront.terminal import plain, say, show_table
+from featurefront.terminal import say, show_rows
 
 _MOST_STAND_INS = 3
 _MOST_CLASSES, _MOST_GROUPS = 8, 12
@@ -81,7 +78,7 @@ def _print_update(result: Result) -> None:
 
 def print_validation(record: ValidationRecord, result: Result) -> None:
     lines = samples.against_development(record, result)
-    _print_table(
+    show_rows(
         ["column", "", "development", "new rows"],
         [
             [column if not place or column != lines[place - 1][0] else "", *cells]
@@ -95,23 +92,13 @@ def print_validation(record: ValidationRecord, result: Result) -> None:
         say(sentence, "yellow")
 
 
-def _print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for title in header:
-        table.add_column(plain(title), overflow="fold")
-    for row in rows:
-        table.add_row(*map(plain, row))
-    show_table(table)
-    say("")
-
-
 def _spans(metrics: Mapping[str, Interval], name: str) -> str:
     return performance.with_span(metrics[name]) if name in metrics else ""
 
 
 def _print_metrics(columns: Mapping[str, Mapping[str, Interval]]) -> None:
     names = next(iter(columns.values()))
-    _print_table(
+    show_rows(
         ["metric", *columns],
         [[METRICS[name].title, *(_spans(each, name) for each in columns.values())] for name in names],
     )
@@ -119,7 +106,7 @@ def _print_metrics(columns: Mapping[str, Mapping[str, Interval]]) -> None:
 
 def _print_subgroups(title: str, groups: Mapping[str, Subgroup]) -> None:
     names = performance.measured_in(groups)
-    _print_table(
+    show_rows(
         [title, "rows", *(METRICS[name].title for name in names)],
         [
             [group, f"{own['rows']:,}", *(_spans(own["metrics"], name) for name in names)]

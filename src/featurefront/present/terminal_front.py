@@ -10,6 +10,7 @@ from rich.table import Table
 
 from featurefront.messages import InputError, counted
 from featurefront.picking.limits import PickLimits
+from featurefront.picking.pricing import incomplete_share
 from featurefront.picking.rules import best, choose
 from featurefront.present import performance, wording
 from featurefront.present.report.charts import percent
@@ -100,7 +101,7 @@ def _alternatives(result: Result) -> Iterator[Offer]:
 
 def _wishes(result: Result) -> Iterator[tuple[str, str, str, float]]:
     """The best of a few sizes up to the pick's and just past it, the best of all, and fewer gaps."""
-    size, share = result.picked["n_features"], performance.incomplete_share(result, result.picked)
+    size, share = result.picked["n_features"], incomplete_share(result.picked, result)
     near = [each for each in SIZES if each <= max(size + 1, 3)]
     for place in np.unique(np.linspace(0, len(near) - 1, _MOST_SIZES).round().astype(int)):
         yield "best of {size}", "best", "max_features", near[place]
@@ -114,7 +115,7 @@ def _wishes(result: Result) -> Iterator[tuple[str, str, str, float]]:
 
 def _figure(result: Result, subset: Subset, name: str) -> str:
     if name == "incomplete_rows":
-        return percent(performance.incomplete_share(result, subset))
+        return percent(incomplete_share(subset, result))
     return format(figure_of(subset, name), {"error": ",.3f", "missing": ".0%"}.get(name, ",.6g"))
 
 

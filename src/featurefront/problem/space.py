@@ -20,10 +20,6 @@ class Space:
     least: int
     most: int
 
-    @classmethod
-    def unconstrained(cls, n_bits: int) -> "Space":
-        return cls(np.ones(n_bits, np.intp), 1, n_bits)
-
     @property
     def n_bits(self) -> int:
         return len(self.sizes)

@@ -8,11 +8,12 @@ from typing import Any, Self
 
 import pandas as pd
 
+from featurefront.arrays import as_list
 from featurefront.reading.contents import Column
 from featurefront.reading.gaps import DEFAULT_GAPS
 from featurefront.reading.names import find_column
 from featurefront.reading.numerals import is_number, parse_number
-from featurefront.reading.options import ReadOptions, as_list, spellings_by_column
+from featurefront.reading.options import ReadOptions, spellings_by_column
 
 MOST_UNDECLARED_LEVELS = 100  # more are identifiers or free text, which should not be stored
 _GAPS_KEY = "featurefront_gaps"  # among a frame's attrs

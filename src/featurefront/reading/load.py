@@ -112,8 +112,9 @@ def read_table(
     )
     with stopping(accept):
         table = load_table(path, options)
-    # The copy is in few pieces, so that pandas does not warn when the caller adds columns.
-    return carrying_labels(carrying_gaps(table.frame.copy(), table.declared), table.labels)
+    # In few pieces, so that pandas does not warn when the caller adds columns. A wide frame already is.
+    frame = table.frame if table.frame.shape[1] > _MOST_BLOCKS else table.frame.copy()
+    return carrying_labels(carrying_gaps(frame, table.declared), table.labels)
 
 
 def load_table(path: str | PathLike[str], options: ReadOptions | None = None) -> Table:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from featurefront.arrays import as_list
 from featurefront.messages import InputError, check_choice
 from featurefront.reading.names import find_column
 
@@ -49,13 +50,6 @@ class ReadOptions:
         if self.delimiter is None:
             return None
         return DELIMITER_NAMES.get(str(self.delimiter).lower(), str(self.delimiter))
-
-
-def as_list(items: Any) -> list[Any]:
-    """A lone value counts as a list of one."""
-    if items is None:
-        return []
-    return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
 
 
 def spellings_by_column(spellings: Spellings, names: Sequence[str]) -> dict[str, tuple[str, ...]]:

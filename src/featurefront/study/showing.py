@@ -1,12 +1,9 @@
 """A study, in brief, for a terminal."""
 
-from rich import box
-from rich.table import Table
-
 from featurefront.study import tabulating
 from featurefront.study.analysis import Comparison
 from featurefront.study.grids import Bold, Grid
-from featurefront.terminal import console, plain, say
+from featurefront.terminal import plain, say, show_rows
 
 _SHOWN = ("train_hv", "test_hv", "exact_share", "picked_test_error")
 
@@ -26,10 +23,5 @@ def show_study(study: Comparison) -> None:
 
 def _show(grid: Grid) -> None:
     say(grid.title, "bold")
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for name in grid.header:
-        table.add_column(plain(name), overflow="fold")
-    for row in grid.rows:
-        table.add_row(*(plain(cell, "bold" if isinstance(cell, Bold) else "") for cell in row))
-    console().print(table)
-    say("")
+    rows = ([plain(cell, "bold" if isinstance(cell, Bold) else "") for cell in row] for row in grid.rows)
+    show_rows(grid.header, rows)

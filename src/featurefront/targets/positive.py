@@ -27,7 +27,7 @@ def case_among(classes: Sequence[Any]) -> int | None:
     """
     if len(classes) != 2 or not all(isinstance(each, str) for each in classes):
         return None
-    names = list(map(words_of, classes))
+    names = [words_of(each.replace("#", " ")) for each in classes]
     leanings = [_leaning(own, other) for own, other in (names, names[::-1])]
     return None if leanings[0] == leanings[1] else int(leanings[1] > leanings[0])
 

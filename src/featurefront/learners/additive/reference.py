@@ -30,6 +30,7 @@ from featurefront.targets.target import Target
 _MOST_FEATURES, _MOST_SHAPES = 300, 2000  # in the reference; the others are screened out
 _SHAPES_OF_A_CURVE = 6
 _SHAPES_OF_A_TRIAL, _ROWS_OF_A_TRIAL = 600, 20_000
+_ROWS_OF_A_ROUGH_FIT = 20_000
 _NEARLY_STRAIGHT, _CLEAR_EVIDENCE = 0.005, 5
 _N_SWEEPS = 400
 _SEARCH_PENALTY = 4.0  # in rows
@@ -139,7 +140,7 @@ class Reference:
         bases += [tables[number] for number in kept]
         design = Design(cells, bases, self._n_threads, [model.design.pairs[number] for number in kept])
         pairs = [(places[one], places[other]) for one, other in self.pairs if {one, other} <= places.keys()]
-        is_rough = target.has_many_classes or design.n_rows > _ROWS_OF_A_TRIAL
+        is_rough = target.has_many_classes or design.n_rows > _ROWS_OF_A_ROUGH_FIT
         fit = fit_terms(design, target, target.likelihood(), like=model.fit, is_rough=is_rough)
         return Sketch(target, features, Refined(design, fit, pairs, []))
 

@@ -1,6 +1,7 @@
 """The charts of the performance to expect along the front, as the outer folds measured it."""
 
 from featurefront.metrics.intervals import Interval
+from featurefront.picking.pricing import incomplete_share
 from featurefront.present import performance
 from featurefront.present.report.charts import Axis, Panel, Series, Style, percent
 from featurefront.results.result import Result
@@ -25,7 +26,7 @@ def expectation_panels(result: Result) -> list[Panel]:
             series.append(_series(performance.pick_title(result), "star", {picked: own}, across, title))
         return Panel(across, up, series)
 
-    size, share = result.picked["n_features"], performance.incomplete_share(result, result.picked)
+    size, share = result.picked["n_features"], incomplete_share(result.picked, result)
     panels = [panel(Axis.counting("Features, at most", [*sizes, size]), "Best of its size", sizes, size)]
     if shares:
         across = Axis.around("Incomplete rows, at most", [*shares, share], is_share=True)

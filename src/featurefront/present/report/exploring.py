@@ -3,6 +3,7 @@
 import shlex
 from typing import Any
 
+from featurefront.picking.pricing import incomplete_share
 from featurefront.present import performance
 from featurefront.present.report.subsets import is_pick
 from featurefront.results.result import Result
@@ -17,7 +18,7 @@ def offers(result: Result) -> list[dict[str, Any]]:
         rows.append(
             {
                 "features": subset["features"],
-                "incomplete": performance.incomplete_share(result, subset),
+                "incomplete": incomplete_share(subset, result),
                 "cost": dict(subset).get("cost", 0),
                 "isPicked": is_pick(result, subset),
                 "canPick": result.can_refit or not stored or subset["features"] in stored,
