@@ -1,7 +1,6 @@
 """The arrays that every layer passes."""
 
 import sys
-from collections.abc import Iterable
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -32,10 +31,3 @@ def under(prefix: str, state: State) -> State:
 
 def prefixed(prefix: str, state: State) -> State:
     return {prefix + name: each for name, each in state.items()}
-
-
-def as_list(items: Any) -> list[Any]:
-    """A lone value counts as a list of one."""
-    if items is None:
-        return []
-    return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
 
-from featurefront.arrays import Floats, as_list
+from featurefront.arrays import Floats
 from featurefront.data.roles import as_rates, read_weights
 from featurefront.estimators.base import Folder, Procedure, with_estimate
 from featurefront.estimators.planning import front_search_of, method_of, shared_parts_of, subset_rules_of
 from featurefront.exporting.writing import export
 from featurefront.findings.notices import notify
-from featurefront.messages import InputError, check_count
+from featurefront.messages import InputError, as_list, check_count
 from featurefront.model.model import Model
 from featurefront.model.tables import effects_of, terms_of, totals_of
 from featurefront.results.cautions import model_cautions

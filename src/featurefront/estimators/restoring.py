@@ -6,11 +6,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from featurefront.arrays import as_list
 from featurefront.data.data import Data
 from featurefront.findings.notices import noticing
 from featurefront.learners.catalog import restore_learner
-from featurefront.messages import InputError
+from featurefront.messages import InputError, as_list
 from featurefront.reading.load import Table, load_table
 from featurefront.reading.options import ReadOptions
 from featurefront.results.result import Result

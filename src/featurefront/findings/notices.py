@@ -8,11 +8,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from featurefront.arrays import as_list
 from featurefront.findings.catalog import KINDS
 from featurefront.findings.finding import Finding
 from featurefront.findings.registry import in_words
-from featurefront.messages import InputError, Notice, check_choice, option
+from featurefront.messages import InputError, Notice, as_list, check_choice, option
 
 _listeners: ContextVar[tuple[tuple[list[Finding], bool], ...]] = ContextVar("listeners", default=())
 _accepted: ContextVar[frozenset[str] | None] = ContextVar("accepted", default=None)  # None: nothing stops

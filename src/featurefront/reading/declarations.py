@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from featurefront.arrays import as_list
+from featurefront.messages import as_list
 from featurefront.reading.contents import Column
 from featurefront.reading.gaps import DEFAULT_GAPS
 from featurefront.reading.names import find_column

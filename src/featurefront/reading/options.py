@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from featurefront.arrays import as_list
-from featurefront.messages import InputError, check_choice
+from featurefront.messages import InputError, as_list, check_choice
 from featurefront.reading.names import find_column
 
 Spellings = Iterable[str | float] | Mapping[Any, Iterable[str | float] | float] | float | None

@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
-from featurefront.arrays import as_list
 from featurefront.findings.finding import Finding
 from featurefront.findings.notices import notify
-from featurefront.messages import InputError, check_choice
+from featurefront.messages import InputError, as_list, check_choice
 from featurefront.store.files import check_room, locked
 from featurefront.study.analysis import Comparison
 from featurefront.study.folder import Folder

@@ -10,13 +10,12 @@ from typing import Any, NamedTuple
 import msgspec
 import pandas as pd
 
-from featurefront.arrays import as_list
 from featurefront.audit.disguises import gap_codes_in
 from featurefront.audit.outcomes import numbers_as_classes
 from featurefront.audit.pairing import report_other_order
 from featurefront.estimators.selection_problem import SelectionProblem
 from featurefront.findings.notices import noticing, notify
-from featurefront.messages import InputError, check_count, listed
+from featurefront.messages import InputError, as_list, check_count, listed
 from featurefront.reading import find_column
 from featurefront.study.contenders import MEASURED, check_labels
 from featurefront.study.plan import Settings, TableRecord

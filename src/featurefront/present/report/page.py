@@ -15,6 +15,7 @@ from featurefront.findings.registry import in_words
 from featurefront.messages import capitalised, counted, listed
 from featurefront.metrics.curves import Curves
 from featurefront.metrics.registry import METRICS, error_name
+from featurefront.picking.pricing import incomplete_share
 from featurefront.present import performance, reading_a_model, samples, wording
 from featurefront.present.report import (
     columns,
@@ -51,6 +52,7 @@ _HELPERS = {
     "capitalised": capitalised,
     "abridged": abridged,
     "percent": percent,
+    "incomplete_share": incomplete_share,
     "title_of": subsets.title_of,
     "figure_text": subsets.figure_text,
 }
