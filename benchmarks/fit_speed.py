@@ -83,7 +83,7 @@ def commands(folder):
 
 
 def main():
-    ParetoClassifier().fit(*synthetic(100, 8))  # compiles
+    proof(500, 20, None)  # compiles
     header = ["Rows", "A new subset of 5", "`cross_val_score`, logistic", "Ratio"]
     common.print_table(header, map(scoring, (500, 100_000)))
     print()
