@@ -49,6 +49,14 @@ def test_apply_follows_a_new_pick(run, stored, clinic_file, tmp_path, rule):
     assert (tmp_path / "new.csv").read_text().splitlines()[0].split(",") == [*picked, "predicted_readmitted"]
 
 
+def test_the_columns_of_a_new_pick_are_described_by_outcome(run, stored):
+    before = load_result(stored).picked["features"]
+    run("pick", stored, "--max-features", 1)
+    run("pick", stored, "auto")
+    assert len(before) > 1
+    assert [set(own) for own in load_result(stored).by_outcome.values()] == [set(before)] * 2
+
+
 def test_a_look_or_a_refusal_leaves_the_run_as_it_was(run, stored):
     before = (stored / "result.json").read_bytes()
     assert run("pick", stored, "knee", "--no-save").status == 0

@@ -50,12 +50,13 @@ def to_store(run: Run, keeps_rows: bool, fits_spares: bool = True) -> Result:
     result, data = run.result, run.problem.data
     if keeps_rows:
         rows = replace(data, frame=data.frame[columns_to_store(run)])
-        return replace(with_profiles(run, result.columns_in_use()[:_MOST_PROFILES]), training_rows=rows)
+        described = with_profiles(result, data, result.columns_in_use()[:_MOST_PROFILES])
+        return replace(described, training_rows=rows)
     if result.formula and fits_spares:
         spare = [run.problem.trainer.model(features).formula for features in _likely_picks(result)]
         result = replace(result, other_formulas=[*result.other_formulas, *filter(None, spare)])
     used = [name for name in result.feature_names if any(name in each for each in result.formulas())]
-    return with_profiles(replace(run, result=result), used).without_rows()
+    return with_profiles(result, data, used).without_rows()
 
 
 def _likely_picks(result: Result) -> list[tuple[str, ...]]:

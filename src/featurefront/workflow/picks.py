@@ -59,7 +59,8 @@ def pick(run: Run, rule: str, limits: PickLimits = NO_LIMITS) -> Run:
     trainer, features = run.problem.trainer, run.result.picked["features"]
     model = trainer.model(features)
     unflagged = _class_never_predicted(trainer.data, model)
-    result = replace(with_profiles(run, features), formula=model.formula, unflagged=unflagged)
+    result = with_profiles(run.result, run.problem.data, features)
+    result = replace(result, formula=model.formula, unflagged=unflagged)
     model.profile = {name: result.profile[name] for name in features}
     if result.pick["decided_by"] == "priced" and result.has_signal and model.additive:
         result = _saying_why_gaps_are_kept(result, predicting_by_absence(model.additive))
@@ -89,9 +90,8 @@ def resampled(run: Run) -> Run:
         return run.with_result(resampling=study_agreement(run.problem, run.result.front, show))
 
 
-def with_profiles(run: Run, names: Iterable[str]) -> Result:
+def with_profiles(result: Result, data: Data, names: Iterable[str]) -> Result:
     """With these columns described too: in all rows, and by outcome."""
-    result, data = run.result, run.problem.data
     frame = data.frame[[name for name in names if name not in result.profile]]
     by_outcome = {
         group: result.by_outcome.get(group, {}) | profile_of(frame[rows])
@@ -151,6 +151,8 @@ def pick_stored(
         raise InputError(f"No subset of the front is within {limits}, so another must be scored. {needs}")
     else:
         picked = choose(result, rule, limits)
+        if result.training_rows is not None:
+            picked = with_profiles(picked, result.training_rows, picked.picked["features"])
     # A formula that the run has had stays as it is, so that going back to it gives the same predictions.
     others = result.formulas()
     formula = others.pop(picked.picked["features"], picked.formula)
