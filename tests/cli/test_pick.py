@@ -49,10 +49,10 @@ def test_apply_follows_a_new_pick(run, stored, clinic_file, tmp_path, rule):
     assert (tmp_path / "new.csv").read_text().splitlines()[0].split(",") == [*picked, "predicted_readmitted"]
 
 
-def test_the_columns_of_a_new_pick_are_described_by_outcome(run, stored):
+def test_the_columns_of_a_new_pick_are_described_by_outcome(run, stored, clinic_file):
     before = load_result(stored).picked["features"]
-    run("pick", stored, "--max-features", 1)
-    run("pick", stored, "auto")
+    run("pick", stored, "--max-features", 1, "--training", clinic_file)
+    run("pick", stored, "auto", "--training", clinic_file)
     assert len(before) > 1
     assert [set(own) for own in load_result(stored).by_outcome.values()] == [set(before)] * 2
 

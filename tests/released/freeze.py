@@ -23,8 +23,8 @@ import documented
 N_ROWS, N_NEW_ROWS = 90, 20
 MEASURES = ["age", "bmi", "glucose", "sodium"]
 NOISE = ["albumin", "pulse", "urea", "lactate", "calcium"]  # so that a search takes several steps
-OUTCOMES = ["outcome", "grade", "days", "months", "status"]
-OTHERS = [*OUTCOMES, "patient", "weight", "site", "seen", "smoker"]
+OUTCOMES = ["outcome", "grade", "days", "months", "status", "ending", "visits", "dose"]
+OTHERS = [*OUTCOMES, "patient", "weight", "site", "seen", "smoker", "joined", "years", "drinks"]
 
 
 def on_data(target, *used):
@@ -51,7 +51,7 @@ RUNS = {
         f"{SELECT} {BRIEF} --algorithm ga --n-neighbors 3 --scaler standard --imputer median --no-estimate"
     ],
     "select-groups": [f"select {on_data('outcome', 'patient')} --cv 3 {BRIEF} --group patient"],
-    "select-no-data": [f"{SELECT} {BRIEF} --no-data --no-estimate"],
+    "select-data": [f"{SELECT} {BRIEF} --data --no-estimate"],
     "fit-cutoff": [f"{FIT} --positive ill --cutoff 0.3"],
     "fit-three-classes": [f"fit {on_data('grade')}"],
     "fit-numbers": [f"fit {on_data('days')}"],
@@ -59,11 +59,18 @@ RUNS = {
     "fit-weights-groups": [f"fit {on_data('outcome', 'weight', 'patient')} --weight weight --group patient"],
     "fit-logistic": [f"{FIT} --estimator logistic_regression --cv 3 --evaluations 20"],
     "fit-date-box": [f"fit {on_data('days', 'seen', 'smoker')} --keep seen --keep smoker --no-estimate"],
-    "fit-no-data": [f"{FIT} --max-features 2 --no-data"],
-    "fit-numbers-no-data": [
-        f"fit {on_data('days')} --estimator linear --max-features 2 --no-data --no-estimate"
+    "fit-data": [f"{FIT} --max-features 2 --data"],
+    "fit-linear": [f"fit {on_data('days')} --estimator linear --max-features 2 --no-estimate"],
+    "fit-points": [f"{FIT} --points 10 --labels labels.csv --no-estimate"],
+    "fit-pairs": [f"fit {on_data('dose')} --no-estimate"],
+    "fit-rates": [
+        f"fit {on_data('visits', 'years')} --task numbers --exposure years --rising age --no-estimate"
     ],
-    "fit-survival-no-data": [f"{FIT_SURVIVAL} --max-features 2 --no-data --no-estimate"],
+    "fit-codes": [f"fit {on_data('days', 'drinks')} --keep drinks --code drinks=-7 --no-estimate"],
+    "fit-causes-entry": [
+        f"fit {on_data('months', 'ending', 'joined')} --event ending=died --censored alive --entry joined "
+        "--horizon 12 --data --no-estimate"
+    ],
     "fit-picked": [f"{FIT} --max-features 3", "pick RUN --max-features 1"],
     "fit-notices": [f"fit untidy.csv {SMALL} --no-estimate"],
 }
@@ -86,7 +93,11 @@ CHECKPOINTS = {
 }
 # The run whose `assess` is cut.
 ASSESSMENTS = {"select": f"{SELECT} {BRIEF} --no-estimate", "fit": f"{FIT} --max-features 3 --no-estimate"}
-EXPORTED = ["fit-cutoff", "fit-three-classes", "fit-numbers", "fit-survival", "fit-date-box"]
+EXPORTED = [
+    *("fit-cutoff", "fit-three-classes", "fit-numbers", "fit-survival", "fit-date-box", "fit-points"),
+    *("fit-pairs", "fit-rates", "fit-codes", "fit-causes-entry", "fit-updated"),
+]
+WITH_CURVES = ["fit-cutoff", "fit-three-classes", "fit-numbers", "fit-survival"]
 PICKS = ["auto", "best", "knee", "one_se", "stable", "--max-features 2"]
 STUDY = (
     f"study wide.csv {SMALL} --cv 3 --evaluations 200 "
@@ -104,6 +115,7 @@ def draw_table(n_rows):
     day, smokes = rng.integers(700, size=n_rows), rng.random(n_rows) < 0.3
     death, leaving = rng.exponential(15 * np.exp(-0.7 * signal)), rng.uniform(5, 40, n_rows)
     noise = rng.normal(0, 0.7, (3, n_rows))
+    years, other_cause = rng.uniform(0.5, 4, n_rows).round(1), rng.random(n_rows) < 0.3
     return table.assign(
         seen=pd.Timestamp("2020-01-01") + pd.to_timedelta(day, unit="D"),
         smoker=np.where(smokes, "yes", None),
@@ -115,6 +127,12 @@ def draw_table(n_rows):
         days=(10 + signal + day / 400 + smokes + noise[2]).round(2),
         months=np.minimum(death, leaving).round(1) + 1,
         status=np.where(death < leaving, "died", "alive"),
+        ending=np.where(death < leaving, np.where(other_cause, "transplanted", "died"), "alive"),
+        joined=rng.uniform(0, 0.9, n_rows),
+        years=years,
+        visits=rng.poisson(years * np.exp(1 + 0.4 * signal)),
+        drinks=np.where(rng.random(n_rows) < 0.2, -7, rng.integers(30, size=n_rows)),
+        dose=20 + signal + 4 * (table["age"] * table["glucose"]).fillna(0) + noise[0],
     ).round(2)
 
 
@@ -122,6 +140,8 @@ def write_tables():
     table = draw_table(N_ROWS + N_NEW_ROWS)
     table[:N_ROWS].drop(columns=NOISE).to_csv("data.csv", index=False)
     table[N_ROWS:].drop(columns=NOISE).to_csv("new.csv", index=False)
+    table[:N_ROWS].assign(days=table["days"] + 2).drop(columns=NOISE).round(2).to_csv("site.csv", index=False)
+    Path("labels.csv").write_text("column,label\nglucose,Fasting glucose (mmol/L)\n")
     wide = table[:N_ROWS][[*MEASURES, *NOISE, "ward", "outcome"]]
     wide.to_csv("wide.csv", index=False)
     pd.concat([wide[:60], wide[:30]]).to_csv("repeats.csv", index=False)
@@ -144,21 +164,27 @@ def uses_of(run):
     for rule in PICKS:
         with suppress(ff.InputError):  # not every run has what every rule needs
             uses["picks"][rule] = picked(run, rule)
-    if stored["formula"] or Path(run, "rows.npz").exists():
-        flags = ["--predict"]
-        if stored["task"] != "numbers":
-            flags.append("--probabilities")
-        if stored["formula"]:
-            flags.append("--contributions")
-        uses |= {
-            "model": predicted(ff.load_result(run).model(), stored["task"]),
-            "flags": " ".join(flags),
-            "applied": applied(run, " ".join(flags)),
-            "validated": validated(run),
-        }
-        if Path(run).name not in EXPORTED:  # curves are long, so one run of each kind keeps them
-            del uses["validated"]["curves"]
+    flags = ["--predict"]
+    if stored["task"] != "numbers":
+        flags.append("--probabilities")
+    if stored["formula"]:
+        flags.append("--contributions")
+    uses |= {
+        "model": predicted(ff.load_result(run).model(), stored["task"]),
+        "flags": " ".join(flags),
+        "applied": applied(run, " ".join(flags)),
+        "validated": validated(run),
+    }
+    if Path(run).name not in WITH_CURVES:  # curves are long, so one run of each kind keeps them
+        del uses["validated"]["curves"]
     return uses
+
+
+def freeze_update():
+    command(
+        "update finished/fit-numbers site.csv --accept validates_training_rows --out finished/fit-updated"
+    )
+    return uses_of("finished/fit-updated")
 
 
 def freeze_python_run():
@@ -233,7 +259,7 @@ def freeze():
     write_tables()
     runs = {name: freeze_run(name, lines) for name, lines in RUNS.items()}
     expected = {
-        "finished": runs | {"fit-python": freeze_python_run()},
+        "finished": runs | {"fit-python": freeze_python_run(), "fit-updated": freeze_update()},
         "exported": {name: freeze_export(name) for name in EXPORTED},
         "unfinished": {name: freeze_checkpoint(name, *case) for name, case in CHECKPOINTS.items()},
         "assessing": {name: freeze_assessment(name, line) for name, line in ASSESSMENTS.items()},

@@ -10,6 +10,7 @@ import shutil
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pytest
@@ -36,6 +37,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::featurefront.Notice")
 HERE = Path(__file__).parent
 RELEASES = {file.parent.name: read(file) for file in sorted(HERE.glob("*/expected.json"))}
 EXAMPLES = {file.parent.name: read(file) for file in sorted(HERE.glob("*/examples.json"))}
+BEFORE_0_3 = ["6dd1bc4", "5462c52"]
 MARK = 1e-10  # far below the tolerance, and far above rounding
 SOLVER_TOLERANCE = 1e-3  # a refitted estimator's solver stops at about 1e-4
 
@@ -120,7 +122,7 @@ def breaks(old, new):
 def by_features(stored):
     """The same run with all its formulas by name, since a new pick moves one out of the others."""
     formulas = [*stored["other_formulas"], stored["formula"]] if stored.get("formula") else []
-    keyed = {" ".join(term["feature"] for term in formula["terms"]): formula for formula in formulas}
+    keyed = {" ".join(term.get("feature", "") for term in each["terms"]): each for each in formulas}
     return stored | {"other_formulas": keyed}
 
 
@@ -137,7 +139,7 @@ def changed_predictions(run, then):
 def test_a_run_opens_whole(expected, name):
     stored, result = read(f"finished/{name}/result.json"), load_result(f"finished/{name}")
     attributes = {key: getattr(result, key) for key in promised(stored)}
-    attributes["front"] = result.front.to_dict("records")
+    attributes |= {"front": result.front.to_dict("records"), "findings": msgspec.to_builtins(result.findings)}
     assert not losses(promised(stored), attributes, tolerance=0)
     assert len(result.notices) >= len(stored["notices"])
 
@@ -162,6 +164,8 @@ def test_a_run_predicts_the_same(expected, name):
 @every("finished")
 def test_a_run_is_picked_again(expected, name):
     run, then = f"finished/{name}", expected["finished"][name]
+    if load_result(run).updates:
+        pytest.skip("an updated run takes no other pick")
     changed = losses(then["picks"], {rule: picked(run, rule) for rule in then["picks"]})
     assert not (apart_from(SCORED_TODAY, changed) if load_result(run).formula else changed)
 
@@ -189,10 +193,12 @@ def test_a_run_is_reported(expected, name):
 
 @pytest.mark.slow
 @every("finished", having="validated")
-def test_a_run_is_validated_the_same(expected, name):
+def test_a_run_is_validated_the_same(expected, release, name):
     run = f"finished/{name}"
     then = expected["finished"][name]["validated"]
-    if (load_result(run).data["classes"] or 0) > 2:  # since corrected: see the changelog
+    if (
+        release in BEFORE_0_3 and (load_result(run).data["classes"] or 0) > 2
+    ):  # since corrected: see the changelog
         for part in (then, *then["subgroups"].values()):
             del part["metrics"]["auc"], part["metrics"]["brier"]["low"], part["metrics"]["brier"]["high"]
     assert not apart_from(COARSER, losses(then, validated(run), tolerance_of(run)))
@@ -202,8 +208,8 @@ def test_a_run_is_validated_the_same(expected, name):
 @every("finished")
 def test_a_run_predicts_from_its_training_file_as_from_its_rows(expected, name):
     run, then = f"finished/{name}", expected["finished"][name]
-    if (result := load_result(run)).formula or "applied" not in then or not result.reading:
-        pytest.skip("it is not refitted, or has no file")
+    if (result := load_result(run)).formula or not Path(run, "rows.npz").exists() or not result.reading:
+        pytest.skip("it is not refitted, or has no rows or no file")
     Path(run, "rows.npz").unlink()
     found = applied(run, f"{then.get('flags', '--predict')} --training {result.reading['file']}")
     assert not losses(then["applied"], found, SOLVER_TOLERANCE)
@@ -250,8 +256,9 @@ def mark_folds(checkpoint):
     """Take a column from each finished fold's pick, so that a repeated search would give another."""
 
     def shorten(folds):
-        for fold in folds.values():
-            assert len(fold["features"]) > 1
+        longer = [fold for fold in folds.values() if len(fold["features"]) > 1]
+        assert longer
+        for fold in longer:
             fold["features"].pop()
 
     return {int(number): fold["features"] for number, fold in rewrite(checkpoint, "folds", shorten).items()}
@@ -314,11 +321,11 @@ def checkpoints_with_folds():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("release", "name"), list(checkpoints_with_folds()))
-def test_folds_that_an_earlier_default_rule_picked_are_picked_again(expected, name):
+def test_finished_folds_are_kept_unless_an_earlier_default_rule_picked_them(expected, release, name):
     marked = mark_folds(f"unfinished/{name}/checkpoint.npz")
     end = answer(f"{expected['unfinished'][name]['command']} --out unfinished/{name} --resume --json")
     assert marked
-    assert not has_kept_folds(end, marked)
+    assert has_kept_folds(end, marked) == (release not in BEFORE_0_3)
 
 
 @pytest.mark.slow

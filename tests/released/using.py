@@ -15,7 +15,7 @@ from featurefront.cli import main
 
 # A later release may word these otherwise.
 SENTENCES = ("reason", "reasons", "notices", "description", "own_preparation")
-BOOKKEEPING = ("format_version", "edition")
+BOOKKEEPING = ("format_version", "edition", "seal")
 
 
 def read(path):
