@@ -196,9 +196,8 @@ def test_a_run_is_reported(expected, name):
 def test_a_run_is_validated_the_same(expected, release, name):
     run = f"finished/{name}"
     then = expected["finished"][name]["validated"]
-    if (
-        release in BEFORE_0_3 and (load_result(run).data["classes"] or 0) > 2
-    ):  # since corrected: see the changelog
+    has_many_classes = (load_result(run).data["classes"] or 0) > 2
+    if has_many_classes and release in BEFORE_0_3:  # since corrected: see the changelog
         for part in (then, *then["subgroups"].values()):
             del part["metrics"]["auc"], part["metrics"]["brier"]["low"], part["metrics"]["brier"]["high"]
     assert not apart_from(COARSER, losses(then, validated(run), tolerance_of(run)))
